@@ -1,0 +1,73 @@
+/** Debian packages unpacked into a private folder: no root is needed, and the system's own packages stay as they are. */
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, symlink, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { UsageError } from '../src/errors.ts';
+import { run } from './run.ts';
+import { ensureFolder, inScratchFolder, workspacePath } from './workspace.ts';
+
+export interface DebianRequest {
+  /** The folder's name under build/tools. */
+  readonly name: string;
+  /** A release's code name, such as "trixie". */
+  readonly suite: string;
+  readonly packages: readonly string[];
+  /** A Debian architecture, such as "arm64". Default: this machine's. */
+  readonly architecture?: string;
+  /** Adjusts the unpacked tree before it is put in place. */
+  readonly prepare?: (root: string) => Promise<void>;
+}
+
+const KEYRING = '/usr/share/keyrings/debian-archive-keyring.gpg';
+const APT = { timeoutSeconds: 1800 };
+
+export function isDebian(): boolean {
+  return existsSync('/etc/debian_version') && existsSync(KEYRING);
+}
+
+/** The mirror that this machine already uses for Debian's main archive. */
+async function mirror(): Promise<string> {
+  const format = '$(REPO_URI) $(RELEASE) $(COMPONENT)';
+  const sources = await run('apt-get', ['indextargets', '--no-release-info', '--format', format], APT);
+  // Third parties reuse Debian's release names, but only its own archive has an "-updates" suite.
+  const uri = (/^(\S+) [a-z]+-updates main$/m.exec(sources) ?? /^(\S+\/debian\/) [a-z]+ main$/m.exec(sources))?.[1];
+  if (!uri) throw new UsageError("apt's sources name no Debian mirror: add one to /etc/apt/sources.list");
+  return uri;
+}
+
+/** Downloads packages and all that they need, with signatures checked, and returns the root that holds them. */
+export function unpackDebian({ name, suite, packages, architecture, prepare }: DebianRequest): Promise<string> {
+  return ensureFolder(workspacePath('tools', name), (root) =>
+    inScratchFolder(async (apt) => {
+      await mkdir(join(apt, 'lists/partial'), { recursive: true });
+      await mkdir(join(apt, 'archives/partial'), { recursive: true });
+      await writeFile(join(apt, 'status'), '');
+      await writeFile(join(apt, 'sources.list'), `deb [signed-by=${KEYRING}] ${await mirror()} ${suite} main\n`);
+      const settings = Object.entries({
+        'Dir::Etc::SourceList': join(apt, 'sources.list'),
+        'Dir::Etc::SourceParts': '/dev/null',
+        'Dir::State::Lists': join(apt, 'lists'),
+        'Dir::State::status': join(apt, 'status'),
+        'Dir::State::extended_states': join(apt, 'extended_states'),
+        'Dir::Cache': apt,
+        'Debug::NoLocking': 'true',
+        'APT::Update::Error-Mode': 'any',
+        ...(architecture && { 'APT::Architecture': architecture, 'APT::Architectures': architecture }),
+      }).flatMap(([key, value]) => ['-o', `${key}=${value}`]);
+      await run('apt-get', [...settings, 'update'], APT);
+      await run(
+        'apt-get',
+        [...settings, 'install', '-y', '--download-only', '--no-install-recommends', ...packages],
+        APT,
+      );
+
+      const archives = (await readdir(join(apt, 'archives'))).filter((file) => file.endsWith('.deb'));
+      for (const archive of archives) await run('dpkg', ['-x', join(apt, 'archives', archive), root], APT);
+      // These links belong to no package that we unpack.
+      for (const folder of ['lib', 'lib64']) {
+        if (!existsSync(join(root, folder))) await symlink(`usr/${folder}`, join(root, folder));
+      }
+      await prepare?.(root);
+    }),
+  );
+}

@@ -1,0 +1,97 @@
+/** The one place that starts external programs. */
+import { rmSync } from 'node:fs';
+import { execa } from 'execa';
+import { onExit } from 'signal-exit';
+import { Failure, UsageError } from '../src/errors.ts';
+import { writeAtomically } from '../src/files.ts';
+
+export interface RunOptions {
+  /** What to call the program in errors. Default: its command. */
+  readonly name?: string;
+  readonly cwd?: string;
+  readonly env?: Readonly<Record<string, string>>;
+  readonly timeoutSeconds: number;
+  /** Where to keep everything that the program prints. */
+  readonly log?: string;
+  /** Hands the program the terminal, for a password prompt. What it prints goes to standard error. */
+  readonly interactive?: boolean;
+}
+
+/** A program ran and failed. */
+export class ToolFailure extends Failure {
+  override name = 'ToolFailure';
+  readonly output: string;
+
+  constructor(message: string, output: string) {
+    super(message);
+    this.output = output;
+  }
+}
+
+const runningGroups = new Set<number>();
+const doomedFolders = new Set<string>();
+
+function killGroup(leader: number): void {
+  try {
+    process.kill(-leader, 'SIGKILL');
+  } catch {
+    // The group has already gone.
+  }
+}
+
+onExit(() => {
+  runningGroups.forEach(killGroup);
+  for (const folder of doomedFolders) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+});
+
+/** Runs `work`, then removes `folder`, also on Ctrl-C. */
+export async function removingAfterwards<Result>(folder: string, work: () => Promise<Result>): Promise<Result> {
+  doomedFolders.add(folder);
+  try {
+    return await work();
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+    doomedFolders.delete(folder);
+  }
+}
+
+function tellingLines(output: string): string {
+  const lines = output.trim().split('\n');
+  const errors = lines.filter((line) => /\berror\b|^E: /i.test(line));
+  return (errors.length > 0 ? errors.slice(0, 3) : lines.slice(-8)).join('\n  ');
+}
+
+/** Runs a program without a shell and returns all that it printed. It never outlives this process. */
+export async function run(command: string, args: readonly string[], options: RunOptions): Promise<string> {
+  const { name = command, cwd, env, timeoutSeconds, log, interactive = false } = options;
+  const child = execa(command, args, {
+    cwd,
+    env,
+    all: true,
+    reject: false,
+    // A process group of its own lets us stop the compilers and helpers that a tool starts.
+    detached: !interactive,
+    stdio: interactive ? ['inherit', 2, 2] : ['ignore', 'pipe', 'pipe'],
+  });
+  const group = interactive ? undefined : child.pid;
+  if (group !== undefined) runningGroups.add(group);
+  let timedOut = false;
+  const timer = setTimeout(() => {
+    timedOut = true;
+    if (group === undefined) child.kill();
+    else killGroup(group);
+  }, timeoutSeconds * 1000);
+
+  const result = await child;
+  clearTimeout(timer);
+  if (group !== undefined) runningGroups.delete(group);
+
+  if (result.code === 'ENOENT') throw new UsageError(`${name} is not installed: see "kemforge doctor"`);
+  const output = String(result.all ?? '');
+  if (log) await writeAtomically(log, `${output}\n`);
+  if (!result.failed) return output;
+  const cause = timedOut
+    ? `was stopped after ${timeoutSeconds} s`
+    : `failed:\n  ${tellingLines(output) || result.shortMessage}`;
+  throw new ToolFailure(`${name} ${cause}${log ? `\n  The whole log: ${log}` : ''}`, output);
+}

@@ -1,0 +1,51 @@
+/** The folder that holds private tools, cached results and logs. */
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rename } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { dirname, join, resolve } from 'node:path';
+import { fileError, writeAtomically } from '../src/files.ts';
+import { removingAfterwards } from './run.ts';
+
+/** File contents by relative path. */
+export type Files = Readonly<Record<string, string>>;
+
+export function workspacePath(...parts: string[]): string {
+  return resolve(process.env['KEMFORGE_BUILD'] ?? 'build', ...parts);
+}
+
+/** A file that ships with the package, whether it runs from source or from dist/. */
+export function packagePath(...parts: string[]): string {
+  return join(dirname(createRequire(import.meta.url).resolve('kemforge/package.json')), ...parts);
+}
+
+export function contentHash(content: unknown): string {
+  return createHash('sha256').update(JSON.stringify(content)).digest('hex').slice(0, 16);
+}
+
+export async function writeFiles(folder: string, files: Files): Promise<void> {
+  for (const [name, text] of Object.entries(files)) await writeAtomically(join(folder, name), text);
+}
+
+/** Runs `work` in a new folder under `parent` that is gone afterwards. */
+export async function inScratchFolder<Result>(
+  work: (folder: string) => Promise<Result>,
+  parent = workspacePath('scratch'),
+): Promise<Result> {
+  await mkdir(parent, { recursive: true }).catch(fileError('make the folder', parent));
+  const folder = await mkdtemp(join(parent, 'draft-')).catch(fileError('write in', parent));
+  return removingAfterwards(folder, () => work(folder));
+}
+
+/** Returns `folder`, after letting `fill` make it if it is not there. It appears complete or not at all. */
+export async function ensureFolder(folder: string, fill: (draft: string) => Promise<void>): Promise<string> {
+  if (existsSync(folder)) return folder;
+  await inScratchFolder(async (draft) => {
+    await fill(draft);
+    await rename(draft, folder).catch((error: unknown) => {
+      // Another process may have finished the same work first.
+      if (!existsSync(folder)) throw error;
+    });
+  }, dirname(folder));
+  return folder;
+}
