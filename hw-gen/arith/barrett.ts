@@ -1,0 +1,101 @@
+/** Barrett reduction in shifts and adds: estimate the quotient by q, subtract that many q, correct once. */
+import { Q } from '../../src/mlkem/params.ts';
+import { onHighBits, times } from '../hdl/logic.ts';
+import type { Pipeline } from '../hdl/pipeline.ts';
+import { type Range, formatRange, range, widthOf } from '../hdl/range.ts';
+import { HdlError, type Signal, concat, signal, table } from '../hdl/signal.ts';
+import { addQIfNegative } from './coefficient.ts';
+
+/** Multiplies by 1 + sign / 2^shift, rounding the shifted term down: one adder. */
+interface Factor {
+  readonly sign: 1 | -1;
+  readonly shift: number;
+}
+
+export interface BarrettPlan {
+  /** Two factors whose product is close to 2^SCALE / q. */
+  readonly factors: readonly [Factor, Factor];
+  /** How many bits of the estimate lie below its point. */
+  readonly fractionBits: number;
+  /** The exact range of what is left after the rounded estimate of the quotient is taken away. */
+  readonly remainder: Range;
+}
+
+const SCALE = Math.ceil(Math.log2(Q));
+const MAX_FRACTION_BITS = 4;
+/** q = Q_HIGH · 2^Q_ZEROS + 1 */
+const Q_ZEROS = Math.log2((Q - 1) & -(Q - 1));
+const Q_HIGH = (Q - 1) >> Q_ZEROS;
+
+/** Every input with the same high bits gets the same estimate, so trying each pattern of those covers all inputs. */
+function remainderRange(input: Range, factors: readonly Factor[], fractionBits: number): Range {
+  const dropped = SCALE - fractionBits;
+  let [min, max] = [Infinity, -Infinity];
+  for (let high = Number(input.min) >> dropped; high <= Number(input.max) >> dropped; high++) {
+    const estimate = factors.reduce((x, { sign, shift }) => x + sign * (x >> shift), high);
+    const quotient = ((estimate >> (fractionBits - 1)) + 1) >> 1;
+    const least = high * 2 ** dropped - quotient * Q;
+    min = Math.min(min, least);
+    max = Math.max(max, least + 2 ** dropped - 1);
+  }
+  return range(min, max);
+}
+
+/** Finds the narrowest two-adder estimate that leaves every input within one q of zero. */
+export function planBarrett(input: Range): BarrettPlan {
+  const factors = times(SCALE, (i) => i + 1).flatMap((shift): Factor[] => [
+    { sign: 1, shift },
+    { sign: -1, shift },
+  ]);
+  const largest = Math.max(-Number(input.min), Number(input.max));
+  const plausible = factors
+    .flatMap((first) => factors.map((second) => [first, second] as const))
+    .filter((pair) => {
+      const reciprocal = pair.reduce((x, { sign, shift }) => x * (1 + sign / 2 ** shift), 2 ** -SCALE);
+      return Math.abs(reciprocal - 1 / Q) * largest < 1;
+    });
+  for (let fractionBits = 1; fractionBits <= MAX_FRACTION_BITS; fractionBits++) {
+    for (const pair of plausible) {
+      const remainder = remainderRange(input, pair, fractionBits);
+      if (remainder.min >= -Q && remainder.max < Q) return { factors: pair, fractionBits, remainder };
+    }
+  }
+  throw new HdlError(`no two-adder Barrett estimate is close enough for inputs in ${formatRange(input)}`);
+}
+
+export function barrettReduce(pipe: Pipeline, value: Signal): Signal {
+  const { factors, fractionBits, remainder } = planBarrett(value.range);
+  const width = widthOf(remainder);
+  const scale = (x: Signal, { sign, shift }: Factor): Signal =>
+    sign > 0 ? x.add(x.shiftRight(shift)) : x.subtract(x.shiftRight(shift));
+
+  const formula = factors.map(({ sign, shift }) => `(1 ${sign > 0 ? '+' : '-'} 1/${2 ** shift})`).join(' * ');
+  pipe.m.comment(
+    `1/${Q} is about ${formula} / ${2 ** SCALE}. The estimate of the quotient has ${fractionBits} bits below its point.`,
+  );
+  const scaled = pipe.cut('scaled', scale(value.shiftRight(SCALE - fractionBits), factors[0]));
+  const estimate = pipe.register('estimate', scale(scaled, factors[1]));
+
+  pipe.m.comment(
+    `Subtract the rounded quotient times ${Q} = ${Q_HIGH} * ${2 ** Q_ZEROS} + 1. The remainder fits ${width} bits, so no higher bit is computed.`,
+  );
+  const halves = estimate.shiftRight(fractionBits - 1);
+  const highBits = width - Q_ZEROS;
+  const multiples = times(2 << highBits, (i) => (Q_HIGH * ((i + 1) >> 1)) % 2 ** highBits);
+  const low = pipe.wire('low', value.low(width));
+  // Subtracting in halves lets the borrow do the rounding.
+  const partial = pipe
+    .cut(
+      'partial',
+      concat(low, signal(0))
+        .subtract(halves)
+        .low(width + 1),
+    )
+    .shiftRight(1);
+  const multiple = pipe.cut('multiple', table(halves.low(highBits + 1), multiples));
+  const left = pipe.register(
+    'remainder',
+    onHighBits(partial, Q_ZEROS, (high) => high.subtract(multiple)).assume(remainder),
+  );
+  return pipe.register('reduced', addQIfNegative(left));
+}

@@ -1,0 +1,63 @@
+/**
+ * One butterfly for both directions, as a straight line with no feedback:
+ *
+ *     adders -> multiplier -> reduction -> adders
+ *
+ * The inverse uses the first adders and the forward direction the last, so the mode may change every cycle.
+ */
+import { Q } from '../../src/mlkem/params.ts';
+import { firstOf } from '../hdl/logic.ts';
+import type { Pipeline } from '../hdl/pipeline.ts';
+import { type Signal, mux } from '../hdl/signal.ts';
+import { addQIfNegative, halve } from './coefficient.ts';
+import { type Arithmetic, multiplyModQ } from './modular-multiplier.ts';
+
+/** With every mode bit clear, x = a + w·b and y = a - w·b. */
+export interface ButterflyInputs {
+  readonly a: Signal;
+  readonly b: Signal;
+  readonly w: Signal;
+  /** Puts (a + b) / 2 in the place of a, and b - a in the place of b. */
+  readonly mix: Signal;
+  /** Keeps the two paths apart: x = a and y = -w·b. */
+  readonly split: Signal;
+  /** Puts -b in the place of b. Not with `mix`. */
+  readonly negate: Signal;
+  /** x = a·b + the a·b of the cycle before. */
+  readonly dot: Signal;
+}
+
+export function butterfly(pipe: Pipeline, arithmetic: Arithmetic, inputs: ButterflyInputs): Record<'x' | 'y', Signal> {
+  const { a, b, w, mix, split, negate, dot } = inputs;
+  const { m } = pipe;
+
+  m.comment('Without mix, a is added to itself, so that the halving below serves both directions.');
+  const sum = pipe.register('sum', a.add(mux(mix, b, a)));
+  const difference = pipe.register(
+    'difference',
+    mux(negate, 0, b).subtract(
+      firstOf(
+        [
+          [negate, b],
+          [mix, a],
+        ],
+        0,
+      ),
+    ),
+  );
+  const factor = pipe.register('factor', mux(dot, a, w));
+  const half = pipe.register('half', halve(sum));
+
+  m.comment('The product.');
+  const product = multiplyModQ(pipe, arithmetic, difference, factor);
+
+  m.comment(`The last adders. x starts ${Q} too low, so that for x and y alike the sign says whether to add ${Q}.`);
+  const before = pipe.stageOf(product) - 1;
+  const kept = pipe.at(half, before);
+  // Read one stage early, the product is that of the cycle before.
+  const addend = pipe.place(m.register('x_base', mux(pipe.at(dot, before), product, kept).subtract(Q)), before + 1);
+  const minuend = pipe.register('y_base', mux(split, 0, kept));
+  const x = pipe.cut('x_signed', addend.add(mux(split, 0, product)));
+  const y = pipe.cut('y_signed', minuend.subtract(product));
+  return { x: pipe.register('x', addQIfNegative(x)), y: pipe.register('y', addQIfNegative(y)) };
+}

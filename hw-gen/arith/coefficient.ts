@@ -1,0 +1,35 @@
+/** Coefficients modulo q, and the two corrections that keep them in [0, q). */
+import { Q } from '../../src/mlkem/params.ts';
+import { tighten } from '../hdl/evaluate.ts';
+import { atLeast, pack, times } from '../hdl/logic.ts';
+import { type Range, below, bits, widthOf } from '../hdl/range.ts';
+import { type Signal, mux, requireWithin } from '../hdl/signal.ts';
+
+export const COEFFICIENT: Range = below(Q);
+export const COEFFICIENT_BITS: number = widthOf(COEFFICIENT);
+
+export function wordOf(count: number): Range {
+  return bits(count * COEFFICIENT_BITS);
+}
+
+/** Coefficients side by side, the first one lowest. Only values in [0, q) get into a word. */
+export function toWord(coefficients: readonly Signal[]): Signal {
+  for (const coefficient of coefficients) requireWithin(coefficient, COEFFICIENT, 'a coefficient in a word');
+  return pack(coefficients, COEFFICIENT_BITS).assume(wordOf(coefficients.length));
+}
+
+export function fromWord(word: Signal): Signal[] {
+  return times(word.width / COEFFICIENT_BITS, (i) => word.shiftRight(i * COEFFICIENT_BITS).assume(COEFFICIENT));
+}
+
+/** From [-q, q) to [0, q). */
+export function addQIfNegative(value: Signal): Signal {
+  return tighten(value.add(mux(value.isNegative(), Q, 0)));
+}
+
+/** value / 2 modulo q, from [0, 2q) to [0, q): an odd value is first made even by adding or subtracting q. */
+export function halve(value: Signal): Signal {
+  // An odd value is at least q exactly when it is at least q - 1, whose low bits are all zero.
+  const correction = mux(atLeast(value, Q - 1), (1 - Q) / 2, (1 + Q) / 2);
+  return tighten(value.shiftRight(1).add(mux(value.bit(0), correction, 0)));
+}

@@ -1,0 +1,43 @@
+/** Small combinational idioms. */
+import { type Operand, type Signal, concat, mux, signal } from './signal.ts';
+
+export function all(...conditions: Signal[]): Signal {
+  return conditions.reduce((a, b) => a.and(b), signal(1));
+}
+
+export function any(...conditions: Signal[]): Signal {
+  return conditions.reduce((a, b) => a.or(b), signal(0));
+}
+
+/** The value of the first case whose condition holds. */
+export function firstOf(cases: readonly (readonly [Signal, Operand])[], otherwise: Operand): Signal {
+  return cases.reduceRight((rest, [condition, value]) => mux(condition, value, rest), signal(otherwise));
+}
+
+/** options[index], as a tree of muxes. */
+export function select(index: Signal, options: readonly Operand[]): Signal {
+  if (options.length === 1) return signal(options[0]!);
+  const top = Math.ceil(Math.log2(options.length)) - 1;
+  return mux(index.bit(top), select(index, options.slice(2 ** top)), select(index, options.slice(0, 2 ** top)));
+}
+
+/** value >= bound, in gates: for `>=`, synthesis would spend a carry chain. */
+export function atLeast(value: Signal, bound: number): Signal {
+  let result = signal(1);
+  for (let i = 0; i < value.width; i++) result = (bound >> i) & 1 ? value.bit(i).and(result) : value.bit(i).or(result);
+  return result;
+}
+
+/** Replaces the bits of `value` from `shift` up by a function of them, so that no adder spans the bits below. */
+export function onHighBits(value: Signal, shift: number, change: (high: Signal) => Signal): Signal {
+  return concat(change(value.shiftRight(shift)), value.low(shift));
+}
+
+/** Joins fields of one width, the first one lowest. */
+export function pack(fields: readonly Signal[], width: number): Signal {
+  return concat(...fields.map((field) => field.low(width)).toReversed());
+}
+
+export function times<Item>(count: number, item: (index: number) => Item): Item[] {
+  return Array.from({ length: count }, (_, index) => item(index));
+}

@@ -1,0 +1,182 @@
+/** Expressions over integers. Arithmetic is exact: a result grows to hold every value that it can take. */
+import { BIT, type Range, bits, contains, formatRange, range, spanning, widthOf } from './range.ts';
+
+/** A mistake in a generator, found before any Verilog is written. */
+export class HdlError extends Error {
+  override name = 'HdlError';
+}
+
+export type Operation =
+  | { readonly kind: 'constant' }
+  | { readonly kind: 'net'; readonly name: string }
+  | { readonly kind: 'add' | 'subtract' | 'multiply' | 'and' | 'or' | 'xor' | 'invert' | 'equal' | 'mux' | 'concat' }
+  | { readonly kind: 'shiftRight'; readonly by: number }
+  /** The operand's low bits, read as a value in this signal's range. */
+  | { readonly kind: 'wrap' }
+  | { readonly kind: 'table'; readonly values: readonly bigint[] };
+
+export type Operand = Signal | number;
+
+export class Signal {
+  readonly operation: Operation;
+  readonly operands: readonly Signal[];
+  readonly range: Range;
+  readonly width: number;
+  readonly signed: boolean;
+
+  constructor(operation: Operation, operands: readonly Signal[], values: Range) {
+    this.operation = operation;
+    this.operands = operands;
+    this.range = values;
+    this.width = widthOf(values);
+    this.signed = values.min < 0n;
+  }
+
+  /** The signal's value, if it is a constant. */
+  get value(): bigint | undefined {
+    return this.operation.kind === 'constant' ? this.range.min : undefined;
+  }
+
+  add(operand: Operand): Signal {
+    const other = signal(operand);
+    if (other.value === 0n) return this;
+    if (this.value === 0n) return other;
+    return derive('add', [this, other], range(this.range.min + other.range.min, this.range.max + other.range.max));
+  }
+
+  subtract(operand: Operand): Signal {
+    const other = signal(operand);
+    if (other.value === 0n) return this;
+    return derive('subtract', [this, other], range(this.range.min - other.range.max, this.range.max - other.range.min));
+  }
+
+  multiply(other: Signal): Signal {
+    const corners = [this.range.min, this.range.max].flatMap((x) => [x * other.range.min, x * other.range.max]);
+    return derive('multiply', [this, other], spanning(corners));
+  }
+
+  and(other: Signal): Signal {
+    return bitwise('and', this, other);
+  }
+
+  or(other: Signal): Signal {
+    return bitwise('or', this, other);
+  }
+
+  xor(other: Signal): Signal {
+    return bitwise('xor', this, other);
+  }
+
+  /** The complement of one bit. */
+  not(): Signal {
+    requireBit(this, 'the operand of not');
+    return this.value === undefined ? derive('invert', [this], BIT) : signal(1n - this.value);
+  }
+
+  equals(operand: Operand): Signal {
+    const other = signal(operand);
+    const disjoint = other.range.min > this.range.max || other.range.max < this.range.min;
+    if (disjoint) return signal(0);
+    return this.value !== undefined && other.value !== undefined ? signal(1) : derive('equal', [this, other], BIT);
+  }
+
+  /** Division by 2^by, rounded down. */
+  shiftRight(by: number): Signal {
+    if (by === 0) return this;
+    const shifted = range(this.range.min >> BigInt(by), this.range.max >> BigInt(by));
+    return shifted.min === shifted.max ? signal(shifted.min) : new Signal({ kind: 'shiftRight', by }, [this], shifted);
+  }
+
+  /** The value modulo 2^width, exactly `width` bits wide. Dropping the bits above is the point. */
+  low(width: number): Signal {
+    if (this.value !== undefined && BigInt.asUintN(width, this.value) >> BigInt(width - 1)) {
+      return signal(BigInt.asUintN(width, this.value));
+    }
+    return !this.signed && this.width === width ? this : new Signal({ kind: 'wrap' }, [this], bits(width));
+  }
+
+  slice(from: number, width: number): Signal {
+    return this.shiftRight(from).low(width);
+  }
+
+  bit(index: number): Signal {
+    const shifted = this.shiftRight(index);
+    return shifted.value === undefined ? shifted.low(1) : signal(shifted.value & 1n);
+  }
+
+  isNegative(): Signal {
+    return this.signed ? this.bit(this.width - 1) : signal(0);
+  }
+
+  /**
+   * Reads the low bits as a value in `values`, on the caller's word. Use it only where a proof stands beside the call;
+   * `tighten` needs none.
+   */
+  assume(values: Range): Signal {
+    return new Signal({ kind: 'wrap' }, [this], values);
+  }
+}
+
+function derive(
+  kind: Exclude<Operation['kind'], 'net' | 'shiftRight' | 'table'>,
+  operands: Signal[],
+  values: Range,
+): Signal {
+  return values.min === values.max ? signal(values.min) : new Signal({ kind }, operands, values);
+}
+
+export function signal(operand: Operand | bigint): Signal {
+  return operand instanceof Signal ? operand : new Signal({ kind: 'constant' }, [], range(operand, operand));
+}
+
+export function requireWithin(value: Signal, values: Range, what: string): void {
+  if (contains(values, value.range)) return;
+  throw new HdlError(`${what} holds ${formatRange(values)}, but is given ${formatRange(value.range)}`);
+}
+
+function requireBit(value: Signal, what: string): void {
+  requireWithin(value, BIT, what);
+}
+
+function bitwise(kind: 'and' | 'or' | 'xor', a: Signal, b: Signal): Signal {
+  if (a.signed || b.signed) throw new HdlError(`the operands of ${kind} must not be negative`);
+  const all = bits(Math.max(a.width, b.width));
+  for (const [fixed, other] of [
+    [a, b],
+    [b, a],
+  ] as const) {
+    if (fixed.value === 0n) return kind === 'and' ? fixed : other;
+    if (fixed.value === all.max && kind !== 'xor') return kind === 'and' ? other : fixed;
+  }
+  return derive(kind, [a, b], all);
+}
+
+export function mux(select: Signal, ifSet: Operand, ifClear: Operand): Signal {
+  requireBit(select, 'the select of a mux');
+  const [a, b] = [signal(ifSet), signal(ifClear)];
+  if (select.value !== undefined) return select.value ? a : b;
+  if (a === b) return a;
+  return derive('mux', [select, a, b], spanning([a.range.min, a.range.max, b.range.min, b.range.max]));
+}
+
+/** Joins fields, the first one highest, as in Verilog. Only the first may be negative. */
+export function concat(...fields: Signal[]): Signal {
+  if (fields.slice(1).some((field) => field.signed))
+    throw new HdlError('only the first field of a concat may be negative');
+  if (fields.length === 1) return fields[0]!;
+  const join = (end: keyof Range): bigint =>
+    fields.reduce((high, field) => (high << BigInt(field.width)) + field.range[end], 0n);
+  return derive('concat', fields, { min: join('min'), max: join('max') });
+}
+
+/** A constant table in logic. An index past its end reads the last entry. */
+export function table(index: Signal, entries: readonly (number | boolean)[]): Signal {
+  const values = entries.map(BigInt);
+  const all = spanning(values);
+  return all.min === all.max ? signal(all.min) : new Signal({ kind: 'table', values }, [index], all);
+}
+
+/** The nets that an expression reads. */
+export function netsOf(expression: Signal): Signal[] {
+  return expression.operation.kind === 'net' ? [expression] : [...new Set(expression.operands.flatMap(netsOf))];
+}

@@ -1,0 +1,31 @@
+/**
+ * Streams follow AXI4-Stream: a beat moves on a clock edge where valid and ready are both high; valid never waits for
+ * ready; once valid is high, it and the data stay until the beat has moved.
+ */
+import type { Body } from './module.ts';
+import { BIT } from './range.ts';
+import { type Signal, mux } from './signal.ts';
+
+export interface Beats {
+  readonly valid: Signal;
+  readonly data: Signal;
+}
+
+/**
+ * Registers valid, data and ready without losing throughput, at the cost of two copies of the data.
+ * `source` is given the registered ready. The output data is zero after reset, and only ever takes valid beats.
+ */
+export function skidBuffer(m: Body, name: string, downstreamReady: Signal, source: (ready: Signal) => Beats): Beats {
+  const ready = m.state(`${name}_ready`, BIT);
+  const upstream = source(ready);
+
+  m.comment('A spare register catches the beat that is already on its way when the receiver stalls.');
+  const valid = m.state(`${name}_valid`, BIT);
+  const free = m.wire(`${name}_free`, downstreamReady.or(valid.not()));
+  const waiting = m.wire(`${name}_waiting`, upstream.valid.or(ready.not()));
+  const spare = m.register(`${name}_spare`, upstream.data, { enable: ready });
+  m.update(ready, free.or(waiting.not()), { reset: 1 });
+  m.update(valid, waiting, { reset: 0, enable: free });
+  const data = m.register(`${name}_data`, mux(ready, upstream.data, spare), { reset: 0, enable: free.and(waiting) });
+  return { valid, data };
+}

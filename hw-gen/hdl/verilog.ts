@@ -1,0 +1,60 @@
+/** Writes a module and all below it as Verilog-2005, one file each. */
+import { fill, vectorText, writeBody } from './body-writer.ts';
+import { type Module, portsOf } from './module.ts';
+import { widthOf } from './range.ts';
+import { HdlError } from './signal.ts';
+
+function portLines(module: Module): string[] {
+  const isRegister = (name: string): boolean =>
+    module.body.statements.some(
+      (s) =>
+        s.kind === 'update' &&
+        s.net === module.body.outputs.get(name) &&
+        s.net.operation.kind === 'net' &&
+        s.net.operation.name === name,
+    );
+  const ports = portsOf(module).map((port, i, { length }) => {
+    const type = `${port.direction.padEnd(6)} ${isRegister(port.name) ? 'reg ' : 'wire'}`;
+    return {
+      doc: port.doc,
+      text: `  ${type} ${vectorText(widthOf(port.range)).padEnd(8)}${port.name}${i < length - 1 ? ',' : ''}`,
+    };
+  });
+  const column = Math.max(...ports.map(({ text }) => text.length)) + 2;
+  return ports.map(({ text, doc }) => (doc ? `${text.padEnd(column)}// ${doc}` : text));
+}
+
+function writeModule(module: Module, origin: string): string {
+  const indented = (lines: string[]): string[] => lines.map((line) => line && `  ${line}`);
+  const behaviour = indented(writeBody(module.body));
+  const body = module.vendorBody
+    ? ['`ifdef SYNTHESIS', ...indented(writeBody(module.vendorBody)), '`else', ...behaviour, '`endif']
+    : behaviour;
+  return [
+    ...module.doc.flatMap((paragraph) => [...fill(paragraph.split(/\s+/), '// '), '//']),
+    `// ${origin}`,
+    '',
+    '`default_nettype none',
+    '',
+    `module ${module.name} (`,
+    ...portLines(module),
+    ');',
+    ...body,
+    'endmodule',
+    '',
+    '`default_nettype wire',
+    '',
+  ].join('\n');
+}
+
+/** Returns Verilog by file name, the top module's first. `origin` is a line for each file's header. */
+export function writeVerilog(top: Module, origin: string): Record<string, string> {
+  const modules = new Map<string, Module>();
+  const collect = (module: Module): void => {
+    if ((modules.get(module.name) ?? module) !== module) throw new HdlError(`two modules are named ${module.name}`);
+    modules.set(module.name, module);
+    module.body.children.forEach(collect);
+  };
+  collect(top);
+  return Object.fromEntries([...modules].map(([name, module]) => [`${name}.v`, writeModule(module, origin)]));
+}

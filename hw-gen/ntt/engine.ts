@@ -1,0 +1,158 @@
+/** The polynomial engine: joins the RAM, the exchanges and the butterflies to their controls. See schedule.ts. */
+import { butterfly } from '../arith/butterfly.ts';
+import { COEFFICIENT, COEFFICIENT_BITS, fromWord, toWord, wordOf } from '../arith/coefficient.ts';
+import type { Arithmetic } from '../arith/modular-multiplier.ts';
+import { any, times } from '../hdl/logic.ts';
+import { type Module, defineModule } from '../hdl/module.ts';
+import { Pipeline, type Pipelined, definePipeline } from '../hdl/pipeline.ts';
+import { BIT } from '../hdl/range.ts';
+import { type Signal, concat, mux, signal } from '../hdl/signal.ts';
+import { ram } from '../primitives/ram.ts';
+import { readExchange, writeExchange } from './exchange.ts';
+import type { Geometry } from './geometry.ts';
+import { schedule } from './schedule.ts';
+import { commandPorts, sequencer } from './sequencer.ts';
+import { type Timing, timingOf } from './timing.ts';
+import { loader, unloader } from './transfer.ts';
+import { twiddles } from './twiddles.ts';
+
+export interface Engine {
+  readonly module: Module;
+  readonly timing: Timing;
+}
+
+const READ_EXCHANGE_LATENCY = 2;
+const WRITE_EXCHANGE_LATENCY = 1;
+
+function lane(arithmetic: Arithmetic): Pipelined<'a' | 'b' | 'w' | 'mix' | 'split' | 'negate' | 'dot', 'x' | 'y'> {
+  const spec = {
+    name: `${arithmetic.prefix}_butterfly`,
+    doc: 'One butterfly, modulo q. With every mode bit clear, x = a + w * b and y = a - w * b.',
+    inputs: {
+      a: [COEFFICIENT, ''],
+      b: [COEFFICIENT, ''],
+      w: [COEFFICIENT, 'the twiddle'],
+      mix: [BIT, 'first replace (a, b) by ((a + b) / 2, b - a)'],
+      split: [BIT, 'x = a and y = -w * b'],
+      negate: [BIT, 'first replace b by -b'],
+      dot: [BIT, 'x = a * b + the a * b of the cycle before'],
+    },
+    outputs: { x: '', y: '' },
+  } as const;
+  return definePipeline(spec, arithmetic, (pipe, inputs) => butterfly(pipe, arithmetic, inputs));
+}
+
+export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string): Engine {
+  const { prefix } = arithmetic;
+  const { lanes, words, slots, beat } = geometry;
+  const memory = ram(arithmetic, 2 * lanes * COEFFICIENT_BITS, (slots + 1) * words);
+  const butterflies = lane(arithmetic);
+  const factors = twiddles(arithmetic, geometry);
+
+  // Stages count from the cycle in which the RAM is given a read address.
+  const butterflyStage = memory.latency + READ_EXCHANGE_LATENCY;
+  const writeStage = butterflyStage + butterflies.latency + WRITE_EXCHANGE_LATENCY;
+  const passes = schedule(geometry, writeStage + 1);
+
+  const beatDoc = beat === 1 ? 'one coefficient' : `${beat} coefficients, the first one lowest`;
+  const spec = {
+    name: prefix,
+    doc,
+    inputs: {
+      ...commandPorts(geometry),
+      in_valid: [BIT, 'input stream: a beat is offered'],
+      in_data: [wordOf(beat), beatDoc],
+      out_ready: [BIT, 'output stream: a beat can be taken'],
+    },
+    outputs: {
+      cmd_ready: 'a command can be taken',
+      done: 'one pulse for each command, in order, once it is complete',
+      in_ready: 'input stream: a beat can be taken',
+      out_valid: 'output stream: a beat is offered',
+      out_data: beatDoc,
+      out_last: "the beat is its polynomial's last",
+    },
+  } as const;
+
+  const module = defineModule(spec, (m, { in_valid, in_data, out_ready, ...command }) => {
+    m.notes.push(
+      `Latency: ${writeStage} cycles from reading a word to writing its result. README.md gives the cycles of each command.`,
+    );
+    const pipe = new Pipeline(m, arithmetic);
+    const sequence = m.instance('control', sequencer(prefix, geometry, passes));
+    const load = m.instance('loader', loader(prefix, geometry));
+    const unload = m.instance('unloader', unloader(prefix, geometry, memory.latency));
+    const store = m.instance('ram', memory.module);
+    const control = sequence.outputs;
+
+    m.comment('Control. A transfer borrows an exchange and a RAM port, so it waits until the pipeline is empty.');
+    const transferred = m.wire('transferred', load.outputs.finished.or(unload.outputs.finished));
+    sequence.connect({ ...command, transferred });
+    const finishing = times(writeStage + 1, (stage) => pipe.at(pipe.control(control.finish), stage));
+    const inFlight = m.register('in_flight', any(...finishing), { reset: 0 });
+    const loading = m.register('loading', control.load.and(inFlight.not()), { reset: 0 });
+    const unloading = m.register('unloading', control.unload.and(inFlight.not()), { reset: 0 });
+    const done = m.register('done', finishing.at(-1)!.or(transferred), { reset: 0 });
+
+    m.comment('From the RAM to the butterflies.');
+    const read = m.instance('read', readExchange(prefix, geometry)).connect({
+      word: store.outputs.read_data,
+      ...pipe.allAt(
+        { layer: control.lane_layer, swap: control.read_swap, hold: control.read_hold },
+        butterflyStage - 1,
+      ),
+      shift: unload.outputs.shift,
+      advance: unload.outputs.advance,
+    });
+    const lookup = { backwards: control.mix, layer: control.twiddle_layer, index: control.twiddle_index };
+    const w = fromWord(pipe.through('rom', factors, lookup, butterflyStage - factors.latency).twiddles);
+    const pairs = fromWord(pipe.place(read.pairs, butterflyStage));
+    const results = times(lanes, (i) => {
+      const { mix, split, dot } = control;
+      const negate = i % 2 === 0 ? control.negate : signal(0);
+      const { x, y } = pipe.through(`lane${i}`, butterflies, {
+        a: pairs[2 * i]!,
+        b: pairs[2 * i + 1]!,
+        w: w[i]!,
+        mix,
+        split,
+        negate,
+        dot,
+      });
+      return [x, y];
+    });
+
+    m.comment('From the butterflies to the RAM.');
+    const unlessLoading = (name: string, value: Signal): Signal =>
+      m.register(name, mux(loading, 0, pipe.at(value, writeStage - 1)));
+    const { ordered } = m.instance('write', writeExchange(prefix, geometry)).connect({
+      word: toWord(results.flat()),
+      layer: unlessLoading('write_layer', control.lane_layer),
+      swap: unlessLoading('write_swap', control.write_swap),
+      hold: unlessLoading('write_hold', control.write_hold),
+      shift: loading,
+      advance: load.outputs.advance,
+      beat: load.outputs.beat,
+    });
+    const destination = pipe.wire('destination', concat(control.write_slot, control.word));
+    store.connect({
+      read_address: concat(control.read_slot, mux(unloading, unload.outputs.word, control.word)),
+      write_enable: pipe.at(pipe.control(control.write), writeStage).or(load.outputs.write),
+      write_address: mux(loading, concat(control.write_slot, load.outputs.word), pipe.at(destination, writeStage)),
+      write_data: ordered,
+    });
+
+    m.comment('The streams.');
+    load.connect({ run: loading, valid: in_valid, data: in_data });
+    const out = unload.connect({ run: unloading, beat: read.beat, ready: out_ready });
+    return {
+      cmd_ready: control.cmd_ready,
+      done,
+      in_ready: load.outputs.ready,
+      out_valid: out.valid,
+      out_data: out.data,
+      out_last: out.last,
+    };
+  });
+  return { module, timing: timingOf(passes, geometry, memory.latency, writeStage) };
+}

@@ -1,0 +1,123 @@
+/**
+ * Every command is a list of passes. A pass reads one word a cycle and sends it down a fixed pipeline:
+ *
+ *     RAM -> exchange -> butterflies -> exchange -> RAM
+ *
+ * Nothing stalls at run time. Where a pass would read a word that is still in the pipeline, the pass before it ends
+ * with idle cycles, which are counted here for the worst case. Commands overlap in the same way.
+ */
+import { N } from '../../src/mlkem/params.ts';
+import { times } from '../hdl/logic.ts';
+import { COMMAND_NAMES, type Command } from './commands.ts';
+import type { Geometry } from './geometry.ts';
+
+export const SOURCES = ['a', 'b', 'dst', 'scratch'] as const;
+type Source = (typeof SOURCES)[number];
+
+export interface Pass {
+  /**
+   * - `forward`, `inverse`: one layer of the transform.
+   * - `twist`: each pair (b0, b1) becomes (b0, γ·b1).
+   * - `multiply`: reads a, the twisted b, a and b, for the four products of the base case.
+   * - `add`, `sub`: a forward butterfly with twiddle 1, of which one output is kept.
+   */
+  readonly kind: 'forward' | 'inverse' | 'twist' | 'multiply' | 'add' | 'sub' | 'load' | 'unload';
+  /** The slots that it reads in turn for each word. */
+  readonly reads: readonly Source[];
+  readonly writes: 'dst' | 'scratch';
+  /** The layer whose twiddles it uses, by the index bit in which that layer's two inputs differ. */
+  readonly layer?: number;
+}
+
+export interface TimedPass extends Pass {
+  readonly command: Command;
+  /** Whether it is its command's last. */
+  readonly final: boolean;
+  /** Cycles from its first read to the next pass's. */
+  readonly length: number;
+}
+
+const LAYERS = times(Math.log2(N) - 1, (i) => i + 1);
+
+function transform(kind: 'forward' | 'inverse', layers: readonly number[]): Pass[] {
+  return layers.map((layer, i) => ({ kind, layer, reads: [i === 0 ? 'a' : 'dst'], writes: 'dst' }));
+}
+
+/** γ is the last forward layer's twiddle, or its negative. */
+function multiplyInto(writes: Pass['writes']): Pass[] {
+  return [
+    { kind: 'twist', layer: 1, reads: ['b'], writes: 'scratch' },
+    { kind: 'multiply', reads: ['a', 'scratch', 'a', 'b'], writes },
+  ];
+}
+
+const PROGRAMS: Record<Command, Pass[]> = {
+  load: [{ kind: 'load', reads: ['a'], writes: 'dst' }],
+  unload: [{ kind: 'unload', reads: ['a'], writes: 'dst' }],
+  ntt: transform('forward', LAYERS.toReversed()),
+  intt: transform('inverse', LAYERS),
+  basemul: multiplyInto('dst'),
+  mac: [...multiplyInto('scratch'), { kind: 'add', reads: ['dst', 'scratch'], writes: 'dst' }],
+  add: [{ kind: 'add', reads: ['a', 'b'], writes: 'dst' }],
+  sub: [{ kind: 'sub', reads: ['a', 'b'], writes: 'dst' }],
+};
+
+export function isTransfer({ kind }: Pass): boolean {
+  return kind === 'load' || kind === 'unload';
+}
+
+export function isLayer({ kind }: Pass): boolean {
+  return kind === 'forward' || kind === 'inverse';
+}
+
+/** Of the cycles that a pass spends on each word, the one whose result is written. */
+export function writingPhase({ kind }: Pass): number {
+  return kind === 'multiply' ? 2 : kind === 'sub' ? 1 : 0;
+}
+
+/**
+ * The bit of the word address in which two successive reads differ: the layer's own bit, when its inputs lie in
+ * different words. For passes that read a word's address more than once, it is past the top.
+ */
+export function pivotOf(pass: Pass, { laneBits, wordBits }: Geometry): number {
+  return pass.reads.length > 1 ? wordBits : Math.max(0, (pass.layer ?? 0) - laneBits - 1);
+}
+
+/** The word that a pass reads in each of its cycles: the cycle's number, with its lowest bit moved to the pivot. */
+function wordsRead(pass: Pass, geometry: Geometry): number[] {
+  const pivot = pivotOf(pass, geometry);
+  return times(geometry.words * pass.reads.length, (step) => {
+    if (pass.reads.length > 1) return Math.floor(step / pass.reads.length);
+    const above = (step >> (pivot + 1)) << (pivot + 1);
+    return above | ((step & 1) << pivot) | ((step - above) >> 1);
+  });
+}
+
+/** The fewest cycles from the start of one pass to the start of another that may read whatever it writes. */
+function spacing(pass: Pass, next: Pass, geometry: Geometry, turnaround: number): number {
+  const [own, following] = [wordsRead(pass, geometry), wordsRead(next, geometry)];
+  const waits = times(
+    geometry.words,
+    (word) => own.indexOf(word) + writingPhase(pass) + turnaround - following.indexOf(word),
+  );
+  return Math.max(own.length, ...waits);
+}
+
+/** All passes, command after command. `turnaround` is the cycles from a read to the first read that sees its result. */
+export function schedule(geometry: Geometry, turnaround: number): TimedPass[] {
+  // Transfers wait by themselves for the pipeline to empty.
+  const openings = COMMAND_NAMES.map((command) => PROGRAMS[command][0]!).filter((pass) => !isTransfer(pass));
+  return COMMAND_NAMES.flatMap((command) =>
+    PROGRAMS[command].map((pass, i, passes) => {
+      const next = passes[i + 1];
+      // Taking a command costs one cycle, which counts towards the wait.
+      const length = next
+        ? spacing(pass, next, geometry, turnaround)
+        : Math.max(
+            geometry.words * pass.reads.length,
+            ...openings.map((first) => spacing(pass, first, geometry, turnaround) - 1),
+          );
+      return { ...pass, command, final: !next, length };
+    }),
+  );
+}

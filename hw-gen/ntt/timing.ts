@@ -1,0 +1,38 @@
+import { COMMAND_NAMES, type Command } from './commands.ts';
+import type { Geometry } from './geometry.ts';
+import type { TimedPass } from './schedule.ts';
+
+/** Cycles from the clock edge that takes a command, with an empty pipeline and streams that never stall. */
+export interface CommandTiming {
+  /** To the edge that can take the next command. */
+  readonly next: number;
+  /** To the edge that sees `done`. */
+  readonly done: number;
+}
+
+export type Timing = Readonly<Record<Command, CommandTiming>>;
+
+/** From a command to its first read: the sequencer's three stages. */
+const ISSUE = 3;
+
+/** The datasheet's figures. Verification fails if the hardware disagrees with them. */
+export function timingOf(
+  passes: readonly TimedPass[],
+  { words, beatsPerWord }: Geometry,
+  readLatency: number,
+  writeStage: number,
+): Timing {
+  const transfer = (done: number): CommandTiming => ({ next: done + 1, done });
+  const timing = (command: Command): CommandTiming => {
+    // Into the port, then the beats, then the exchange and the RAM.
+    if (command === 'load') return transfer(ISSUE + 1 + words * beatsPerWord + 2);
+    // The RAM answers, the words leave, and the last beat passes the exchange and the output register.
+    const wordPeriod = Math.max(beatsPerWord, readLatency + 1);
+    if (command === 'unload') return transfer(ISSUE + readLatency + (words - 1) * wordPeriod + beatsPerWord + 3);
+    const own = passes.filter((pass) => pass.command === command);
+    const { length, reads } = own.at(-1)!;
+    const total = own.reduce((sum, pass) => sum + pass.length, 0);
+    return { next: total + 1, done: ISSUE + total - length + words * reads.length + writeStage };
+  };
+  return Object.fromEntries(COMMAND_NAMES.map((command) => [command, timing(command)])) as Timing;
+}

@@ -1,0 +1,111 @@
+/** The two stream ports. The exchanges hold the words; these modules count the beats and drive them. */
+import { wordOf } from '../arith/coefficient.ts';
+import { all, firstOf } from '../hdl/logic.ts';
+import { type Body, type Module, defineModule } from '../hdl/module.ts';
+import { BIT, below, bits } from '../hdl/range.ts';
+import { type Signal, concat, mux, signal } from '../hdl/signal.ts';
+import { skidBuffer } from '../hdl/stream.ts';
+import type { Geometry } from './geometry.ts';
+
+/** Counts the cycles in which `step` is high, wraps, and is zero after any cycle in which `run` is low. */
+function countWhile(m: Body, count: Signal, run: Signal, step: Signal): void {
+  m.update(count, mux(run, count.add(1).low(count.width), 0), { enable: step.or(run.not()) });
+}
+
+export function loader(
+  prefix: string,
+  { words, wordBits, beat, beatsPerWord }: Geometry,
+): Module<'run' | 'valid' | 'data', 'ready' | 'beat' | 'advance' | 'write' | 'word' | 'finished'> {
+  const spec = {
+    name: `${prefix}_loader`,
+    doc: 'Takes one polynomial from the input stream each time that run rises.',
+    inputs: { run: [BIT, 'stays high until finished'], valid: [BIT, ''], data: [wordOf(beat), ''] },
+    outputs: {
+      ready: '',
+      beat: 'for the exchange',
+      advance: 'for the exchange',
+      write: 'the exchange holds a whole word',
+      word: 'its address',
+      finished: 'it is the last',
+    },
+  } as const;
+  const beatBits = Math.log2(beatsPerWord);
+
+  return defineModule(spec, (m, { run, valid, data }) => {
+    const ready = m.state('ready', BIT);
+    const taken = m.wire('taken', valid.and(ready));
+    const count = m.state('count', below(words * beatsPerWord));
+    countWhile(m, count, run, taken);
+    const takenLast = m.wire('taken_last', taken.and(count.equals(words * beatsPerWord - 1)));
+    const starting = m.wire('starting', run.and(m.register('running', run, { reset: 0 }).not()));
+    m.update(ready, starting.or(ready.and(takenLast.not())), { reset: 0 });
+
+    m.comment('A beat enters the exchange one cycle after it is taken, and its word is written in the next.');
+    const twoCyclesLater = (name: string, value: Signal, options = {}): Signal =>
+      m.register(name, m.register(`${name}_next`, value, options), options);
+    const wordEnds = beatBits === 0 ? signal(1) : count.low(beatBits).equals(beatsPerWord - 1);
+    return {
+      ready,
+      beat: m.register('beat', data),
+      advance: m.register('advance', taken.or(run.not())),
+      write: twoCyclesLater('write', taken.and(wordEnds), { reset: 0 }),
+      word: twoCyclesLater('word', count.slice(beatBits, wordBits)),
+      finished: twoCyclesLater('finished', takenLast, { reset: 0 }),
+    };
+  });
+}
+
+export function unloader(
+  prefix: string,
+  { wordBits, beat, beatsPerWord }: Geometry,
+  readLatency: number,
+): Module<'run' | 'beat' | 'ready', 'valid' | 'data' | 'last' | 'word' | 'advance' | 'shift' | 'finished'> {
+  const spec = {
+    name: `${prefix}_unloader`,
+    doc: 'Sends one polynomial to the output stream each time that run rises. The RAM waits with the next word while the exchange shifts this one out.',
+    inputs: { run: [BIT, 'stays high until finished'], beat: [wordOf(beat), 'from the exchange'], ready: [BIT, ''] },
+    outputs: {
+      valid: '',
+      data: '',
+      last: '',
+      word: 'the address to read',
+      advance: 'for the exchange',
+      shift: 'for the exchange',
+      finished: 'the last beat has left',
+    },
+  } as const;
+
+  return defineModule(spec, (m, { run, beat: offered, ready }) => {
+    const count = m.state('count', bits(wordBits + 1));
+    const shift = m.state('shift', BIT);
+    let advance!: Signal;
+    const out = skidBuffer(m, 'out', ready, (room) => {
+      advance = room;
+      const exhausted = count.bit(wordBits);
+      const settled = m.state('settled', bits(readLatency));
+      const available = m.wire('available', settled.bit(readLatency - 1).and(exhausted.not()));
+      const capture = m.wire('capture', all(room, shift.not(), available));
+      countWhile(m, count, run, capture);
+      m.comment('Ones shift in until the RAM has answered a new address.');
+      m.update(settled, mux(run.and(capture.not()), concat(settled, signal(1)).low(readLatency), 0), { reset: 0 });
+
+      const position = m.state('position', below(Math.max(2, beatsPerWord)));
+      m.update(position, mux(shift, position.add(1).low(position.width), 0), { enable: room });
+      const more =
+        beatsPerWord === 1 ? signal(0) : firstOf([[shift, position.equals(beatsPerWord - 2).not()]], available);
+      m.update(shift, more, { reset: 0, enable: room });
+      const full = m.register('full', shift.or(available), { reset: 0, enable: room });
+      return { valid: full, data: concat(exhausted.and(shift.not()), offered) };
+    });
+    const last = m.wire('last', out.data.bit(offered.width));
+    return {
+      valid: out.valid,
+      data: out.data.low(offered.width),
+      last,
+      word: count.low(wordBits),
+      advance,
+      shift,
+      finished: m.register('finished', all(out.valid, ready, last), { reset: 0 }),
+    };
+  });
+}

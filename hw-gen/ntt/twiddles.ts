@@ -1,0 +1,71 @@
+/** The twiddle of each lane. Lanes share a table wherever they share a twiddle, so each twiddle is stored once. */
+import { ZETAS, inverse, mod } from '../../src/mlkem/model/field.ts';
+import { N } from '../../src/mlkem/params.ts';
+import { toWord } from '../arith/coefficient.ts';
+import { firstOf, times } from '../hdl/logic.ts';
+import { type Pipelined, definePipeline } from '../hdl/pipeline.ts';
+import { BIT, below, bits } from '../hdl/range.ts';
+import { type Signal, concat, table } from '../hdl/signal.ts';
+import type { Platform } from '../primitives/platform.ts';
+import type { Geometry } from './geometry.ts';
+
+const MINUS_HALF = mod(-inverse(2));
+
+/** The twiddle that a layer applies to a coefficient. The inverse's also halves, and has the butterfly's sign. */
+function twiddle(layer: number, coefficient: number, backwards: boolean): number {
+  const zeta = ZETAS[(N + (backwards ? N - 1 - coefficient : coefficient)) >> (layer + 1)]!;
+  return backwards ? mod(zeta * MINUS_HALF) : zeta;
+}
+
+export function twiddles(
+  platform: Platform,
+  { lanes, laneBits, words, wordBits }: Geometry,
+): Pipelined<'backwards' | 'layer' | 'index', 'twiddles'> {
+  const spec = {
+    name: `${platform.prefix}_twiddles`,
+    doc: 'The twiddle factors. Those of the inverse are multiplied by -1/2.',
+    inputs: {
+      backwards: [BIT, 'for the inverse transform'],
+      layer: [bits(laneBits), 'one-hot, for a layer within words'],
+      index: [below(words), 'the word; across words, its ones from bit 0 up say which layer'],
+    },
+    outputs: { twiddles: 'one for each lane, lane 0 lowest' },
+  } as const;
+
+  return definePipeline(spec, platform, (pipe, { backwards, layer, index }) => {
+    const rom = (name: string, entry: (word: number, backwards: boolean) => number): Signal =>
+      pipe.register(
+        name,
+        table(
+          concat(backwards, index),
+          times(2 * words, (i) => entry(i % words, i >= words)),
+        ),
+      );
+
+    pipe.m.comment('The layers across words. An index of all ones gives 1, for addition and subtraction.');
+    const across = rom('across', (word, isBackwards) => {
+      const pivot = Math.log2((word + 1) & ~word);
+      return pivot === wordBits ? 1 : twiddle(pivot + laneBits + 1, word * 2 * lanes, isBackwards);
+    });
+    if (lanes === 1) return { twiddles: toWord([across]) };
+
+    pipe.m.comment('The layers within a word.');
+    const within = times(laneBits, (i) =>
+      times(lanes >> (i + 1), (group) =>
+        rom(`layer${i + 1}_group${group}`, (word, isBackwards) =>
+          twiddle(i + 1, 2 * (word * lanes + (group << (i + 1))), isBackwards),
+        ),
+      ),
+    );
+    const pairs = times(lanes / 2, (pair) =>
+      pipe.register(
+        `pair${pair}`,
+        firstOf(
+          within.map((groups, i) => [layer.bit(i), groups[pair >> i]!]),
+          across,
+        ),
+      ),
+    );
+    return { twiddles: toWord(pairs.flatMap((value) => [value, value])) };
+  });
+}

@@ -1,0 +1,22 @@
+/** The named designs. Every command works on whatever is listed here. */
+import { UsageError } from '../src/errors.ts';
+import type { ConfigInput } from './config.ts';
+
+export const PRESETS: Readonly<Record<string, ConfigInput>> = {
+  barrett: { generator: 'barrett' },
+  butterfly: { generator: 'butterfly' },
+  'ntt-1': { generator: 'ntt', butterflies: 1 },
+  'ntt-2': { generator: 'ntt', butterflies: 2 },
+  'ntt-4': { generator: 'ntt', butterflies: 4 },
+  'ntt-8': { generator: 'ntt', butterflies: 8 },
+  'ntt-16': { generator: 'ntt', butterflies: 16, streamWidth: 4 },
+};
+
+export const DEFAULT_DESIGN = 'ntt-4';
+
+export function preset(name: string): ConfigInput {
+  if (Object.hasOwn(PRESETS, name)) return PRESETS[name]!;
+  throw new UsageError(
+    `there is no design "${name}": choose one of ${Object.keys(PRESETS).join(', ')}, or give --config FILE.json`,
+  );
+}
