@@ -27,7 +27,7 @@ export interface Core extends Pick<Block, 'module' | 'interface'> {
   readonly family: Family;
   /** The synthesisable files, by name, the top module's first. */
   readonly verilog: Readonly<Record<string, string>>;
-  /** Everything, by relative path: the Verilog, the datasheet, the example and the configuration. */
+  /** Everything, by relative path: the Verilog, the datasheet and the example. */
   readonly files: Readonly<Record<string, string>>;
 }
 
@@ -68,15 +68,15 @@ export function generate(design: string | ConfigInput, options: GenerateOptions 
   };
   const block = buildBlock(config, arithmetic);
 
-  const source =
-    typeof design === 'string' && multiplier === (given.multiplier ?? 'dsp') ? design : '--config config.json';
-  const origin = `${ORIGIN_PREFIX}${source} --family ${family}\`.`;
+  const isPreset = typeof design === 'string' && multiplier === (given.multiplier ?? 'dsp');
+  const origin = isPreset
+    ? `${ORIGIN_PREFIX}${design} --family ${family}\`.`
+    : `${ORIGIN_PREFIX}--config FILE.json --family ${family}\`, with \`${JSON.stringify(config)}\` in that file.`;
   const verilog = writeVerilog(block.module, origin);
   const files = {
     ...verilog,
     'README.md': datasheet(block, arithmetic, origin),
     [`example/${config.name}_example.v`]: exampleTestbench(block, origin),
-    'config.json': `${JSON.stringify(config, null, 2)}\n`,
   };
   return { top: config.name, config, family, module: block.module, interface: block.interface, verilog, files };
 }

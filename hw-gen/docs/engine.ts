@@ -3,12 +3,11 @@ import { N, Q } from '../../src/mlkem/params.ts';
 import { COEFFICIENT_BITS } from '../arith/coefficient.ts';
 import { COMMANDS, COMMAND_NAMES } from '../ntt/commands.ts';
 import type { Geometry } from '../ntt/geometry.ts';
-import type { Timing } from '../ntt/timing.ts';
+import { type Timing, productCycles } from '../ntt/timing.ts';
 import { markdownTable } from './markdown.ts';
 
 export function engineUsage({ slots, beat }: Geometry, timing: Timing): string {
   const rows = COMMAND_NAMES.map((name, code) => [code, name, COMMANDS[name], timing[name].next, timing[name].done]);
-  const product = 2 * timing.ntt.next + timing.basemul.next + timing.intt.done;
   return `## Commands and timing
 
 The engine holds ${slots} polynomials, in slots 0 to ${slots - 1}. Any of \`dst\`, \`a\` and \`b\` may be the same slot, and a command
@@ -17,7 +16,7 @@ ignores the fields that it does not use.
 ${markdownTable(['`cmd_op`', 'Name', 'Effect', 'Cycles to the next command', 'Cycles to `done`'], rows)}
 
 Give the next command as soon as \`cmd_ready\` is high: it always sees the results of those before it, even if their
-\`done\` has not come yet. A product (ntt, ntt, basemul, intt) then takes ${product} cycles. The figures for load and unload are
+\`done\` has not come yet. A product (ntt, ntt, basemul, intt) then takes ${productCycles(timing)} cycles. The figures for load and unload are
 for streams that never stall, and both first wait for the \`done\` of all earlier commands. No time depends on the data.
 
 ## Data

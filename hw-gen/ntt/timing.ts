@@ -36,3 +36,8 @@ export function timingOf(
   };
   return Object.fromEntries(COMMAND_NAMES.map((command) => [command, timing(command)])) as Timing;
 }
+
+/** Two forward transforms, the base-case multiplication and one inverse transform, back to back. */
+export function productCycles(timing: Timing): number {
+  return 2 * timing.ntt.next + timing.basemul.next + timing.intt.done;
+}

@@ -1,0 +1,21 @@
+/** Options that several hardware commands share. */
+import { Argument, Option } from 'commander';
+import { DEFAULT_TARGET, TARGETS } from '../../fpga/targets.ts';
+import { PRESETS } from '../../hw-gen/presets.ts';
+import { FAMILIES } from '../../hw-gen/primitives/platform.ts';
+import { integer } from '../arguments.ts';
+
+export const TARGET_NAMES: string = TARGETS.map(({ name }) => name).join(', ');
+
+export const designArgument = (otherwise: string): Argument =>
+  new Argument('[design]', `${Object.keys(PRESETS).join(', ')} (default: ${otherwise})`);
+export const configOption = (): Option =>
+  new Option('--config <file>', 'a JSON configuration of your own, instead of a design');
+export const familyOption = (otherwise: string): Option =>
+  new Option('--family <family>', `the parts to tune for (default: ${otherwise})`).choices(FAMILIES);
+export const targetOption = (): Option => new Option('--target <target>', TARGET_NAMES).default(DEFAULT_TARGET);
+export const jsonOption = (): Option => new Option('--json', 'print one JSON object');
+export const seedsOption = (count: number): Option =>
+  new Option('--seeds <count>', 'route with seeds 1 to count').argParser(integer(1, 100)).default(count);
+export const timeoutOption = (): Option =>
+  new Option('--timeout <seconds>', 'the limit for each run of nextpnr').argParser(integer(1, 86_400)).default(1800);

@@ -1,0 +1,92 @@
+import { randomInt } from 'node:crypto';
+import { type Command, Option } from 'commander';
+import { findTarget } from '../../fpga/targets.ts';
+import { DEFAULT_DESIGN } from '../../hw-gen/presets.ts';
+import type { Family } from '../../hw-gen/primitives/platform.ts';
+import type { SimulatorName } from '../../sim/simulators.ts';
+import { integer } from '../arguments.ts';
+import { type VerifyResult, verificationText } from '../hardware-text.ts';
+import { commandLine } from '../invocation.ts';
+import { printResult, progress } from '../output.ts';
+import { TARGET_NAMES, configOption, designArgument, familyOption, jsonOption } from './options.ts';
+
+interface Options {
+  readonly config?: string;
+  readonly family?: Family;
+  readonly sim?: SimulatorName;
+  readonly netlist?: string;
+  readonly vectors?: string[];
+  readonly seed?: number;
+  readonly cases?: number;
+  readonly case?: string;
+  readonly waves?: boolean;
+  readonly json?: boolean;
+}
+
+export async function verifyDesign(name: string | undefined, options: Options): Promise<VerifyResult> {
+  const { circuitOf, coreFor, findDesign } = await import('../../flow/design.ts');
+  const { chooseSimulators, verify } = await import('../../flow/verify.ts');
+  const { synthesise } = await import('../../fpga/synthesis.ts');
+  const { generate } = await import('../../hw-gen/generate.ts');
+  const { readVectors } = await import('../../sim/vectors/read.ts');
+  const { family, netlist, vectors, cases, waves, seed = randomInt(1_000_000) } = options;
+
+  const design = await findDesign(name, options.config);
+  const target = netlist === undefined ? undefined : findTarget(netlist);
+  const core = target ? coreFor(design, target, family) : generate(design.source, { family });
+  const references = await readVectors(vectors ?? []);
+  const simulators = await chooseSimulators(options.sim, target !== undefined);
+  progress(`Verifying ${design.name} with seed ${seed}`);
+  const synthesis =
+    target && (await synthesise(circuitOf(core), target, { dsp: core.config.multiplier === 'dsp', progress }));
+  const result = await verify(core, {
+    simulators,
+    seed,
+    synthesis,
+    randomCases: cases,
+    references,
+    only: options.case,
+    waves,
+    progress,
+  });
+
+  const same = Object.entries({ family, netlist, vectors, cases, seed }).flatMap(([flag, value]) =>
+    value === undefined ? [] : [`--${flag}`, ...[value].flat().map(String)],
+  );
+  const failures = result.failures.map((failure) => ({
+    ...failure,
+    repeat: commandLine([
+      'verify',
+      ...design.args,
+      ...same,
+      '--sim',
+      failure.simulator,
+      `--case=${failure.case}`,
+      '--waves',
+    ]),
+  }));
+  if (result.failed > 0) process.exitCode = 1;
+  return { design: design.name, level: target ? `${target.name} netlist` : `${core.family} RTL`, ...result, failures };
+}
+
+export function register(program: Command): void {
+  program
+    .command('verify')
+    .description('simulate a design against the reference model')
+    .addArgument(designArgument(DEFAULT_DESIGN))
+    .addOption(configOption())
+    .addOption(familyOption("generic, or the netlist's"))
+    .addOption(
+      new Option('--sim <simulator>', 'default: both; for a netlist, Verilator').choices(['icarus', 'verilator']),
+    )
+    .option('--netlist <target>', `simulate the netlist synthesised for ${TARGET_NAMES}`)
+    .option('--vectors <files...>', 'also run these: .json files of polynomials, or CCTV traces')
+    .option('--seed <number>', 'for the random cases (default: a new one)', integer(0, 2 ** 32 - 1))
+    .option('--cases <count>', 'how many random cases (default: 4)', integer(0, 1_000_000))
+    .option('--case <name>', 'run only this case')
+    .option('--waves', 'write a VCD file for each case')
+    .addOption(jsonOption())
+    .action(async (name: string | undefined, options: Options) =>
+      printResult(await verifyDesign(name, options), options.json, verificationText),
+    );
+}

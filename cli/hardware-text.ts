@@ -1,0 +1,79 @@
+/** Hardware results as text for people. */
+import type { Measurement } from '../flow/measure.ts';
+import type { CaseFailure, Verification } from '../flow/verify.ts';
+import type { Cycles } from '../sim/suite.ts';
+import { table } from './output.ts';
+
+const MAX_FAILURES_SHOWN = 5;
+
+const count = (value: number): string => value.toLocaleString('en');
+
+function cyclesText(cycles: Cycles): string {
+  return Object.entries(cycles)
+    .map(([name, value]) => `${name} ${value}`)
+    .join(', ');
+}
+
+export type VerifyResult = Omit<Verification, 'failures'> & {
+  readonly design: string;
+  /** "RTL", or the netlist's target. */
+  readonly level: string;
+  readonly failures: readonly (CaseFailure & { readonly repeat: string })[];
+};
+
+export function verificationText({ design, level, seed, simulators, cycles, failures, waves }: VerifyResult): string {
+  return [
+    `${design} (${level}), seed ${seed}: ${failures.length === 0 ? 'PASS' : 'FAIL'}`,
+    ...simulators.map(({ name, version, passed, failed, notRun }) => {
+      const rest = notRun.length > 0 ? `; ${notRun.join(', ')} runs only in Verilator, without waves` : '';
+      return `  ${name} ${version}: ${passed} passed, ${failed} failed${rest}`;
+    }),
+    ...(Object.keys(cycles).length > 0 ? [`  cycles: ${cyclesText(cycles)}`] : []),
+    ...(waves ? [`  waves: ${waves}`] : []),
+    ...failures
+      .slice(0, MAX_FAILURES_SHOWN)
+      .map((failure) => `\n${failure.case} in ${failure.simulator}: ${failure.message}\n  ${failure.repeat}`),
+    ...(failures.length > MAX_FAILURES_SHOWN
+      ? [`\n${failures.length - MAX_FAILURES_SHOWN} more failures; --json lists them all`]
+      : []),
+  ].join('\n');
+}
+
+export function measurementText(result: Measurement & { readonly design: string }): string {
+  const { design, target, cycles, microseconds, areaTime, seeds } = result;
+  const timed =
+    microseconds === undefined ? [] : [cycles!['product'] ?? cycles!['latency']!, microseconds, count(areaTime!)];
+  const head = [
+    target.startsWith('ice40') ? 'Logic cells' : 'LUT4',
+    'FF',
+    'DSP',
+    'BRAM',
+    'Area',
+    'MHz',
+    ...(timed.length > 0 ? ['Cycles', 'µs', 'Area-time'] : []),
+  ];
+  const brams = result.sprams > 0 ? `${result.brams} (${result.sprams} SPRAM)` : result.brams;
+  const cap = result.capped
+    ? `; capped at ${result.fmaxMHz} MHz, because nextpnr does not time the inside of hard blocks`
+    : '';
+  return [
+    `${design} on ${target}, placed and routed`,
+    table(head, [
+      [
+        count(result.luts),
+        count(result.ffs),
+        result.dsps,
+        brams,
+        count(result.area),
+        result.fmaxMHz.toFixed(1),
+        ...timed,
+      ],
+    ]),
+    `  nextpnr's MHz: ${seeds.map(({ seed, mhz }) => `${mhz.toFixed(1)} (seed ${seed})`).join(', ')}${cap}`,
+    ...(cycles ? [`  cycles, simulated on this netlist: ${cyclesText(cycles)}`] : []),
+    `  critical path: ${result.criticalPath.map(({ signal, ns }) => `${signal} (${ns.toFixed(1)} ns)`).join(' -> ')}`,
+    `  tools: ${Object.entries(result.tools)
+      .map((tool) => tool.join(' '))
+      .join(', ')}`,
+  ].join('\n');
+}

@@ -1,0 +1,53 @@
+/** From what a user named to a generated core. */
+import { parse } from 'node:path';
+import type { Circuit } from '../fpga/circuit.ts';
+import type { Target } from '../fpga/targets.ts';
+import { type ConfigInput, configSchema } from '../hw-gen/config.ts';
+import { type Core, generate } from '../hw-gen/generate.ts';
+import { portsOf } from '../hw-gen/hdl/module.ts';
+import { widthOf } from '../hw-gen/hdl/range.ts';
+import { DEFAULT_DESIGN, preset } from '../hw-gen/presets.ts';
+import type { Family } from '../hw-gen/primitives/platform.ts';
+import { Failure, UsageError } from '../src/errors.ts';
+import { readJson } from '../src/files.ts';
+
+export interface Design {
+  /** A preset's name, or that of a configuration file without its ending. */
+  readonly name: string;
+  readonly source: string | ConfigInput;
+  /** The arguments that name it on a command line. */
+  readonly args: readonly string[];
+}
+
+export async function findDesign(name: string | undefined, configPath?: string): Promise<Design> {
+  if (configPath === undefined) {
+    const chosen = name ?? DEFAULT_DESIGN;
+    preset(chosen);
+    return { name: chosen, source: chosen, args: [chosen] };
+  }
+  if (name !== undefined) throw new UsageError(`give either the design ${name} or --config, not both`);
+  return {
+    name: parse(configPath).name,
+    source: await readJson(configPath, configSchema),
+    args: ['--config', configPath],
+  };
+}
+
+/** The core for a target: in that target's own family, unless the generic one is asked for. */
+export function coreFor({ name, source }: Design, target: Target, family: Family = target.family): Core {
+  if (family !== 'generic' && family !== target.family) {
+    throw new UsageError(`the ${family} family cannot be built for ${target.name}: choose ${target.family} or generic`);
+  }
+  const core = generate(source, { family, multiplier: target.hasDsp ? 'dsp' : 'lut' });
+  if (core.config.multiplier === 'dsp' && !target.hasDsp) {
+    throw new Failure(
+      `${name} does not fit ${target.name}, which has no DSP block: set "multiplier" to "lut", or leave it out`,
+    );
+  }
+  return core;
+}
+
+export function circuitOf({ top, verilog, module }: Core): Circuit {
+  const ports = portsOf(module).map(({ name, direction, range }) => ({ name, direction, width: widthOf(range) }));
+  return { top, files: verilog, ports: ports.filter(({ name }) => name !== 'clk'), clock: 'clk' };
+}

@@ -1,0 +1,133 @@
+/** Measures a core by the method of docs/measurement.md. */
+import type { Circuit } from '../fpga/circuit.ts';
+import type { PathPoint } from '../fpga/critical-path.ts';
+import { refuseUntimedDsps } from '../fpga/lost-logic.ts';
+import { type Resources, type Routed, placeAndRoute } from '../fpga/place-and-route.ts';
+import { type Synthesis, synthesise } from '../fpga/synthesis.ts';
+import type { Target } from '../fpga/targets.ts';
+import type { Core } from '../hw-gen/generate.ts';
+import { times } from '../hw-gen/hdl/logic.ts';
+import { type Cycles, TIMING_CASE } from '../sim/suite.ts';
+import { Failure } from '../src/errors.ts';
+import type { Progress } from '../tools/jobs.ts';
+import { describeVersion, requireTool } from '../tools/toolchain.ts';
+import { circuitOf } from './design.ts';
+import { installedSimulators, verify } from './verify.ts';
+
+/** What a DSP or a block RAM counts for: about the LUT4s of a 12 × 12 multiplier. */
+const HARD_BLOCK_AREA = 400;
+
+export interface MeasureOptions {
+  readonly target: Target;
+  readonly seeds: number;
+  /** For each run of nextpnr. */
+  readonly timeoutSeconds: number;
+  readonly progress: Progress;
+}
+
+export interface Measurement extends Resources {
+  readonly target: string;
+  readonly area: number;
+  /** The median of the seeds, held to the cap. */
+  readonly fmaxMHz: number;
+  /** The median of the seeds, as nextpnr gave it. */
+  readonly nextpnrMHz: number;
+  readonly capped: boolean;
+  readonly seeds: readonly { readonly seed: number; readonly mhz: number }[];
+  /** Of the median seed. */
+  readonly criticalPath: readonly PathPoint[];
+  /** Counted on the netlist. Absent for a user's core, and without a simulator. */
+  readonly cycles?: Cycles;
+  /** For one product: of polynomials in an engine, of coefficients through a pipeline. */
+  readonly microseconds?: number;
+  readonly areaTime?: number;
+  readonly tools: Readonly<Record<string, string>>;
+}
+
+const rounded = (value: number, digits: number): number => Number(value.toFixed(digits));
+
+export function summarise(
+  target: Target,
+  runs: readonly Routed[],
+  cycles: Cycles | undefined,
+): Omit<Measurement, 'tools'> {
+  const sorted = runs.toSorted((a, b) => a.mhz - b.mhz);
+  const [lower, upper] = [sorted[(runs.length - 1) >> 1]!, sorted[runs.length >> 1]!];
+  const { resources, criticalPath } = lower;
+  const median = (lower.mhz + upper.mhz) / 2;
+  const limit = target.cap?.blocks.some((block) => resources[block] > 0) ? target.cap.mhz : Infinity;
+  const mhz = Math.min(median, limit);
+  const area = Math.max(resources.luts, resources.ffs) + HARD_BLOCK_AREA * (resources.dsps + resources.brams);
+  const duration = cycles && (cycles['product'] ?? cycles['latency']!) / mhz;
+  return {
+    target: target.name,
+    ...resources,
+    area,
+    fmaxMHz: rounded(mhz, 2),
+    nextpnrMHz: rounded(median, 2),
+    capped: median > limit,
+    seeds: runs.map((run) => ({ seed: run.seed, mhz: rounded(run.mhz, 2) })),
+    ...(duration !== undefined && {
+      cycles,
+      microseconds: rounded(duration, 3),
+      areaTime: Math.round(area * duration),
+    }),
+    criticalPath,
+  };
+}
+
+interface Simulated {
+  readonly cycles?: Cycles;
+  readonly tools?: Record<string, string>;
+}
+
+async function measure(
+  circuit: Circuit,
+  dsp: boolean,
+  options: MeasureOptions,
+  simulate: (synthesis: Synthesis) => Promise<Simulated>,
+): Promise<Measurement> {
+  const { target, seeds, timeoutSeconds, progress } = options;
+  const nextpnr = await requireTool(`nextpnr-${target.family}`);
+  const synthesis = await synthesise(circuit, target, { dsp, progress });
+  refuseUntimedDsps(circuit.top, synthesis.netlist[circuit.top]!);
+  const routing = times(seeds, async (i) => {
+    const routed = await placeAndRoute(synthesis, i + 1, { nextpnr, timeoutSeconds, progress });
+    progress(`Seed ${routed.seed} routed at ${routed.mhz.toFixed(1)} MHz`);
+    return routed;
+  });
+  const [runs, simulated] = await Promise.all([Promise.all(routing), simulate(synthesis)]);
+  const tools = { yosys: describeVersion(synthesis.yosys), nextpnr: describeVersion(nextpnr), ...simulated.tools };
+  return { ...summarise(target, runs, simulated.cycles), tools };
+}
+
+export function measureCircuit(circuit: Circuit, dsp: boolean, options: MeasureOptions): Promise<Measurement> {
+  return measure(circuit, dsp, options, () => Promise.resolve({}));
+}
+
+/** Also runs every operation on the netlist that is placed, which counts its cycles and shows that it lost no logic. */
+export function measureCore(core: Core, options: MeasureOptions): Promise<Measurement> {
+  const { progress } = options;
+  return measure(circuitOf(core), core.config.multiplier === 'dsp', options, async (synthesis) => {
+    // For one short case, Icarus is done before Verilator has compiled.
+    const [simulator] = await installedSimulators();
+    if (!simulator) {
+      progress(
+        'No simulator is installed, so cycles are not counted and the netlist is checked only for its structure',
+      );
+      return {};
+    }
+    const { cycles, failures } = await verify(core, {
+      simulators: [simulator],
+      seed: 1,
+      synthesis,
+      only: TIMING_CASE,
+      progress,
+    });
+    if (failures[0])
+      throw new Failure(
+        `the netlist of ${core.top} is wrong, so there is nothing honest to report: ${failures[0].message}`,
+      );
+    return { cycles, tools: { [simulator.name]: simulator.version } };
+  });
+}

@@ -1,0 +1,147 @@
+/** Verifies a core, as RTL or as a synthesised netlist, against the reference model. */
+import { mkdir } from 'node:fs/promises';
+import { type Synthesis, simulationFiles } from '../fpga/synthesis.ts';
+import type { Core } from '../hw-gen/generate.ts';
+import { ECP5_MODELS } from '../sim/ecp5-models.ts';
+import { type EngineCase, engineSuite } from '../sim/engine-suite.ts';
+import { functionSuite } from '../sim/function-suite.ts';
+import { type Outcome, runCases } from '../sim/runner.ts';
+import { SIMULATORS, type SimulatorName, compile } from '../sim/simulators.ts';
+import type { Cycles, Suite } from '../sim/suite.ts';
+import { UsageError } from '../src/errors.ts';
+import type { Progress } from '../tools/jobs.ts';
+import { type Tool, requireTool, searchFor } from '../tools/toolchain.ts';
+import { type Files, workspacePath } from '../tools/workspace.ts';
+
+export const DEFAULT_RANDOM_CASES = 4;
+
+export interface VerifyOptions {
+  readonly simulators: readonly Tool[];
+  readonly seed: number;
+  /** Simulate this netlist of the core instead of its RTL. */
+  readonly synthesis?: Synthesis;
+  readonly randomCases?: number;
+  readonly references?: readonly EngineCase[];
+  /** Run only the case with this name. */
+  readonly only?: string;
+  readonly waves?: boolean;
+  readonly progress: Progress;
+}
+
+export interface CaseFailure {
+  readonly case: string;
+  readonly simulator: string;
+  readonly message: string;
+}
+
+export interface Verification {
+  readonly seed: number;
+  /** Cases, counted once for each simulator. */
+  readonly passed: number;
+  readonly failed: number;
+  readonly cycles: Cycles;
+  readonly failures: readonly CaseFailure[];
+  readonly simulators: readonly { name: string; version: string; passed: number; failed: number; notRun: string[] }[];
+  /** The folder with a VCD file for each case. */
+  readonly waves?: string;
+}
+
+/** The simulators that are installed, in the order of SIMULATORS. */
+export async function installedSimulators(): Promise<Tool[]> {
+  return (await Promise.all(SIMULATORS.map(searchFor))).flatMap(({ tool }) => tool ?? []);
+}
+
+/** The one that was asked for. Otherwise all that are installed, or for a netlist the fastest. */
+export async function chooseSimulators(asked: SimulatorName | undefined, netlist: boolean): Promise<Tool[]> {
+  const installed = asked ? [] : await installedSimulators();
+  if (installed.length === 0) return [await requireTool(asked ?? 'icarus')];
+  return netlist ? installed.slice(-1) : installed;
+}
+
+function suiteOf(
+  { top, interface: face }: Core,
+  { randomCases = DEFAULT_RANDOM_CASES, references = [] }: VerifyOptions,
+): Suite {
+  if (face.kind === 'engine') return engineSuite(top, face, randomCases, references);
+  if (references.length > 0)
+    throw new UsageError('vector files hold polynomials, which only the ntt designs take: try ntt-4');
+  return functionSuite(top, face, randomCases);
+}
+
+async function coreFiles(core: Core, synthesis: Synthesis | undefined): Promise<Files> {
+  if (!synthesis) return core.verilog;
+  return {
+    ...(await simulationFiles(synthesis)),
+    ...(synthesis.target.family === 'ecp5' && { 'ecp5_models.v': ECP5_MODELS }),
+  };
+}
+
+/** Reports at most every few seconds. */
+function counter(label: string, total: number, progress: Progress): () => void {
+  let [done, reportedAt] = [0, Date.now()];
+  return () => {
+    done++;
+    if (Date.now() - reportedAt < 5000) return;
+    reportedAt = Date.now();
+    progress(`${label}: ${done} of ${total} cases`);
+  };
+}
+
+export async function verify(core: Core, options: VerifyOptions): Promise<Verification> {
+  const { seed, synthesis, only, progress } = options;
+  const suite = suiteOf(core, options);
+  const chosen = suite.cases.filter(({ name }) => name === (only ?? name));
+  if (chosen.length === 0) {
+    throw new UsageError(
+      `there is no case "${only}". The first are: ${suite.cases
+        .slice(0, 30)
+        .map(({ name }) => name)
+        .join(', ')}`,
+    );
+  }
+  const waves = options.waves ? workspacePath('waves', core.top) : undefined;
+  if (waves) await mkdir(waves, { recursive: true });
+  const sources = {
+    bench: suite.bench,
+    files: { ...(await coreFiles(core, synthesis)), ...suite.headers },
+    netlist: !!synthesis,
+    waves: !!waves,
+  };
+
+  const runOn = async (simulator: Tool): Promise<{ simulator: Tool; outcomes: Outcome[]; notRun: string[] }> => {
+    // Waves of millions of cycles would fill a disk.
+    const affordable = (simulator.name === 'verilator' && !waves) || only !== undefined;
+    const cases = chosen.filter(({ needsVerilator }) => affordable || !needsVerilator);
+    const outcomes = await runCases(await compile(simulator, sources, progress), cases, {
+      seed,
+      wavesPath:
+        waves === undefined ? undefined : (name) => `${waves}/${name.replaceAll(/[^\w-]/g, '_')}-${simulator.name}.vcd`,
+      onOutcome: counter(simulator.name, cases.length, progress),
+    });
+    return {
+      simulator,
+      outcomes,
+      notRun: chosen.filter((one) => !affordable && one.needsVerilator).map(({ name }) => name),
+    };
+  };
+  const runs = await Promise.all(options.simulators.map(runOn));
+
+  const failures = runs.flatMap(({ simulator, outcomes }) =>
+    outcomes.flatMap(({ name, failure }) =>
+      failure ? [{ case: name, simulator: simulator.name, message: failure }] : [],
+    ),
+  );
+  const all = runs.flatMap(({ outcomes }) => outcomes);
+  return {
+    seed,
+    passed: all.length - failures.length,
+    failed: failures.length,
+    cycles: all.find(({ cycles }) => cycles)?.cycles ?? {},
+    failures,
+    simulators: runs.map(({ simulator: { name, version }, outcomes, notRun }) => {
+      const failed = outcomes.filter(({ failure }) => failure).length;
+      return { name, version, passed: outcomes.length - failed, failed, notRun };
+    }),
+    waves,
+  };
+}

@@ -1,0 +1,123 @@
+/** One run of nextpnr, cached by content. */
+import { copyFile, readFile, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { Failure } from '../src/errors.ts';
+import { type Progress, onFreeCore } from '../tools/jobs.ts';
+import { ToolFailure } from '../tools/run.ts';
+import { type Tool, describeVersion, runTool } from '../tools/toolchain.ts';
+import { contentHash, ensureFolder, workspacePath } from '../tools/workspace.ts';
+import { type PathPoint, type Segment, criticalPath } from './critical-path.ts';
+import { isFlipFlop } from './netlist.ts';
+import type { Synthesis } from './synthesis.ts';
+import { WRAPPER } from './wrapper.ts';
+
+export interface Resources {
+  readonly luts: number;
+  readonly ffs: number;
+  readonly dsps: number;
+  /** With the SPRAMs. */
+  readonly brams: number;
+  readonly sprams: number;
+}
+
+export interface Routed {
+  readonly seed: number;
+  readonly resources: Resources;
+  /** As nextpnr timed the routed design. */
+  readonly mhz: number;
+  readonly criticalPath: readonly PathPoint[];
+}
+
+interface Report {
+  readonly utilization: Record<string, { readonly used: number } | undefined>;
+  readonly fmax: Record<string, { readonly achieved: number }>;
+  readonly critical_paths: readonly { readonly from: string; readonly to: string; readonly path: Segment[] }[];
+}
+
+/** Out of reach on purpose, so that nextpnr never stops trying. */
+const GOAL_MHZ = 300;
+
+const RESOURCE_NAMES: Record<string, string> = {
+  ICESTORM_LC: 'logic cells',
+  ICESTORM_RAM: 'block RAMs',
+  ICESTORM_DSP: 'DSP blocks',
+  TRELLIS_COMB: 'LUT4s',
+  TRELLIS_FF: 'flip-flops',
+  DP16KD: 'block RAMs',
+  MULT18X18D: 'DSP blocks',
+};
+
+function explainOverflow({ top, target }: Synthesis, error: unknown): never {
+  const usage = error instanceof ToolFailure ? [...error.output.matchAll(/(\w+):\s+(\d+)\/\s*(\d+)\s+\d+%/g)] : [];
+  const excess = usage
+    .filter(([, type, used, available]) => type! in RESOURCE_NAMES && Number(used) > Number(available))
+    .map(([, type, used, available]) => `${used} ${RESOURCE_NAMES[type!]} (it has ${available})`);
+  if (excess.length === 0) throw error;
+  throw new Failure(
+    `${top} does not fit ${target.name}: it needs ${excess.join(' and ')}. Choose a larger target or a smaller design`,
+  );
+}
+
+function resourcesOf({ netlist, top }: Synthesis, { utilization }: Report): Resources {
+  const used = (...types: string[]): number => types.reduce((sum, type) => sum + (utilization[type]?.used ?? 0), 0);
+  return {
+    luts: used('TRELLIS_COMB', 'ICESTORM_LC'),
+    ffs: [top, WRAPPER].flatMap((name) => Object.values(netlist[name]!.cells)).filter(isFlipFlop).length,
+    dsps: used('MULT18X18D', 'ICESTORM_DSP'),
+    brams: used('DP16KD', 'ICESTORM_RAM', 'ICESTORM_SPRAM'),
+    sprams: used('ICESTORM_SPRAM'),
+  };
+}
+
+export interface RouteOptions {
+  readonly nextpnr: Tool;
+  readonly timeoutSeconds: number;
+  readonly progress: Progress;
+}
+
+export async function placeAndRoute(
+  synthesis: Synthesis,
+  seed: number,
+  { nextpnr, timeoutSeconds, progress }: RouteOptions,
+): Promise<Routed> {
+  const { top, target } = synthesis;
+  const args = [
+    ...target.nextpnrArgs,
+    '--json',
+    'netlist.json',
+    '--report',
+    'report.json',
+    '--seed',
+    `${seed}`,
+    '--freq',
+    `${GOAL_MHZ}`,
+    '--timing-allow-fail',
+  ];
+  const name = `${top}-${target.name}-seed${seed}-${contentHash([basename(synthesis.folder), args, describeVersion(nextpnr)])}`;
+  const folder = await ensureFolder(workspacePath('pnr', name), (draft) =>
+    onFreeCore(async () => {
+      progress(`Placing and routing ${top} on ${target.name}, seed ${seed}`);
+      await copyFile(join(synthesis.folder, 'netlist.json'), join(draft, 'netlist.json'));
+      const log = workspacePath('logs', `${name}.log`);
+      await runTool(nextpnr, args, { cwd: draft, timeoutSeconds, log }).catch((error: unknown) =>
+        explainOverflow(synthesis, error),
+      );
+      await rm(join(draft, 'netlist.json'));
+    }),
+  );
+
+  const report = JSON.parse(await readFile(join(folder, 'report.json'), 'utf8')) as Report;
+  const clocks = Object.values(report.fmax);
+  if (clocks.length !== 1)
+    throw new Failure(`${top} has ${clocks.length} clocks after routing; the method measures designs with one`);
+  const delay = (path: Segment[]): number => path.reduce((sum, segment) => sum + segment.delay, 0);
+  const [longest] = report.critical_paths
+    .filter(({ from, to }) => !`${from}${to}`.includes('<async>'))
+    .toSorted((a, b) => delay(b.path) - delay(a.path));
+  return {
+    seed,
+    resources: resourcesOf(synthesis, report),
+    mhz: clocks[0]!.achieved,
+    criticalPath: criticalPath(synthesis.netlist, top, longest!.path),
+  };
+}

@@ -1,0 +1,64 @@
+/**
+ * Yosys's library has only empty shells for the ECP5's multiplier and block RAM. These models are ours. They cover the
+ * modes that kemforge and Yosys's own mapping use, and stop the simulation on any other.
+ */
+import { times } from '../hw-gen/hdl/logic.ts';
+
+/** A bus that the cell spells out pin by pin, highest first. */
+function pins(name: string, width: number): string {
+  return times(width, (i) => `${name}${width - 1 - i}`).join(', ');
+}
+
+const MULTIPLIER = `module MULT18X18D (
+  input CLK0, CE0, RST0, SIGNEDA, SIGNEDB, SOURCEA, SOURCEB,
+  input ${pins('A', 18)}, ${pins('B', 18)}, ${pins('C', 18)},
+  output ${pins('P', 36)}
+);
+  parameter REG_INPUTA_CLK = "NONE", REG_INPUTB_CLK = "NONE", REG_OUTPUT_CLK = "NONE";
+  wire [35:0] a = {{18{SIGNEDA & A17}}, ${pins('A', 18)}};
+  wire [35:0] b = {{18{SIGNEDB & B17}}, ${pins('B', 18)}};
+  reg [35:0] a_held = 0, b_held = 0, p_held = 0;
+  wire [35:0] p = (REG_INPUTA_CLK == "CLK0" ? a_held : a) * (REG_INPUTB_CLK == "CLK0" ? b_held : b);
+  always @(posedge CLK0)
+    if (SOURCEA || SOURCEB) $fatal(1, "MULT18X18D: the shift inputs are not modelled");
+    else if (RST0) {a_held, b_held, p_held} <= 0;
+    else if (CE0) {a_held, b_held, p_held} <= {a, b, p};
+  assign {${pins('P', 36)}} = REG_OUTPUT_CLK == "CLK0" ? p_held : p;
+endmodule
+`;
+
+/** Port A writes and port B reads, both at one width. It starts as zeros. */
+const RAM = `module DP16KD (
+  input CLKA, CEA, OCEA, WEA, RSTA, CLKB, CEB, OCEB, WEB, RSTB, ${pins('CSA', 3)}, ${pins('CSB', 3)},
+  input ${pins('ADA', 14)}, ${pins('ADB', 14)}, ${pins('DIA', 18)}, ${pins('DIB', 18)},
+  output ${pins('DOA', 18)}, ${pins('DOB', 18)}
+);
+  parameter DATA_WIDTH_A = 18, DATA_WIDTH_B = 18, REGMODE_A = "NOREG", REGMODE_B = "NOREG";
+  parameter WRITEMODE_A = "NORMAL", WRITEMODE_B = "NORMAL", CSDECODE_A = "0b000", CSDECODE_B = "0b000";
+  parameter RESETMODE = "SYNC", ASYNC_RESET_RELEASE = "SYNC", CLKAMUX = "CLKA", CLKBMUX = "CLKB", GSR = "ENABLED";
+  parameter [319:0] ${times(64, (i) => `INITVAL_${i.toString(16).toUpperCase().padStart(2, '0')} = 0`).join(', ')};
+  localparam WIDTH = DATA_WIDTH_A, LOW_BITS = WIDTH == 36 ? 5 : WIDTH == 18 ? 4 : WIDTH == 9 ? 3 : WIDTH / 2;
+
+  reg [WIDTH-1:0] words [0:(16384 >> LOW_BITS) - 1];
+  integer i;
+  initial for (i = 0; i < 16384 >> LOW_BITS; i = i + 1) words[i] = 0;
+
+  wire [13:0] write_address = {${pins('ADA', 14)}}, read_address = {${pins('ADB', 14)}};
+  wire [35:0] data = {${pins('DIB', 18)}, ${pins('DIA', 18)}};
+  wire [35:0] mask = WIDTH < 18 ? ~36'd0 : {{9{ADA3}}, {9{ADA2}}, {9{ADA1}}, {9{ADA0}}};
+  wire writing = CEA && WEA && {${pins('CSA', 3)}} == 0;
+  always @(posedge CLKA)
+    if (writing) words[write_address >> LOW_BITS] <= data & mask | words[write_address >> LOW_BITS] & ~mask;
+
+  reg [35:0] word = 0, held = 0;
+  always @(posedge CLKB) begin
+    if (WEB || RSTB || DATA_WIDTH_B != WIDTH || REGMODE_A != REGMODE_B) $fatal(1, "DP16KD: this mode is not modelled");
+    if (CEB && {${pins('CSB', 3)}} == 0) word <= words[read_address >> LOW_BITS];
+    if (OCEB) held <= word;
+  end
+  wire [35:0] out = REGMODE_B == "OUTREG" ? held : word;
+  assign {${pins('DOB', 18)}, ${pins('DOA', 18)}} = WIDTH == 36 ? out : {out[17:0], 18'bx};
+endmodule
+`;
+
+export const ECP5_MODELS = `${MULTIPLIER}\n${RAM}`;

@@ -1,0 +1,19 @@
+import { createHash } from 'node:crypto';
+
+/** A whole number from 0 to bound - 1. */
+export type Random = (bound: number) => number;
+
+/** Each case draws from a stream of its own, so that it is the same when it runs alone. */
+export function seededRandom(seed: number, label: string): Random {
+  let state = createHash('sha256').update(`${seed} ${label}`).digest().readInt32LE() | 1;
+  return (bound) => {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    return Math.floor(((state >>> 0) / 2 ** 32) * bound);
+  };
+}
+
+export function pick<Item>(random: Random, items: readonly Item[]): Item {
+  return items[random(items.length)]!;
+}

@@ -1,0 +1,10 @@
+import { availableParallelism } from 'node:os';
+import pLimit, { type LimitFunction } from 'p-limit';
+
+/** Says what is happening, for people who are waiting. */
+export type Progress = (message: string) => void;
+
+export const CORES: number = availableParallelism();
+
+/** Runs work that keeps one core busy, at most one job to a core. */
+export const onFreeCore: LimitFunction = pLimit(CORES);

@@ -1,0 +1,29 @@
+// Runs a YoWASP tool on the files of the current folder, as its native build would: yowasp.js PACKAGE TOOL ARGS...
+// Plain JavaScript, so that a bare Node can run it from the source tree and from an installed package alike.
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const [packageName, tool, ...args] = process.argv.slice(2);
+const { commands, Exit } = await import(packageName);
+
+const readTree = (folder) =>
+  Object.fromEntries(
+    readdirSync(folder, { withFileTypes: true }).map((entry) => {
+      const path = join(folder, entry.name);
+      return [entry.name, entry.isDirectory() ? readTree(path) : readFileSync(path)];
+    }),
+  );
+
+// The tool never yields to the event loop, so its output is kept and written at the end.
+const printed = [];
+const print = (bytes) => bytes && printed.push(Buffer.from(bytes));
+const inputs = readTree('.');
+try {
+  const files = await commands[tool](args, { ...inputs }, { stdout: print, stderr: print, decodeASCII: false });
+  for (const [name, content] of Object.entries(files)) if (!(name in inputs)) writeFileSync(name, content);
+} catch (error) {
+  if (!(error instanceof Exit)) throw error;
+  process.exitCode = error.code;
+} finally {
+  process.stdout.write(Buffer.concat(printed));
+}
