@@ -39,7 +39,7 @@ function script(top: string, { family, hasDsp }: Target, files: Files, dsp: bool
     'opt_clean -purge',
     'write_verilog -noattr -selected netlist.v',
     'design -reset',
-    `tee -q -o cells.log read_verilog -ppdump -defer -nosynthesis -DNO_ICE40_DEFAULT_ASSIGNMENTS +/${family}/cells_sim.v`,
+    `tee -q -o cells.log read_verilog -ppdump -defer -DNO_INCLUDES -DNO_ICE40_DEFAULT_ASSIGNMENTS +/${family}/cells_sim.v`,
   ];
 }
 

@@ -57,7 +57,7 @@ export async function removingAfterwards<Result>(folder: string, work: () => Pro
 
 function tellingLines(output: string): string {
   const lines = output.trim().split('\n');
-  const errors = lines.filter((line) => /\berror\b|^E: /i.test(line));
+  const errors = lines.filter((line) => /\berror\b|^E: /i.test(line) && !line.startsWith('ABC:'));
   return (errors.length > 0 ? errors.slice(0, 3) : lines.slice(-8)).join('\n  ');
 }
 
