@@ -1,0 +1,165 @@
+/** Both roles of ntor v3 and of its hybrid with ML-KEM: bytes in, bytes out. See docs/handshake-spec.md. */
+import { timingSafeEqual } from 'node:crypto';
+import { UsageError } from '../errors.ts';
+import { type Encapsulation, type Kem, KEMS } from '../mlkem/index.ts';
+import { HandshakeError } from './error.ts';
+import { type Opening, replyPhase, requestPhase, wipe } from './schedule.ts';
+import { EMPTY, encap, HANDSHAKE_TYPES, SUITES } from './suite.ts';
+import { agree, importPublicKey, x25519KeyPair, type X25519KeyPair } from './x25519.ts';
+
+const CIRCUIT_EXTEND = encap(Buffer.from('circuit extend'));
+const NO_EXTENSIONS = Uint8Array.of(0);
+/** Df, Db, Kf, Kb and KH of one Tor hop. */
+const HOP_KEY_LENGTH = 92;
+
+export interface HandshakeOptions {
+  /** The ML-KEM back end; `null` gives plain ntor v3. Default: ML-KEM-768 in software. */
+  readonly kem?: Kem | null;
+  /** VER, which both sides must share. Default: "circuit extend". */
+  readonly verification?: Uint8Array;
+  /** Default: 92. */
+  readonly keyLength?: number;
+  /** Replaces the randomness, for test vectors only: x and d ‖ z for a client, y and m for a relay. */
+  readonly fixedSecrets?: { readonly x25519: Uint8Array; readonly kem?: Uint8Array };
+}
+
+export interface ClientOptions extends HandshakeOptions {
+  /** CM. It has neither forward secrecy nor protection from a quantum computer. Default: no extensions. */
+  readonly message?: Uint8Array;
+}
+
+export interface RelayOptions extends HandshakeOptions {
+  /** Turns the authenticated CM into SM, or throws to refuse the handshake. Default: no extensions. */
+  readonly respond?: (message: Uint8Array) => Uint8Array;
+}
+
+export interface HandshakeResult {
+  /** KEYSTREAM. The caller owns it, and should wipe it after use. */
+  readonly keys: Uint8Array;
+  /** The other side's message. */
+  readonly message: Uint8Array;
+}
+
+export interface PendingHandshake {
+  /** HTYPE */
+  readonly type: number;
+  readonly request: Uint8Array;
+  /** Checks the relay's reply. It can be called once, whatever the outcome. */
+  finish(reply: Uint8Array): Promise<HandshakeResult>;
+  /** Wipes the secrets of a handshake that will not be finished. Does nothing after `finish`. */
+  abandon(): void;
+}
+
+/** Cuts fields of the given lengths off the front of a message, and returns them followed by the rest. */
+function split<const Lengths extends readonly number[]>(
+  what: string,
+  bytes: Uint8Array,
+  lengths: Lengths,
+): [...{ [I in keyof Lengths]: Uint8Array }, Uint8Array] {
+  let offset = 0;
+  const fields = lengths.map((length) => bytes.subarray(offset, (offset += length)));
+  if (offset > bytes.length) throw new HandshakeError(`the ${what} is too short`);
+  return [...fields, bytes.subarray(offset)] as never;
+}
+
+/** The client's side. `identity` is the relay's Ed25519 identity and `onionKey` its X25519 public key. */
+export async function startHandshake(
+  relay: { readonly identity: Uint8Array; readonly onionKey: Uint8Array },
+  options: ClientOptions = {},
+): Promise<PendingHandshake> {
+  const { kem = KEMS['ML-KEM-768'], verification, keyLength = HOP_KEY_LENGTH, fixedSecrets } = options;
+  const { identity: ID, onionKey: B } = relay;
+  if (ID.length !== 32 || B.length !== 32) throw new UsageError("a relay's identity and onion key have 32 bytes each");
+  const name = kem?.name ?? 'none';
+  const suite = SUITES[name];
+  const ver = verification ? encap(verification) : CIRCUIT_EXTEND;
+
+  const { publicKey: X, privateKey } = x25519KeyPair(fixedSecrets?.x25519);
+  const Bx = agree(privateKey, importPublicKey(B));
+  const { publicKey: EK, secretKey: DK } = kem
+    ? await kem.keygen(fixedSecrets?.kem)
+    : { publicKey: EMPTY, secretKey: EMPTY };
+  const opening: Opening = { suite, ver, ID, B, X, EKH: suite.kemKey(EK), Bx };
+  const first = requestPhase(opening);
+  const encCM = first.crypt(options.message ?? NO_EXTENSIONS);
+  const msgMac = first.tag(encCM);
+  wipe(first.secrets);
+
+  let unused: X25519KeyPair['privateKey'] | undefined = privateKey;
+  return {
+    type: HANDSHAKE_TYPES[name],
+    request: Buffer.concat([ID, B, X, EK, encCM, msgMac]),
+
+    async finish(reply) {
+      const x = unused;
+      if (!x) throw new UsageError('this handshake is over: its secrets are for a single use');
+      unused = undefined;
+      const secrets = [Bx, DK];
+      try {
+        const [Y, CT, AUTH, encSM] = split('reply', reply, [32, kem?.lengths.cipherText ?? 0, 32]);
+        const Yx = agree(x, importPublicKey(Y));
+        secrets.push(Yx);
+        const SS = kem ? await kem.decapsulate(CT, DK) : EMPTY;
+        const second = replyPhase(opening, { Y, CT, Yx, SS, msgMac }, keyLength);
+        secrets.push(SS, ...second.secrets);
+        if (!timingSafeEqual(AUTH, second.tag(encSM))) throw new HandshakeError('the reply does not authenticate');
+        return { keys: second.keys(), message: second.crypt(encSM) };
+      } finally {
+        wipe(secrets);
+      }
+    },
+
+    abandon() {
+      if (unused) wipe([Bx, DK]);
+      unused = undefined;
+    },
+  };
+}
+
+/** The check of FIPS 203, section 7.2, is the back end's first step. */
+async function encapsulate(kem: Kem, EK: Uint8Array, m?: Uint8Array): Promise<Encapsulation> {
+  try {
+    return await kem.encapsulate(EK, m);
+  } catch (cause) {
+    throw new HandshakeError(`cannot encapsulate to the client's key: ${(cause as Error).message}`, { cause });
+  }
+}
+
+/** The relay's side. `options.kem` must be the one that the request's HTYPE names. */
+export async function answerHandshake(
+  relay: { readonly identity: Uint8Array; readonly onionKey: X25519KeyPair },
+  request: Uint8Array,
+  options: RelayOptions = {},
+): Promise<HandshakeResult & { readonly reply: Uint8Array }> {
+  const { kem = KEMS['ML-KEM-768'], verification, keyLength = HOP_KEY_LENGTH, fixedSecrets } = options;
+  const suite = SUITES[kem?.name ?? 'none'];
+  const ver = verification ? encap(verification) : CIRCUIT_EXTEND;
+
+  const [ID, B, X, EK, encCM] = split('request', request.subarray(0, -32), [32, 32, 32, kem?.lengths.publicKey ?? 0]);
+  const msgMac = request.subarray(-32);
+  if (Buffer.compare(ID, relay.identity) || Buffer.compare(B, relay.onionKey.publicKey)) {
+    throw new HandshakeError('the request is for another identity or onion key');
+  }
+  const clientKey = importPublicKey(X);
+  const Bx = agree(relay.onionKey.privateKey, clientKey);
+  const opening: Opening = { suite, ver, ID, B, X, EKH: suite.kemKey(EK), Bx };
+  const first = requestPhase(opening);
+  const secrets = [Bx, ...first.secrets];
+  try {
+    if (!timingSafeEqual(msgMac, first.tag(encCM))) throw new HandshakeError('the request does not authenticate');
+    const message = first.crypt(encCM);
+    const SM = options.respond?.(message) ?? NO_EXTENSIONS;
+
+    const { cipherText: CT, sharedSecret: SS } = kem
+      ? await encapsulate(kem, EK, fixedSecrets?.kem)
+      : { cipherText: EMPTY, sharedSecret: EMPTY };
+    const { publicKey: Y, privateKey: y } = x25519KeyPair(fixedSecrets?.x25519);
+    const Yx = agree(y, clientKey);
+    const second = replyPhase(opening, { Y, CT, Yx, SS, msgMac }, keyLength);
+    secrets.push(SS, Yx, ...second.secrets);
+    const encSM = second.crypt(SM);
+    return { reply: Buffer.concat([Y, CT, second.tag(encSM), encSM]), keys: second.keys(), message };
+  } finally {
+    wipe(secrets);
+  }
+}
