@@ -1,0 +1,53 @@
+import { once } from 'node:events';
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import { integer } from '../arguments.ts';
+import { printResult, progress } from '../output.ts';
+
+interface Options {
+  dir: string;
+  host: string;
+  port?: number;
+  advertise?: string;
+  extendTo?: string[];
+  exitTo?: string[];
+  classical?: boolean;
+  verbose?: boolean;
+  json?: boolean;
+}
+
+async function run({ dir, classical, verbose, json, ...options }: Options): Promise<void> {
+  const { formatPlace } = await import('../../src/network/address.ts');
+  const { loadRelayKeys, startRelay, writeDescriptor } = await import('../../src/network/index.ts');
+  const keys = await loadRelayKeys(join(dir, 'keys.json'));
+  const relay = await startRelay({ ...options, keys, fragments: !classical, log: verbose ? progress : undefined });
+  try {
+    const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+    const [file, { descriptor }] = [join(dir, 'descriptor.json'), relay];
+    await writeDescriptor(file, descriptor);
+    const place = formatPlace(options.host, descriptor.port);
+    printResult({ file, descriptor }, json, () => `Listening on ${place} until Ctrl-C. The descriptor is ${file}`);
+    await stopped;
+  } finally {
+    await relay.close();
+  }
+}
+
+export function register(program: Command): void {
+  program
+    .command('relay')
+    .description('run one relay and write its descriptor')
+    .option('--dir <folder>', 'where keys.json is kept and descriptor.json is written', 'kemforge-relay')
+    .option('--host <address>', 'the IP address to listen on', '127.0.0.1')
+    .option('--port <n>', 'the port to listen on (default: any free one)', integer(0, 65_535))
+    .option('--advertise <address>', 'the IP address for the descriptor (default: --host)')
+    .option(
+      '--extend-to <rules...>',
+      'where circuits may go, each ADDRESS[/BITS][:PORT] (default: loopback, if it listens there)',
+    )
+    .option('--exit-to <rules...>', 'where streams may go, in the same form (default: nowhere)')
+    .option('--classical', "be like today's relays: no hybrid handshake and no fragments")
+    .option('--verbose', 'say why each circuit ends')
+    .option('--json', 'print one JSON object, once it listens')
+    .action(run);
+}

@@ -1,0 +1,64 @@
+/** Messages that are longer than a cell, and how CREATE2 and CREATED2 cross a link as such. */
+import { BODY_LENGTH, type Cell, Command } from './cell.ts';
+import { ProtocolError } from './wire.ts';
+
+/** The longest CREATE2, CREATED2, EXTEND2 or EXTENDED2. */
+export const MAX_HANDSHAKE_MESSAGE = 2048;
+
+/** A message whose length is known and whose bytes are still arriving. */
+export class Reassembly {
+  /** Memory of its own, so that a fragment does not keep a whole TLS record alive. */
+  readonly bytes: Buffer;
+  #filled = 0;
+
+  constructor(length: number) {
+    if (length > MAX_HANDSHAKE_MESSAGE) {
+      throw new ProtocolError(`a message of ${length} bytes is over the limit of ${MAX_HANDSHAKE_MESSAGE}`);
+    }
+    this.bytes = Buffer.alloc(length);
+  }
+
+  get missing(): number {
+    return this.bytes.length - this.#filled;
+  }
+
+  /** Takes as much of `fragment` as is missing. */
+  add(fragment: Buffer): void {
+    this.#filled += fragment.copy(this.bytes, this.#filled);
+  }
+}
+
+/** The cells that carry `message`: one of `command`, then continuations if it overruns that. */
+export function fragment(circuitId: number, command: number, message: Buffer): Cell[] {
+  const cells: Cell[] = [{ circuitId, command, body: message.subarray(0, BODY_LENGTH) }];
+  for (let start = BODY_LENGTH; start < message.length; start += BODY_LENGTH) {
+    cells.push({ circuitId, command: Command.CONTINUATION, body: message.subarray(start, start + BODY_LENGTH) });
+  }
+  return cells;
+}
+
+/** Undoes `fragment` for one circuit on one link. */
+export class Defragmenter {
+  unfinished: Reassembly | undefined;
+  #command = 0;
+
+  /** Returns a CREATE2 or CREATED2 once it is whole, without its padding, and any other cell as it is. */
+  push(cell: Cell): Cell | undefined {
+    const { circuitId, command, body } = cell;
+    if (this.unfinished) {
+      if (command !== Command.CONTINUATION) throw new ProtocolError('another cell came between two fragments');
+    } else if (command === Command.CREATE2 || command === Command.CREATED2) {
+      const header = command === Command.CREATE2 ? 4 : 2;
+      this.unfinished = new Reassembly(header + body.readUInt16BE(header - 2));
+      this.#command = command;
+    } else if (command === Command.CONTINUATION) {
+      throw new ProtocolError('a fragment continues no message');
+    } else return cell;
+
+    const message = this.unfinished;
+    message.add(body);
+    if (message.missing > 0) return undefined;
+    this.unfinished = undefined;
+    return { circuitId, command: this.#command, body: message.bytes };
+  }
+}

@@ -1,0 +1,56 @@
+/** What a client knows of a relay. Nothing signs it: it is as trustworthy as the way it came. */
+import { z } from 'zod';
+import { readJson, writeAtomically } from '../files.ts';
+import type { HandshakeName } from '../handshake/index.ts';
+
+export interface Descriptor {
+  readonly version: 1;
+  readonly address: string;
+  readonly port: number;
+  /** Ed25519, in hex like the next two. */
+  readonly identity: string;
+  readonly rsaFingerprint: string;
+  /** X25519 */
+  readonly onionKey: string;
+  /** Such as "ntor3" and "ntor3-mlkem768". Unknown names are ignored. */
+  readonly handshakes: readonly string[];
+  /** Whether it speaks both kinds of fragmentation: on links, and inside circuits. */
+  readonly fragments: boolean;
+}
+
+export const HANDSHAKE_LABELS: Readonly<Record<HandshakeName, string>> = {
+  none: 'ntor3',
+  'ML-KEM-512': 'ntor3-mlkem512',
+  'ML-KEM-768': 'ntor3-mlkem768',
+  'ML-KEM-1024': 'ntor3-mlkem1024',
+};
+
+export const versionOne = z.literal(1, 'must be 1: a later version needs a later kemforge');
+
+export function hexBytes(length: number): z.ZodString {
+  const digits = 2 * length;
+  return z
+    .string()
+    .trim()
+    .toLowerCase()
+    .regex(new RegExp(`^[0-9a-f]{${digits}}$`), `must be ${digits} hex digits`);
+}
+
+export const descriptorSchema: z.ZodType<Descriptor> = z.object({
+  version: versionOne,
+  address: z.union([z.ipv4(), z.ipv6()], 'must be an IP address'),
+  port: z.int().min(1).max(0xffff),
+  identity: hexBytes(32),
+  rsaFingerprint: hexBytes(20),
+  onionKey: hexBytes(32),
+  handshakes: z.array(z.string()),
+  fragments: z.boolean(),
+});
+
+export function readDescriptor(path: string): Promise<Descriptor> {
+  return readJson(path, descriptorSchema);
+}
+
+export function writeDescriptor(path: string, descriptor: Descriptor): Promise<void> {
+  return writeAtomically(path, `${JSON.stringify(descriptor, null, 2)}\n`);
+}

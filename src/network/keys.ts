@@ -1,0 +1,56 @@
+/** A relay's long-term secrets, and the file that keeps them. */
+import { createPrivateKey, generateKeyPairSync, type KeyObject, randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { z } from 'zod';
+import { readJson, validate, writeAtomically } from '../files.ts';
+import { x25519KeyPair, type X25519KeyPair } from '../handshake/index.ts';
+import { hexBytes, versionOne } from './descriptor.ts';
+
+export interface RelayKeys {
+  /** Ed25519 */
+  readonly identity: KeyObject;
+  /** RSA-1024. It adds no security here, but C tor talks to no relay without one. */
+  readonly rsaIdentity: KeyObject;
+  readonly onionKey: X25519KeyPair;
+}
+
+function importRsa(pem: string, context: z.RefinementCtx): KeyObject {
+  try {
+    const key = createPrivateKey(pem);
+    if (key.asymmetricKeyType === 'rsa' && key.asymmetricKeyDetails?.modulusLength === 1024) return key;
+  } catch {
+    // Reported below, in the same words as a key of the wrong kind.
+  }
+  context.addIssue('must be an RSA-1024 private key in PEM');
+  return z.NEVER;
+}
+
+const secret = hexBytes(32).transform((text) => Buffer.from(text, 'hex'));
+const keysSchema = z.object({
+  version: versionOne,
+  identity: secret.transform((seed) =>
+    createPrivateKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', d: seed.toString('base64url'), x: '' } }),
+  ),
+  onionKey: secret.transform((bytes) => x25519KeyPair(bytes)),
+  rsaIdentity: z.string().transform(importRsa),
+});
+
+function freshKeyFile(): z.input<typeof keysSchema> {
+  const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 1024 });
+  return {
+    version: 1,
+    identity: randomBytes(32).toString('hex'),
+    onionKey: randomBytes(32).toString('hex'),
+    rsaIdentity: privateKey.export({ type: 'pkcs8', format: 'pem' }).toString(),
+  };
+}
+
+export function generateRelayKeys(): RelayKeys {
+  return validate('fresh keys', freshKeyFile(), keysSchema);
+}
+
+/** Reads a key file, after making it if there is none. A damaged file is an error, and is left as it is. */
+export async function loadRelayKeys(path: string): Promise<RelayKeys> {
+  if (!existsSync(path)) await writeAtomically(path, `${JSON.stringify(freshKeyFile(), null, 2)}\n`, 0o600);
+  return readJson(path, keysSchema);
+}
