@@ -5,26 +5,39 @@ import { ProtocolError } from './wire.ts';
 /** The longest CREATE2, CREATED2, EXTEND2 or EXTENDED2. */
 export const MAX_HANDSHAKE_MESSAGE = 2048;
 
+/** Buffers are reused: left to the collector, those of a flood pile up to many times what is in use. */
+const spareBuffers: Buffer[] = [];
+
 /** A message whose length is known and whose bytes are still arriving. */
 export class Reassembly {
-  /** Memory of its own, so that a fragment does not keep a whole TLS record alive. */
-  readonly bytes: Buffer;
+  readonly #length: number;
+  #buffer: Buffer | undefined;
   #filled = 0;
 
   constructor(length: number) {
     if (length > MAX_HANDSHAKE_MESSAGE) {
       throw new ProtocolError(`a message of ${length} bytes is over the limit of ${MAX_HANDSHAKE_MESSAGE}`);
     }
-    this.bytes = Buffer.alloc(length);
+    this.#length = length;
+    this.#buffer = spareBuffers.pop() ?? Buffer.alloc(MAX_HANDSHAKE_MESSAGE);
   }
 
   get missing(): number {
-    return this.bytes.length - this.#filled;
+    return this.#length - this.#filled;
   }
 
-  /** Takes as much of `fragment` as is missing. */
-  add(fragment: Buffer): void {
-    this.#filled += fragment.copy(this.bytes, this.#filled);
+  /** Copies as much of `fragment` as is missing. Returns the message once it is whole. */
+  add(fragment: Buffer): Buffer | undefined {
+    this.#filled += fragment.copy(this.#buffer!, this.#filled, 0, this.missing);
+    if (this.missing > 0) return undefined;
+    const message = Buffer.from(this.#buffer!.subarray(0, this.#length));
+    this.discard();
+    return message;
+  }
+
+  discard(): void {
+    if (this.#buffer) spareBuffers.push(this.#buffer.fill(0));
+    this.#buffer = undefined;
   }
 }
 
@@ -55,10 +68,9 @@ export class Defragmenter {
       throw new ProtocolError('a fragment continues no message');
     } else return cell;
 
-    const message = this.unfinished;
-    message.add(body);
-    if (message.missing > 0) return undefined;
+    const message = this.unfinished.add(body);
+    if (!message) return undefined;
     this.unfinished = undefined;
-    return { circuitId, command: this.#command, body: message.bytes };
+    return { circuitId, command: this.#command, body: message };
   }
 }

@@ -73,17 +73,16 @@ function pack(messages: readonly RelayMessage[]): PackedCell[] {
 
 class PackedUnpacker implements Unpacker {
   unfinished: Reassembly | undefined;
-  /** The message whose data `unfinished` is filling. */
-  #message: ReceivedMessage | undefined;
+  #header: Omit<ReceivedMessage, 'data'> | undefined;
 
   push(body: Buffer, early: boolean): ReceivedMessage[] {
     const reader = new Reader('a relay message header', body.subarray(CONTENT));
     const messages: ReceivedMessage[] = [];
     if (this.unfinished) {
-      this.unfinished.add(reader.take(Math.min(this.unfinished.missing, CAPACITY)));
-      if (this.unfinished.missing > 0) return messages;
-      messages.push(this.#message!);
-      this.unfinished = this.#message = undefined;
+      const data = this.unfinished.add(reader.take(Math.min(this.unfinished.missing, CAPACITY)));
+      if (!data) return messages;
+      messages.push({ ...this.#header!, data });
+      this.unfinished = undefined;
     } else if (body[CONTENT] === 0) throw new ProtocolError('a relay cell holds no message');
 
     while (reader.remaining > 0) {
@@ -100,7 +99,7 @@ class PackedUnpacker implements Unpacker {
       if (UNDIVIDED.has(onWire)) throw new ProtocolError(`relay command ${onWire} must not be fragmented`);
       this.unfinished = new Reassembly(length);
       this.unfinished.add(reader.take(reader.remaining));
-      this.#message = { command, streamId, data: this.unfinished.bytes, early };
+      this.#header = { command, streamId, early };
     }
     return messages;
   }

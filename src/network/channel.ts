@@ -92,7 +92,7 @@ export class Channel {
   /** Closes the channel. The DESTROY follows whatever is queued. */
   destroy(reason: number): void {
     // A reason from a client would tell the first hop what happened further on.
-    this.send(Command.DESTROY, Buffer.of(this.link.pool.isRelay ? reason : Reason.NONE));
+    this.send(Command.DESTROY, Buffer.from([this.link.pool.isRelay ? reason : Reason.NONE]));
     this.#release();
   }
 

@@ -20,6 +20,7 @@ export class ReassemblySlot {
     if (unfinished === this.#current) return;
     const { link } = this.#channel;
     const { pool } = link;
+    this.#current?.discard();
     this.#current = unfinished;
     clearTimeout(this.#deadline);
     link.unfinished.delete(this);

@@ -1,0 +1,60 @@
+/** Relays in processes of their own, under load from this one over loopback TLS: npx tsx bench/relay.ts */
+import { randomBytes } from 'node:crypto';
+import { table } from '../cli/output.ts';
+import { KEMS } from '../src/mlkem/index.ts';
+import { Client, type ClientOptions, ECHO } from '../src/network/index.ts';
+import { echoThrough } from '../src/network/probe.ts';
+import { relayProcess } from '../test/src/network/relay-process.ts';
+
+const [WARM_UP, EXCHANGES] = [2000, 10_000];
+const EXCHANGE_BAR = 2500;
+const AT_ONCE = 1000;
+const ECHO_MB = 50;
+
+const relays = await Promise.all([relayProcess(), relayProcess(), relayProcess()]);
+const path = relays.map((relay) => relay.descriptor);
+const times = <Result>(count: number, work: () => Promise<Result>): Promise<Result>[] =>
+  Array.from({ length: count }, work);
+
+/** Whole one-hop circuits, each checked by the client and then destroyed, per second of the relay's CPU time. */
+async function exchangeRate(options: ClientOptions, inFlight: number): Promise<number> {
+  const client = new Client(options);
+  const run = async (left: number): Promise<number> => {
+    const loop = async (): Promise<void> => {
+      while (left-- > 0) (await client.build(path.slice(0, 1))).close();
+    };
+    await Promise.all(times(inFlight, loop));
+    return (await relays[0].usage()).cpuSeconds;
+  };
+  const [before, after] = [await run(WARM_UP), await run(EXCHANGES)];
+  await client.close();
+  return Math.round(EXCHANGES / (after - before));
+}
+
+async function seconds(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return (performance.now() - start) / 1000;
+}
+
+const client = new Client();
+let built = 0;
+const burst = await seconds(() => Promise.allSettled(times(AT_ONCE, () => client.build(path).then(() => built++))));
+console.log(
+  `${built} of ${AT_ONCE} three-hop ML-KEM-768 circuits started at once were built, in ${burst.toFixed(2)} s`,
+);
+
+const [stream, data] = [await (await client.build(path)).connect(ECHO.host, ECHO.port), randomBytes(ECHO_MB * 1e6)];
+const speed = ECHO_MB / (await seconds(() => echoThrough(stream, data)));
+console.log(`One stream through three hops and back: ${speed.toFixed(1)} MB/s each way`);
+await client.close();
+
+const rates: Record<string, number> = { 'ntor v3': await exchangeRate({ policy: 'classical' }, 64) };
+for (const kem of Object.values(KEMS)) rates[kem.name] = await exchangeRate({ kem }, 64);
+rates['ML-KEM-768, one at a time'] = await exchangeRate({}, 1);
+console.log(table(['CREATE2, 64 in flight', "Exchanges per second of the relay's CPU time"], Object.entries(rates)));
+
+const met = built === AT_ONCE && rates['ML-KEM-768']! >= EXCHANGE_BAR;
+console.log(`Bars: every circuit built, and ${EXCHANGE_BAR} ML-KEM-768 exchanges a second: ${met ? 'met' : 'MISSED'}`);
+for (const relay of relays) relay.kill();
+process.exitCode = met ? 0 : 1;
