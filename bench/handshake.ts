@@ -12,7 +12,7 @@ const published = { identity: relay.identity, onionKey: relay.onionKey.publicKey
 const onion = generateKeyPairSync('x25519');
 
 /** Two key pairs and four agreements, on key objects that need no import or export. */
-function bare(): void {
+async function bare(): Promise<void> {
   const [x, y] = [generateKeyPairSync('x25519'), generateKeyPairSync('x25519')];
   for (const other of [onion, y]) {
     diffieHellman({ privateKey: x.privateKey, publicKey: other.publicKey });

@@ -3,7 +3,7 @@ import { timingSafeEqual } from 'node:crypto';
 import { UsageError } from '../errors.ts';
 import { type Encapsulation, type Kem, KEMS } from '../mlkem/index.ts';
 import { HandshakeError } from './error.ts';
-import { type Opening, replyPhase, requestPhase, wipe } from './schedule.ts';
+import { type Closing, crypt, type Opening, replyKeys, replyTag, requestKeys, requestTag, wipe } from './schedule.ts';
 import { EMPTY, encap, HANDSHAKE_TYPES, SUITES } from './suite.ts';
 import { agree, importPublicKey, x25519KeyPair, type X25519KeyPair } from './x25519.ts';
 
@@ -80,10 +80,10 @@ export async function startHandshake(
     ? await kem.keygen(fixedSecrets?.kem)
     : { publicKey: EMPTY, secretKey: EMPTY };
   const opening: Opening = { suite, ver, ID, B, X, EKH: suite.kemKey(EK), Bx };
-  const first = requestPhase(opening);
-  const encCM = first.crypt(options.message ?? NO_EXTENSIONS);
-  const msgMac = first.tag(encCM);
-  wipe(first.secrets);
+  const first = requestKeys(opening);
+  const encCM = crypt(first, options.message ?? NO_EXTENSIONS);
+  const msgMac = requestTag(opening, first, encCM);
+  wipe([first]);
 
   let unused: X25519KeyPair['privateKey'] | undefined = privateKey;
   return {
@@ -100,10 +100,12 @@ export async function startHandshake(
         const Yx = agree(x, importPublicKey(Y));
         secrets.push(Yx);
         const SS = kem ? await kem.decapsulate(CT, DK) : EMPTY;
-        const second = replyPhase(opening, { Y, CT, Yx, SS, msgMac }, keyLength);
-        secrets.push(SS, ...second.secrets);
-        if (!timingSafeEqual(AUTH, second.tag(encSM))) throw new HandshakeError('the reply does not authenticate');
-        return { keys: second.keys(), message: second.crypt(encSM) };
+        const closing: Closing = { Y, CTH: suite.kemCiphertext(CT), Yx, SS, msgMac };
+        const { derived, verify } = replyKeys(opening, closing, keyLength);
+        secrets.push(SS, derived, verify);
+        if (!timingSafeEqual(AUTH, replyTag(opening, closing, verify, encSM)))
+          throw new HandshakeError('the reply does not authenticate');
+        return { keys: new Uint8Array(derived.subarray(32)), message: crypt(derived, encSM) };
       } finally {
         wipe(secrets);
       }
@@ -143,11 +145,12 @@ export async function answerHandshake(
   const clientKey = importPublicKey(X);
   const Bx = agree(relay.onionKey.privateKey, clientKey);
   const opening: Opening = { suite, ver, ID, B, X, EKH: suite.kemKey(EK), Bx };
-  const first = requestPhase(opening);
-  const secrets = [Bx, ...first.secrets];
+  const first = requestKeys(opening);
+  const secrets = [Bx, first];
   try {
-    if (!timingSafeEqual(msgMac, first.tag(encCM))) throw new HandshakeError('the request does not authenticate');
-    const message = first.crypt(encCM);
+    if (!timingSafeEqual(msgMac, requestTag(opening, first, encCM)))
+      throw new HandshakeError('the request does not authenticate');
+    const message = crypt(first, encCM);
     const SM = options.respond?.(message) ?? NO_EXTENSIONS;
 
     const { cipherText: CT, sharedSecret: SS } = kem
@@ -155,10 +158,15 @@ export async function answerHandshake(
       : { cipherText: EMPTY, sharedSecret: EMPTY };
     const { publicKey: Y, privateKey: y } = x25519KeyPair(fixedSecrets?.x25519);
     const Yx = agree(y, clientKey);
-    const second = replyPhase(opening, { Y, CT, Yx, SS, msgMac }, keyLength);
-    secrets.push(SS, Yx, ...second.secrets);
-    const encSM = second.crypt(SM);
-    return { reply: Buffer.concat([Y, CT, second.tag(encSM), encSM]), keys: second.keys(), message };
+    const closing: Closing = { Y, CTH: suite.kemCiphertext(CT), Yx, SS, msgMac };
+    const { derived, verify } = replyKeys(opening, closing, keyLength);
+    secrets.push(SS, Yx, derived, verify);
+    const encSM = crypt(derived, SM);
+    return {
+      reply: Buffer.concat([Y, CT, replyTag(opening, closing, verify, encSM), encSM]),
+      keys: new Uint8Array(derived.subarray(32)),
+      message,
+    };
   } finally {
     wipe(secrets);
   }

@@ -1,5 +1,5 @@
 /** What tells the four handshakes apart: a type number, and the PROTOID from which every hash label derives. */
-import { createHash, type Hash } from 'node:crypto';
+import { createHash, hash as sha } from 'node:crypto';
 import type { KemName } from '../mlkem/params.ts';
 
 /** A handshake is named after its KEM. `none` is Tor's ntor v3. */
@@ -39,22 +39,34 @@ export interface Suite {
   readonly kemCiphertext: LabelledHash;
 }
 
-function digest(hash: Hash, label: Uint8Array, parts: Uint8Array[]): Uint8Array {
-  // Feeding the parts one by one leaves no joined copy of the secrets behind.
-  hash.update(label);
-  for (const part of parts) hash.update(part);
-  return hash.digest();
+const scratch = new Uint8Array(4096);
+
+/** SHA3-256, or SHAKE-256 given a length. The parts are joined because a call into OpenSSL costs more than they do. */
+function digest(label: Uint8Array, parts: Uint8Array[], outputLength?: number): Uint8Array {
+  const length = parts.reduce((sum, part) => sum + part.length, label.length);
+  const input = length <= scratch.length ? scratch.subarray(0, length) : new Uint8Array(length);
+  input.set(label);
+  let offset = label.length;
+  for (const part of parts) {
+    input.set(part, offset);
+    offset += part.length;
+  }
+  const output = outputLength
+    ? createHash('shake256', { outputLength }).update(input).digest()
+    : sha('sha3-256', input, 'buffer');
+  input.fill(0);
+  return output;
 }
 
 function suite(protoId: string, hybrid: boolean): Suite {
   const label = (name: string): Uint8Array => encap(Buffer.from(`${protoId}:${name}`));
   const hash = (name: string): LabelledHash => {
     const prefix = label(name);
-    return (...parts) => digest(createHash('sha3-256'), prefix, parts);
+    return (...parts) => digest(prefix, parts);
   };
   const kdf = (name: string): LabelledKdf => {
     const prefix = label(name);
-    return (outputLength, ...parts) => digest(createHash('shake256', { outputLength }), prefix, parts);
+    return (outputLength, ...parts) => digest(prefix, parts, outputLength);
   };
   return {
     protoId: Buffer.from(protoId),
