@@ -1,18 +1,15 @@
-import * as noble from '@noble/post-quantum/ml-kem.js';
 import type { SyncKem } from './kem.ts';
-import { type KemName, PARAMETER_SETS } from './params.ts';
+import type { KemName } from './params.ts';
+import { type SimdKem, simdKem } from './simd/kem.ts';
 
 export type { Encapsulation, Kem, KeyPair, SyncKem } from './kem.ts';
 export { modelKem } from './model/kem.ts';
 export { KEM_NAMES, type KemName, PARAMETER_SETS } from './params.ts';
+export type { SimdKem };
 
-function named(name: KemName, kem: typeof noble.ml_kem768): SyncKem {
-  return { ...kem, name, lengths: PARAMETER_SETS[name].lengths };
-}
-
-export const ml_kem512: SyncKem = named('ML-KEM-512', noble.ml_kem512);
-export const ml_kem768: SyncKem = named('ML-KEM-768', noble.ml_kem768);
-export const ml_kem1024: SyncKem = named('ML-KEM-1024', noble.ml_kem1024);
+export const ml_kem512: SimdKem = simdKem('ML-KEM-512');
+export const ml_kem768: SimdKem = simdKem('ML-KEM-768');
+export const ml_kem1024: SimdKem = simdKem('ML-KEM-1024');
 
 /** The default back end of each parameter set. */
 export const KEMS: Readonly<Record<KemName, SyncKem>> = {
