@@ -3,7 +3,6 @@ import type { KemName } from './params.ts';
 import { type SimdKem, simdKem } from './simd/kem.ts';
 
 export type { Encapsulation, Kem, KeyPair, SyncKem } from './kem.ts';
-export { modelKem } from './model/kem.ts';
 export { KEM_NAMES, type KemName, PARAMETER_SETS } from './params.ts';
 export type { SimdKem };
 

@@ -1,0 +1,63 @@
+/** Times several experiments in turns, so that whatever else the machine does slows them all alike. */
+import { type Spread, spread } from './statistics.ts';
+
+/** Calls in a row under one reading of the clock. */
+export const BATCH = 20;
+/** Rounds that are run first and not counted, so that the compilers have finished. */
+const WARM_UP_ROUNDS = 25;
+
+/** Times `call` on each input, and returns what it gave. */
+export type Timer<Step extends string> = <In, Out>(
+  step: Step,
+  inputs: readonly In[],
+  call: (input: In, index: number) => Out | Promise<Out>,
+) => Promise<Out[]>;
+
+/** One round: it makes fresh inputs, and times each of its steps once. */
+export type Round<Step extends string> = (time: Timer<Step>, batch: readonly undefined[]) => Promise<void>;
+
+/** Microseconds per call, over the rounds. */
+export type Times<Step extends string> = Record<Step | 'total', Spread>;
+
+export class Experiment<Step extends string> {
+  readonly #round: Round<Step>;
+  readonly #samples = new Map<Step | 'total', number[]>();
+
+  constructor(round: Round<Step>) {
+    this.#round = round;
+  }
+
+  async run(counted: boolean): Promise<void> {
+    let total = 0;
+    const record = (step: Step | 'total', microseconds: number): void => {
+      if (counted) this.#samples.set(step, [...(this.#samples.get(step) ?? []), microseconds]);
+    };
+    const time: Timer<Step> = async (step, inputs, call) => {
+      const outputs = [];
+      const start = performance.now();
+      for (let i = 0; i < inputs.length; i++) {
+        const output = call(inputs[i]!, i);
+        outputs.push(output instanceof Promise ? await output : output);
+      }
+      const microseconds = (1000 * (performance.now() - start)) / inputs.length;
+      record(step, microseconds);
+      total += microseconds;
+      return outputs;
+    };
+    await this.#round(time, Array.from<undefined>({ length: BATCH }));
+    record('total', total);
+  }
+
+  times(): Times<Step> {
+    return Object.fromEntries([...this.#samples].map(([step, samples]) => [step, spread(samples)])) as Times<Step>;
+  }
+}
+
+export async function interleave(
+  experiments: readonly Pick<Experiment<string>, 'run'>[],
+  rounds: number,
+): Promise<void> {
+  for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
+    for (const experiment of experiments) await experiment.run(round >= 0);
+  }
+}
