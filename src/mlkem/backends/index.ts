@@ -1,4 +1,4 @@
-/** Every implementation of ML-KEM behind one interface, for comparing them. All take and give FIPS 203's byte strings. */
+/** Every implementation of ML-KEM behind one interface, for comparing them. */
 import { UsageError } from '../../errors.ts';
 import { KEMS } from '../index.ts';
 import type { SyncKem } from '../kem.ts';

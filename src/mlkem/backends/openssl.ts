@@ -35,19 +35,22 @@ export function opensslKem(name: KemName): SyncKem {
     return crypto.createPrivateKey({ key, format: 'der', type: 'pkcs8' });
   };
 
+  const generate = (): KeyObject => node.generateKeyPairSync(name.toLowerCase()).privateKey;
+  const exportPrivate = (key: KeyObject): Buffer => key.export({ format: 'der', type: 'pkcs8' });
+  // Node 24's export ends with dk. Node 26's has only d ‖ z, which then serves as the secret key.
+  const exportsDk = exportPrivate(generate()).length > lengths.secretKey;
+  const secretKeyLength = exportsDk ? lengths.secretKey : lengths.seed;
+
   return {
     name,
-    lengths,
+    lengths: { ...lengths, secretKey: secretKeyLength },
     keygen(seed) {
-      const key = seed ? importPrivate(der(SEED, seed)) : node.generateKeyPairSync(name.toLowerCase()).privateKey;
-      // The export ends with dk, which holds ek.
-      const secretKey = new Uint8Array(key.export({ format: 'der', type: 'pkcs8' }).subarray(-lengths.secretKey));
-      if (secretKey.length < lengths.secretKey) {
-        throw new UsageError(
-          `the openssl back end needs expanded keys, which Node ${process.versions.node} does not export`,
-        );
-      }
-      return { publicKey: secretKey.slice(-64 - lengths.publicKey, -64), secretKey };
+      const key = seed ? importPrivate(der(SEED, seed)) : generate();
+      const secretKey = new Uint8Array(exportPrivate(key).subarray(-secretKeyLength));
+      const endsWithEk = exportsDk
+        ? secretKey.subarray(0, -64)
+        : crypto.createPublicKey(key).export({ format: 'der', type: 'spki' });
+      return { publicKey: new Uint8Array(endsWithEk.subarray(-lengths.publicKey)), secretKey };
     },
     encapsulate(publicKey, msg) {
       if (msg) throw new UsageError('the openssl back end cannot take a msg');
@@ -55,6 +58,9 @@ export function opensslKem(name: KemName): SyncKem {
       const { ciphertext, sharedKey } = node.encapsulate({ key, format: 'der', type: 'spki' });
       return { cipherText: ciphertext, sharedSecret: sharedKey };
     },
-    decapsulate: (cipherText, secretKey) => node.decapsulate(importPrivate(der(OCTET_STRING, secretKey)), cipherText),
+    decapsulate(cipherText, secretKey) {
+      const form = secretKey.length === lengths.seed ? SEED : OCTET_STRING;
+      return node.decapsulate(importPrivate(der(form, secretKey)), cipherText);
+    },
   };
 }

@@ -3,16 +3,17 @@ import type { SyncKem } from '../kem.ts';
 import { type KemLengths, type KemName, PARAMETER_SETS } from '../params.ts';
 import { wasmBinary } from './binary.ts';
 import { type Operation, type Region, WORK_BYTES, layoutOf } from './layout.ts';
+import { drawRandom } from './random.ts';
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
 /** A `SyncKem` with the types and the extras of `@noble/post-quantum`. */
 export interface SimdKem extends SyncKem {
   readonly lengths: KemLengths & { readonly msgRand: number };
-  keygen(seed?: Uint8Array): { publicKey: Bytes; secretKey: Bytes };
-  encapsulate(publicKey: Uint8Array, msg?: Uint8Array): { cipherText: Bytes; sharedSecret: Bytes };
-  decapsulate(cipherText: Uint8Array, secretKey: Uint8Array): Bytes;
-  getPublicKey(secretKey: Uint8Array): Bytes;
+  readonly keygen: (seed?: Uint8Array) => { publicKey: Bytes; secretKey: Bytes };
+  readonly encapsulate: (publicKey: Uint8Array, msg?: Uint8Array) => { cipherText: Bytes; sharedSecret: Bytes };
+  readonly decapsulate: (cipherText: Uint8Array, secretKey: Uint8Array) => Bytes;
+  readonly getPublicKey: (secretKey: Uint8Array) => Bytes;
 }
 
 interface Instance {
@@ -59,7 +60,7 @@ export function simdKem(name: KemName): SimdKem {
 
   function writeOrDraw(what: 'seed' | 'msg', bytes: Uint8Array | undefined): void {
     if (bytes !== undefined) write(what, bytes);
-    else crypto.getRandomValues(instance().memory.subarray(io[what].at, io[what].at + io[what].length));
+    else drawRandom(instance().memory, io[what].at, io[what].length);
   }
 
   function requireAccepted(fault: string): void {

@@ -5,11 +5,14 @@
  * Addresses and conditions are `Int`s; data are `Word`s and `Vector`s. Only `bitmask` makes an `Int` from data, so
  * code that does not call it has no branch and no address that depends on data.
  */
+import { createRequire } from 'node:module';
+import { pathToFileURL } from 'node:url';
 import type Binaryen from 'binaryen';
 import { WORK_BYTES } from '../layout.ts';
 
+const binaryenUrl = pathToFileURL(createRequire(import.meta.url).resolve('binaryen')).href;
 // The query makes tsx pass the file on as it is. Otherwise it spends ten seconds on a source map of its 15 MB.
-const binaryen: typeof Binaryen = (await import(`${import.meta.resolve('binaryen')}?tsx-namespace=none`)).default;
+const binaryen: typeof Binaryen = (await import(`${binaryenUrl}?tsx-namespace=none`)).default;
 
 type Type = 'i32' | 'i64' | 'v128';
 type Local<T extends Type = Type> = { readonly type: T; readonly index: number };
