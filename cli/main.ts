@@ -1,16 +1,21 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { Failure, UsageError } from '../src/errors.ts';
+import * as bench from './commands/bench.ts';
+import * as circuit from './commands/circuit.ts';
 import * as flow from './commands/flow.ts';
 import * as gen from './commands/gen.ts';
+import * as handshake from './commands/handshake.ts';
 import * as list from './commands/list.ts';
 import * as pnr from './commands/pnr.ts';
+import * as relay from './commands/relay.ts';
 import * as tools from './commands/tools.ts';
 import * as verify from './commands/verify.ts';
 
 // Each command imports its work only when it runs, which keeps --help quick.
 const program = new Command('kemforge').description('Generate, verify, place and route ML-KEM hardware').exitOverride();
-for (const command of [flow, gen, verify, pnr, list, tools]) command.register(program);
+const commands = [flow, gen, verify, pnr, handshake, circuit, relay, bench, list, tools];
+for (const command of commands) command.register(program);
 
 try {
   await program.parseAsync();
