@@ -22,7 +22,7 @@ function speedText({
 }: Measurements & { goals: Goal[] }): string {
   return [
     `${machine.cpu} (${machine.arch}), Node ${machine.node}, OpenSSL ${machine.openssl}`,
-    `µs per call: median ± half the interquartile range of ${rounds} rounds of ${batch} calls`,
+    `µs of CPU time per call: median ± half the interquartile range of ${rounds} rounds of ${batch} calls`,
     `One X25519 agreement: ${cell(x25519)}`,
     table(
       ['KEM', 'Back end', 'KeyGen', 'Encaps', 'Decaps', 'Total'],

@@ -6,6 +6,15 @@ export const BATCH = 20;
 /** Rounds that are run first and not counted, so that the compilers have finished. */
 const WARM_UP_ROUNDS = 25;
 
+/**
+ * The process's CPU time, with its garbage collector's. On a busy machine the wall clock would flatter the fastest
+ * contender: the longer a batch takes, the more often another process runs in the middle of it.
+ */
+function cpuMicroseconds(): number {
+  const { user, system } = process.cpuUsage();
+  return user + system;
+}
+
 /** Times `call` on each input, and returns what it gave. */
 export type Timer<Step extends string> = <In, Out>(
   step: Step,
@@ -16,7 +25,7 @@ export type Timer<Step extends string> = <In, Out>(
 /** One round: it makes fresh inputs, and times each of its steps once. */
 export type Round<Step extends string> = (time: Timer<Step>, batch: readonly undefined[]) => Promise<void>;
 
-/** Microseconds per call, over the rounds. */
+/** Microseconds of CPU time per call, over the rounds. */
 export type Times<Step extends string> = Record<Step | 'total', Spread>;
 
 export class Experiment<Step extends string> {
@@ -30,16 +39,17 @@ export class Experiment<Step extends string> {
   async run(counted: boolean): Promise<void> {
     let total = 0;
     const record = (step: Step | 'total', microseconds: number): void => {
-      if (counted) this.#samples.set(step, [...(this.#samples.get(step) ?? []), microseconds]);
+      if (!this.#samples.has(step)) this.#samples.set(step, []);
+      if (counted) this.#samples.get(step)!.push(microseconds);
     };
     const time: Timer<Step> = async (step, inputs, call) => {
       const outputs = [];
-      const start = performance.now();
+      const start = cpuMicroseconds();
       for (let i = 0; i < inputs.length; i++) {
         const output = call(inputs[i]!, i);
         outputs.push(output instanceof Promise ? await output : output);
       }
-      const microseconds = (1000 * (performance.now() - start)) / inputs.length;
+      const microseconds = (cpuMicroseconds() - start) / inputs.length;
       record(step, microseconds);
       total += microseconds;
       return outputs;

@@ -7,12 +7,16 @@ import { testLeakage } from '../../../src/evaluation/leakage.ts';
 import { spread, welch } from '../../../src/evaluation/statistics.ts';
 import { ml_kem512 } from '../../../src/mlkem/index.ts';
 
-afterEach(() => vi.unstubAllGlobals());
+afterEach(() => {
+  vi.unstubAllGlobals();
+  vi.restoreAllMocks();
+});
 
 /** A clock that only the test moves, so that nothing here depends on real time. */
 function fakeClock() {
   let milliseconds = 0;
   vi.stubGlobal('performance', { now: () => milliseconds });
+  vi.spyOn(process, 'cpuUsage').mockImplementation(() => ({ user: 750 * milliseconds, system: 250 * milliseconds }));
   return (microseconds) => void (milliseconds += microseconds / 1000);
 }
 
