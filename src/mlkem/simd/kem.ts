@@ -9,6 +9,7 @@ type Bytes = Uint8Array<ArrayBuffer>;
 
 /** A `SyncKem` with the types and the extras of `@noble/post-quantum`. */
 export interface SimdKem extends SyncKem {
+  readonly info: { readonly type: 'ml-kem' };
   readonly lengths: KemLengths & { readonly msgRand: number };
   readonly keygen: (seed?: Uint8Array) => { publicKey: Bytes; secretKey: Bytes };
   readonly encapsulate: (publicKey: Uint8Array, msg?: Uint8Array) => { cipherText: Bytes; sharedSecret: Bytes };
@@ -89,6 +90,7 @@ export function simdKem(name: KemName): SimdKem {
 
   return Object.freeze({
     name,
+    info: Object.freeze({ type: 'ml-kem' }),
     lengths: Object.freeze({ ...set.lengths, msgRand: set.lengths.msg }),
     keygen: method(
       'keygen',

@@ -36,9 +36,9 @@ describe('as a stand-in for noble', () => {
   const { publicKey, secretKey } = noble.ml_kem768.keygen(new Uint8Array(64).fill(1));
   const { cipherText, sharedSecret } = noble.ml_kem768.encapsulate(publicKey, new Uint8Array(32));
 
-  test('it has the same lengths and getPublicKey, and its methods need no `this`', () => {
-    const { lengths, getPublicKey, decapsulate } = ml_kem768;
-    expect(lengths).toEqual(noble.ml_kem768.lengths);
+  test('it has the same info, lengths and getPublicKey, and its methods need no `this`', () => {
+    const { info, lengths, getPublicKey, decapsulate } = ml_kem768;
+    expect([info, lengths]).toEqual([noble.ml_kem768.info, noble.ml_kem768.lengths]);
     expect(getPublicKey(secretKey)).toEqual(publicKey);
     expect(decapsulate(cipherText, secretKey)).toEqual(sharedSecret);
   });
