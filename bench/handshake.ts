@@ -1,4 +1,4 @@
-/** What one whole handshake costs, both sides together, beside its bare X25519 operations: npx tsx bench/handshake.ts */
+/** What one whole handshake costs, both sides together, beside its bare X25519 operations: npm run bench:handshake */
 import { diffieHellman, generateKeyPairSync, randomBytes } from 'node:crypto';
 import { table } from '../cli/output.ts';
 import { answerHandshake, startHandshake, x25519KeyPair } from '../src/handshake/index.ts';

@@ -1,10 +1,10 @@
-/** Relays in processes of their own, under load from this one over loopback TLS: npx tsx bench/relay.ts */
+/** Relays in processes of their own, under load from this one over loopback TLS: npm run bench:relay */
 import { randomBytes } from 'node:crypto';
 import { table } from '../cli/output.ts';
 import { KEMS } from '../src/mlkem/index.ts';
 import { Client, type ClientOptions, ECHO } from '../src/network/index.ts';
 import { echoThrough } from '../src/network/probe.ts';
-import { relayProcess } from '../test/src/network/relay-process.ts';
+import { relayProcess } from './relay-process.ts';
 
 const [WARM_UP, EXCHANGES] = [2000, 10_000];
 const EXCHANGE_BAR = 2500;

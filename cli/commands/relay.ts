@@ -19,6 +19,8 @@ interface Options {
 async function run({ dir, classical, verbose, json, ...options }: Options): Promise<void> {
   const { formatPlace } = await import('../../src/network/address.ts');
   const { loadRelayKeys, startRelay, writeDescriptor } = await import('../../src/network/index.ts');
+  const { limitHeapGrowth } = await import('../../src/network/heap.ts');
+  limitHeapGrowth();
   const keys = await loadRelayKeys(join(dir, 'keys.json'));
   const relay = await startRelay({ ...options, keys, fragments: !classical, log: verbose ? progress : undefined });
   try {

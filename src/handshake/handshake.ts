@@ -5,7 +5,7 @@ import { type Encapsulation, type Kem, KEMS } from '../mlkem/index.ts';
 import { HandshakeError } from './error.ts';
 import { type Closing, crypt, type Opening, replyKeys, replyTag, requestKeys, requestTag, wipe } from './schedule.ts';
 import { EMPTY, encap, HANDSHAKE_TYPES, SUITES } from './suite.ts';
-import { agree, importPublicKey, x25519KeyPair, type X25519KeyPair } from './x25519.ts';
+import { agree, importOnionKey, importPublicKey, x25519KeyPair, type X25519KeyPair } from './x25519.ts';
 
 const CIRCUIT_EXTEND = encap(Buffer.from('circuit extend'));
 const NO_EXTENSIONS = Uint8Array.of(0);
@@ -75,7 +75,7 @@ export async function startHandshake(
   const ver = verification ? encap(verification) : CIRCUIT_EXTEND;
 
   const { publicKey: X, privateKey } = x25519KeyPair(fixedSecrets?.x25519);
-  const Bx = agree(privateKey, importPublicKey(B));
+  const Bx = agree(privateKey, importOnionKey(B));
   const { publicKey: EK, secretKey: DK } = kem
     ? await kem.keygen(fixedSecrets?.kem)
     : { publicKey: EMPTY, secretKey: EMPTY };

@@ -37,8 +37,24 @@ export function x25519KeyPair(secret?: Uint8Array): X25519KeyPair {
   return { publicKey: fromJwk(privateKey.export({ format: 'jwk' })), privateKey };
 }
 
+const importJwk = (x: string): KeyObject => createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'X25519', x } });
+
 export function importPublicKey(bytes: Uint8Array): KeyObject {
-  return createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'X25519', x: toJwk(bytes) } });
+  return importJwk(toJwk(bytes));
+}
+
+/** Room for every relay of a network of Tor's size. */
+const MAX_ONION_KEYS = 10_000;
+const onionKeys = new Map<string, KeyObject>();
+
+/** An import costs a quarter of an agreement, and a relay keeps its onion key for weeks, so it is imported once. */
+export function importOnionKey(bytes: Uint8Array): KeyObject {
+  const x = toJwk(bytes);
+  if (!onionKeys.has(x)) {
+    if (onionKeys.size === MAX_ONION_KEYS) onionKeys.clear();
+    onionKeys.set(x, importJwk(x));
+  }
+  return onionKeys.get(x)!;
 }
 
 /** Always 32 bytes. OpenSSL refuses an all-zero result, which is the only way in which this can fail. */

@@ -25,7 +25,7 @@ export const HANDSHAKE_LABELS: Readonly<Record<HandshakeName, string>> = {
   'ML-KEM-1024': 'ntor3-mlkem1024',
 };
 
-export const versionOne = z.literal(1, 'must be 1: a later version needs a later kemforge');
+export const versionOne = z.literal(1, 'must be the number 1 (a later version needs a later kemforge)');
 
 export function hexBytes(length: number): z.ZodString {
   const digits = 2 * length;

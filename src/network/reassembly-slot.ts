@@ -2,6 +2,10 @@ import type { Reassembly } from '../cells/fragments.ts';
 import { ProtocolError, Reason } from '../cells/wire.ts';
 import type { Channel } from './channel.ts';
 
+// Made once: in a flood, a stack trace for each eviction would be most of the relay's garbage.
+const TOO_OLD = new ProtocolError('a fragmented message was never finished', Reason.TIMEOUT);
+const DISPLACED = new ProtocolError('a fragmented message had to make room for newer ones', Reason.RESOURCELIMIT);
+
 /**
  * Bounds the unfinished messages of one source in age, per link and in total. When room runs out the oldest
  * goes, not the newest: an honest sender finishes at once, so a flood displaces only itself.
@@ -27,7 +31,7 @@ export class ReassemblySlot {
     pool.unfinished.delete(this);
     if (!unfinished) return;
 
-    this.#deadline = setTimeout(() => this.#evict('was never finished', Reason.TIMEOUT), pool.limits.reassemblyMs);
+    this.#deadline = setTimeout(() => this.#channel.fail(TOO_OLD), pool.limits.reassemblyMs);
     this.#join(link.unfinished, pool.limits.reassembliesPerLink);
     this.#join(pool.unfinished, pool.limits.reassemblies);
   }
@@ -35,10 +39,6 @@ export class ReassemblySlot {
   #join(slots: Set<ReassemblySlot>, limit: number): void {
     if (!this.#current || slots.add(this).size <= limit) return;
     const [oldest] = slots;
-    oldest!.#evict('had to make room for newer ones', Reason.RESOURCELIMIT);
-  }
-
-  #evict(why: string, reason: number): void {
-    this.#channel.fail(new ProtocolError(`a fragmented message ${why}`, reason));
+    oldest!.#channel.fail(DISPLACED);
   }
 }

@@ -3,7 +3,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { KEMS, ml_kem512, ml_kem768 } from '../../../src/mlkem/index.ts';
 import { CircuitError, ECHO, PolicyError, runCircuit, runHandshake } from '../../../src/network/index.ts';
 import { echoThrough } from '../../../src/network/probe.ts';
-import { relayProcess } from './relay-process.ts';
+import { relayProcess } from '../../../bench/relay-process.ts';
 import { IDLE, newClient, newPath, newServer } from './rig.ts';
 
 const CLASSICAL = { fragments: false };

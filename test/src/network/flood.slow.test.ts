@@ -3,7 +3,7 @@ import { Command, encodeCells } from '../../../src/cells/cell.ts';
 import { DEFAULT_LIMITS, ECHO } from '../../../src/network/index.ts';
 import { echoThrough } from '../../../src/network/probe.ts';
 import { rawLink } from './raw-link.ts';
-import { relayProcess } from './relay-process.ts';
+import { relayProcess } from '../../../bench/relay-process.ts';
 import { IDLE, newClient, newPath } from './rig.ts';
 
 /** As docs/network.md states it. */
