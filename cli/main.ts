@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { Failure, UsageError } from '../src/errors.ts';
 import * as bench from './commands/bench.ts';
 import * as circuit from './commands/circuit.ts';
+import * as explore from './commands/explore.ts';
 import * as flow from './commands/flow.ts';
 import * as gen from './commands/gen.ts';
 import * as handshake from './commands/handshake.ts';
@@ -14,7 +15,7 @@ import * as verify from './commands/verify.ts';
 
 // Each command imports its work only when it runs, which keeps --help quick.
 const program = new Command('kemforge').description('Generate, verify, place and route ML-KEM hardware').exitOverride();
-const commands = [flow, gen, verify, pnr, handshake, circuit, relay, bench, list, tools];
+const commands = [flow, gen, verify, pnr, explore, handshake, circuit, relay, bench, list, tools];
 for (const command of commands) command.register(program);
 
 try {

@@ -1,0 +1,117 @@
+/** What a sweep found: its figures, its Pareto fronts, the peers beside them, and the best core within the limits. */
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { findTarget } from '../../fpga/targets.ts';
+import type { ConfigInput } from '../../hw-gen/config.ts';
+import { fileError, writeAtomically } from '../../src/files.ts';
+import { type Measurement, summarise } from '../measure.ts';
+import { PEERS, PEER_CAVEAT, PEER_METHOD, type Peer } from '../peers.ts';
+import { type Figures, type Goal, type Limits, best, isWithin, paretoFront } from './pareto.ts';
+import type { Axes, Space } from './space.ts';
+import type { Point } from './sweep.ts';
+
+export interface MeasuredPoint extends Figures, Pick<Measurement, 'capped' | 'cycles' | 'tools'> {
+  readonly id: string;
+  readonly label: string;
+  readonly config: ConfigInput;
+  readonly onFront: boolean;
+  readonly withinLimits: boolean;
+}
+
+export interface TargetFindings {
+  readonly target: string;
+  /** From small to large. */
+  readonly points: readonly MeasuredPoint[];
+  readonly failures: readonly { id?: string; label: string; status: string; reason: string }[];
+  readonly peers: readonly (Figures & Pick<Peer, 'name' | 'source'>)[];
+  /** Absent if no point is within the limits. `file` holds its configuration. */
+  readonly answer?: { readonly id: string; readonly label: string; readonly file: string };
+}
+
+export interface Question {
+  readonly limits: Limits;
+  readonly goal: Goal;
+  /** The folder for the answers and the plot. */
+  readonly out: string;
+}
+
+export interface Findings extends Omit<Question, 'out'> {
+  readonly version: 1;
+  readonly generator: string;
+  readonly axes: Axes;
+  /** The cores give a result every cycle, so their time is the clock's period. */
+  readonly pipelined: boolean;
+  readonly targets: readonly TargetFindings[];
+  readonly peerNote: string;
+  readonly plot: string;
+}
+
+const answerFile = (out: string, target: string): string => join(out, `best-${target}.json`);
+
+function figuresOf(measurement: Omit<Measurement, 'tools'>, pipelined: boolean): Figures {
+  const { luts, ffs, dsps, brams, area, fmaxMHz } = measurement;
+  return { luts, ffs, dsps, brams, area, fmaxMHz, microseconds: pipelined ? 1 / fmaxMHz : measurement.microseconds! };
+}
+
+/** By the same arithmetic as our own. */
+function peerFigures({ target, luts, ffs = 0, dsps, brams, fmaxMHz, cycles }: Peer): Figures {
+  const routed = { seed: 1, resources: { luts, ffs, dsps, brams, sprams: 0 }, mhz: fmaxMHz, criticalPath: [] };
+  return figuresOf(summarise(findTarget(target), [routed], cycles), !cycles);
+}
+
+function findingsOn(target: string, generator: string, all: readonly Point[], question: Question): TargetFindings {
+  const { limits, goal, out } = question;
+  const measured = all.flatMap(({ label, config, job, result }) => {
+    if (result?.status !== 'measured') return [];
+    const { capped, cycles, tools } = result.measurement;
+    return { id: job!.id, label, config, ...figuresOf(result.measurement, job!.pipelined), capped, cycles, tools };
+  });
+  const front = new Set(paretoFront(measured));
+  const winner = best(measured, limits, goal);
+  return {
+    target,
+    points: measured
+      .map((point) => ({ ...point, onFront: front.has(point), withinLimits: isWithin(limits, point) }))
+      .toSorted((a, b) => a.area - b.area),
+    failures: all.flatMap(({ label, job, result }) => {
+      if (result?.status === 'measured') return [];
+      const { status, reason } = result ?? {
+        status: 'unfinished',
+        reason: 'its process ended early; the next run tries it again',
+      };
+      return { id: job?.id, label, status, reason };
+    }),
+    peers: PEERS.filter((peer) => peer.generator === generator && peer.target === target).map((peer) => ({
+      name: peer.name,
+      source: peer.source,
+      ...peerFigures(peer),
+    })),
+    answer: winner && { id: winner.id, label: winner.label, file: answerFile(out, target) },
+  };
+}
+
+export function findingsOf({ generator, axes }: Space, points: readonly Point[], question: Question): Findings {
+  const on = (name: string): Point[] => points.filter(({ target }) => target === name);
+  const targets = new Set(points.map(({ target }) => target));
+  return {
+    version: 1,
+    generator,
+    axes,
+    limits: question.limits,
+    goal: question.goal,
+    pipelined: points.some(({ job }) => job?.pipelined),
+    targets: [...targets].map((target) => findingsOn(target, generator, on(target), question)),
+    peerNote: `${PEER_CAVEAT} ${PEER_METHOD}`,
+    plot: join(question.out, 'pareto.svg'),
+  };
+}
+
+/** Writes each target's answer, and removes one that earlier limits left, which would no longer be true. */
+export async function writeAnswers({ targets }: Findings, out: string): Promise<void> {
+  for (const { target, points, answer } of targets) {
+    const file = answerFile(out, target);
+    const config = points.find(({ id }) => id === answer?.id)?.config;
+    if (config) await writeAtomically(file, `${JSON.stringify(config, null, 2)}\n`);
+    else await rm(file, { force: true }).catch(fileError('remove', file));
+  }
+}
