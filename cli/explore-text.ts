@@ -46,6 +46,7 @@ function targetText(findings: Findings, found: TargetFindings, all: boolean): st
     ...(hidden > 0 ? [`  --all shows ${hidden} more, behind the front`] : []),
     ...(shown.some(({ capped }) => capped) ? [`  ${findTarget(target).cap!.mhz} MHz is the cap for hard blocks`] : []),
     ...failures.map(({ label, status, reason }) => `  ${label}: ${status}: ${reason}`),
+    ...(failures.some(({ id, status }) => id && status !== 'unfinished') ? ['  --retry runs these again'] : []),
     ...(answer
       ? [
           `${SUPERLATIVES[goal]}${limited ? ' within the limits' : ''}: ${answer.label}`,

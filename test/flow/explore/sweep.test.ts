@@ -13,7 +13,7 @@ import { findTarget } from '../../../fpga/targets.ts';
 import { Failure } from '../../../src/errors.ts';
 import { emptyFolder } from './rig.ts';
 
-vi.mock('../../../flow/measure.ts', () => ({ measureCore: vi.fn() }));
+vi.mock('../../../flow/measure.ts');
 vi.mock('../../../flow/design.ts', { spy: true });
 
 beforeEach(() => void vi.stubEnv('KEMFORGE_BUILD', emptyFolder()));
