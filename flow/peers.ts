@@ -5,7 +5,7 @@ export const PEER_CAVEAT = 'None of the peers was tuned for Lattice parts.';
 
 /** How the figures that are not marked as published were measured. */
 export const PEER_METHOD =
-  'Measured in January 2027 as our own cores are, with Yosys 0.69 and nextpnr 0.7: the median of seeds 1 to 3.';
+  'They were measured in January 2027 by the same method, with Yosys 0.69 and nextpnr 0.7: the median of seeds 1 to 3.';
 
 export interface Peer {
   /** Short enough for a plot. */

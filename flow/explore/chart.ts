@@ -45,7 +45,7 @@ export function paretoChart({ generator, axes, pipelined, targets }: Findings): 
       width: 560,
       height: 340,
       encoding: {
-        x: { field: 'area', type: 'quantitative', scale, title: 'Area, in LUT4s' },
+        x: { field: 'area', type: 'quantitative', scale, title: 'Area in LUT4s, with DSPs and block RAMs' },
         y: { field: 'time', type: 'quantitative', scale, title: pipelined ? 'ns per result' : 'µs per operation' },
       },
       layer: [
