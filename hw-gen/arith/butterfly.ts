@@ -57,7 +57,7 @@ export function butterfly(pipe: Pipeline, arithmetic: Arithmetic, inputs: Butter
   // Read one stage early, the product is that of the cycle before.
   const addend = pipe.place(m.register('x_base', mux(pipe.at(dot, before), product, kept).subtract(Q)), before + 1);
   const minuend = pipe.register('y_base', mux(split, 0, kept));
-  const x = pipe.cut('x_signed', addend.add(mux(split, 0, product)));
-  const y = pipe.cut('y_signed', minuend.subtract(product));
+  const x = pipe.register('x_signed', addend.add(mux(split, 0, product)));
+  const y = pipe.register('y_signed', minuend.subtract(product));
   return { x: pipe.register('x', addQIfNegative(x)), y: pipe.register('y', addQIfNegative(y)) };
 }

@@ -1,7 +1,7 @@
 import type { Block } from '../block.ts';
-import { fill, vectorText } from '../hdl/body-writer.ts';
 import { portsOf } from '../hdl/module.ts';
 import { widthOf } from '../hdl/range.ts';
+import { fill, vectorText } from '../hdl/text.ts';
 
 const TIMEOUT_CYCLES = 100_000;
 

@@ -3,23 +3,9 @@ import { ExpressionWriter, literal, sliceText } from './expression-writer.ts';
 import { type Body, type Cell, type Statement, nameOf } from './module.ts';
 import { below, formatRange, widthOf } from './range.ts';
 import { Signal, netsOf } from './signal.ts';
+import { fill, hang, vectorText, wrap } from './text.ts';
 
-const LINE_WIDTH = 100;
-
-export function vectorText(width: number): string {
-  return width === 1 ? '' : `[${width - 1}:0] `;
-}
-
-/** Fills lines with `items`, which are not broken. */
-export function fill(items: readonly string[], indent: string): string[] {
-  const lines: string[] = [];
-  for (const item of items) {
-    const last = lines.at(-1);
-    if (last !== undefined && last.length + item.length < LINE_WIDTH) lines[lines.length - 1] = `${last} ${item}`;
-    else lines.push(indent + item);
-  }
-  return lines;
-}
+type Update = Statement & { kind: 'update' };
 
 /** A name from outside, escaped unless it is a plain identifier. */
 function identifier(name: string): string {
@@ -104,26 +90,42 @@ class BodyWriter {
 
   #table(net: Signal, index: Signal, values: readonly bigint[]): void {
     const selector = this.#expressions.assigned(index);
-    const entry = (label: string, value: bigint): string => `${label}: ${nameOf(net)} = ${literal(value, net.width)};`;
+    const result = (value: bigint): string => `${nameOf(net)} = ${literal(value, net.width)};`;
     const otherwise = values.at(-1)!;
-    const entries = values.flatMap((value, i) =>
-      value === otherwise ? [] : [entry(literal(BigInt(i), index.width), value)],
-    );
+    const labels = new Map<bigint, string[]>();
+    for (const [i, value] of values.entries()) {
+      if (value !== otherwise) labels.set(value, [...(labels.get(value) ?? []), literal(BigInt(i), index.width)]);
+    }
+    const entries = [...labels].map(([value, some]) => `${some.join(', ')}: ${result(value)}`);
+    const isList = labels.size * 2 > values.length;
     this.#declare(net, 'reg');
     this.lines.push(
       `always @* (* rom_style = "logic" *) case (${selector})`,
-      ...fill([...entries, entry('default', otherwise)], '  '),
+      ...(isList ? fill(entries, '  ') : entries.map((entry) => `  ${entry}`)),
+      `  default: ${result(otherwise)}`,
       'endcase',
     );
   }
 
-  #update({ net, value, reset, enable }: Statement & { kind: 'update' }): void {
+  /** Registers that hand one value on, as one shift. */
+  delayLine(stages: readonly Update[]): void {
+    const names = stages.map(({ net }) => nameOf(net));
+    const sources = stages.map(({ value }) => this.#expressions.assigned(value));
+    const { net, reset } = stages[0]!;
+    this.#declared.push(...stages.map((stage) => stage.net));
+    const cleared = reset === undefined ? '' : `${this.#expressions.assigned(this.#body.rst)} ? ${literal(0n, net.width * names.length)} : `;
+    this.lines.push(
+      `reg ${vectorText(net.width)}${names.join(', ')};`,
+      'always @(posedge clk)',
+      `  {${names.join(', ')}} <= ${cleared}{${sources.join(', ')}};`,
+    );
+  }
+
+  #update({ net, value, reset, enable }: Update): void {
     const condition = enable && enable.value !== 1n ? `if (${this.#expressions.assigned(enable)}) ` : '';
     const assignment = `${condition}${nameOf(net)} <= ${this.#expressions.assigned(value, net.width)};`;
     if (reset === undefined) {
-      this.lines.push(
-        ...fill(['always @(posedge clk)', assignment], '').map((line, i) => (i > 0 ? `  ${line}` : line)),
-      );
+      this.lines.push(...hang(['always @(posedge clk)', assignment]));
     } else {
       const cleared = `${nameOf(net)} <= ${literal(BigInt(reset), net.width)};`;
       this.lines.push(
@@ -213,20 +215,32 @@ class BodyWriter {
         sliceText(nameOf(net), net.width, net.width - index - run.length, run.length),
       );
     });
-    if (slices.length > 0)
-      this.lines.push(
-        '',
-        ...fill(`wire unused = &{1'b0, ${slices.join(', ')}};`.split(' '), '').map((line, i) =>
-          i > 0 ? `  ${line}` : line,
-        ),
-      );
+    if (slices.length > 0) this.lines.push('', `wire unused = &{1'b0, ${slices.join(', ')}};`);
+  }
+}
+
+/** The plain registers from `start` on, each declared and updated, of which each copies the one before. */
+function delayLineAt(statements: readonly Statement[], start: number): Update[] {
+  const stages: Update[] = [];
+  for (let i = start; ; i += 2) {
+    const [declare, update, last] = [statements[i], statements[i + 1], stages.at(-1)];
+    if (declare?.kind !== 'declare' || update?.kind !== 'update' || declare.net !== update.net) return stages;
+    const isPlain = !update.enable && !update.keep && !update.reset && /_d\d+$/.test(nameOf(update.net));
+    if (!isPlain || (last && (update.value !== last.net || update.reset !== last.reset))) return stages;
+    stages.push(update);
   }
 }
 
 export function writeBody(body: Body): string[] {
   const writer = new BodyWriter(body);
-  for (const statement of liveStatements(body)) writer.statement(statement);
+  const statements = liveStatements(body);
+  for (let i = 0; i < statements.length; ) {
+    const stages = delayLineAt(statements, i);
+    if (stages.length > 1) writer.delayLine(stages);
+    else writer.statement(statements[i]!);
+    i += stages.length > 1 ? 2 * stages.length : 1;
+  }
   writer.outputs();
   writer.unreadBits(body.inputs);
-  return writer.lines;
+  return writer.lines.flatMap(wrap);
 }

@@ -1,8 +1,9 @@
 /** Writes a module and all below it as Verilog-2005, one file each. */
-import { fill, vectorText, writeBody } from './body-writer.ts';
+import { writeBody } from './body-writer.ts';
 import { type Module, portsOf } from './module.ts';
 import { widthOf } from './range.ts';
 import { HdlError } from './signal.ts';
+import { fill, vectorText } from './text.ts';
 
 function portLines(module: Module): string[] {
   const isRegister = (name: string): boolean =>

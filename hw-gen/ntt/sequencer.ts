@@ -2,7 +2,7 @@
 import { all, firstOf, pack, select, times } from '../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../hdl/module.ts';
 import { BIT, type Range, below, bits, widthOf } from '../hdl/range.ts';
-import { type Signal, mux, signal, table } from '../hdl/signal.ts';
+import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
 import { COMMAND_NAMES } from './commands.ts';
 import type { Geometry } from './geometry.ts';
 import { type Pass, SOURCES, type TimedPass, isLayer, isTransfer, pivotOf, writingPhase } from './schedule.ts';
@@ -133,13 +133,8 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
     const lastButOne = decode('last_but_one', ({ length }) => length - 2);
     m.update(last, busy.and(mux(transfer, transferred, count.equals(lastButOne))), { reset: 0 });
     m.update(ready, mux(ready, cmd_valid.not(), last.and(final)), { reset: 1 });
-    const sources = times(4, (phase) =>
-      table(
-        pass,
-        passes.map(({ reads }) => SOURCES.indexOf(reads[phase % reads.length]!)),
-      ),
-    );
-    const source = m.register('source', select(count.low(2), sources));
+    const sources = passes.flatMap(({ reads }) => times(4, (phase) => SOURCES.indexOf(reads[phase % reads.length]!)));
+    const source = m.register('source', table(concat(pass, count.low(2)), sources));
     const twoReads = decode('two_reads', ({ reads }) => reads.length >= 2);
     const fourReads = decode('four_reads', ({ reads }) => reads.length === 4);
     const swaps = decode('swaps', (each) => each.reads.length > 1 || (isLayer(each) && !laneLayer(each)));

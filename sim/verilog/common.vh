@@ -1,7 +1,9 @@
 // What both benches share. A bench plays script.txt and writes what it sees to log.txt; TypeScript judges the values.
 
-integer script, log, cycle = 0;
-integer kind, fields;
+// Unless it is public, Verilator 5.006 takes a file's number for a temporary and loses it.
+integer script /* verilator public_flat */;
+integer log /* verilator public_flat */;
+integer kind, fields, cycle = 0;
 
 initial begin
   script = $fopen("script.txt", "r");
@@ -26,6 +28,13 @@ task fault(input [8*64-1:0] reason);
   begin
     if (!stopped) $fdisplay(log, "fault %0s, in cycle %0d", reason, cycle);
     stop;
+  end
+endtask
+
+task read_kind;
+  begin
+    fields = $fscanf(script, "%d", kind);
+    if (fields != 1) fault("the bench cannot read its script");
   end
 endtask
 

@@ -54,7 +54,7 @@ module bench (input wire clk);
 
   task play;
     begin
-      fields = $fscanf(script, "%d", kind);
+      read_kind;
       case (kind)
         1: begin
           $fdisplay(log, "case");

@@ -32,7 +32,7 @@ module bench (input wire clk);
 
     if (remaining > 0) operands <= operands + 1;
     while (remaining == 0 && !stopped) begin
-      fields = $fscanf(script, "%d", kind);
+      read_kind;
       if (kind == 0) stop;
       else if (kind == 1) begin
         $fdisplay(log, "case");

@@ -1,0 +1,31 @@
+/** Laying out lines of Verilog. */
+
+const LINE_WIDTH = 100;
+
+export function vectorText(width: number): string {
+  return width === 1 ? '' : `[${width - 1}:0] `;
+}
+
+/** Fills lines with `items`, which are not broken. */
+export function fill(items: readonly string[], indent: string): string[] {
+  const lines: string[] = [];
+  for (const item of items) {
+    const last = lines.at(-1);
+    if (last !== undefined && last.length + item.length < LINE_WIDTH) lines[lines.length - 1] = `${last} ${item}`;
+    else lines.push(indent + item);
+  }
+  return lines;
+}
+
+/** Fills lines, and indents all but the first. */
+export function hang(items: readonly string[]): string[] {
+  return fill(items, '').map((line, i) => (i > 0 ? `  ${line}` : line));
+}
+
+/** Breaks a long statement at its spaces. A comment stays on the last line; lines with a string stay whole. */
+export function wrap(line: string): string[] {
+  const [, indent = '', code = '', comment = ''] = /^( *)(.*?)( *\/\/.*)?$/.exec(line)!;
+  if (indent.length + code.length <= LINE_WIDTH || code.includes('"')) return [line];
+  const lines = hang(code.split(/(?<!\\\S*) /)).map((part) => indent + part);
+  return lines.with(-1, lines.at(-1) + comment);
+}
