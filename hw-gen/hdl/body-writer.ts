@@ -113,7 +113,10 @@ class BodyWriter {
     const sources = stages.map(({ value }) => this.#expressions.assigned(value));
     const { net, reset } = stages[0]!;
     this.#declared.push(...stages.map((stage) => stage.net));
-    const cleared = reset === undefined ? '' : `${this.#expressions.assigned(this.#body.rst)} ? ${literal(0n, net.width * names.length)} : `;
+    const cleared =
+      reset === undefined
+        ? ''
+        : `${this.#expressions.assigned(this.#body.rst)} ? ${literal(0n, net.width * names.length)} : `;
     this.lines.push(
       `reg ${vectorText(net.width)}${names.join(', ')};`,
       'always @(posedge clk)',
@@ -234,7 +237,7 @@ function delayLineAt(statements: readonly Statement[], start: number): Update[] 
 export function writeBody(body: Body): string[] {
   const writer = new BodyWriter(body);
   const statements = liveStatements(body);
-  for (let i = 0; i < statements.length; ) {
+  for (let i = 0; i < statements.length;) {
     const stages = delayLineAt(statements, i);
     if (stages.length > 1) writer.delayLine(stages);
     else writer.statement(statements[i]!);

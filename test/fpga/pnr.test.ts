@@ -1,0 +1,97 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { describe, expect, test, vi } from 'vitest';
+import { summarise } from '../../flow/measure.ts';
+import { findTarget } from '../../fpga/targets.ts';
+import { kemforge, kemforgeJson, scratchFolder } from '../support/cli.ts';
+
+const pipelinedMultiplier = (attribute: string) => `module m(input clk, input [7:0] a, b, output reg [15:0] o);
+  reg [7:0] ra, rb; ${attribute} reg [15:0] p;
+  always @(posedge clk) begin ra <= a; rb <= b; p <= ra * rb; o <= p; end
+endmodule`;
+
+describe('the method', () => {
+  const routed = (dsps: number, ...clocks: number[]) =>
+    clocks.map((mhz, i) => ({
+      seed: i + 1,
+      mhz,
+      criticalPath: [],
+      resources: { luts: 100, ffs: 300, dsps, brams: 0, sprams: 0 },
+    }));
+
+  test('takes the median seed, and the larger of LUTs and flip-flops', () => {
+    const result = summarise(findTarget('ecp5-25k'), routed(0, 400, 200, 250), { product: 1000 });
+    expect(result).toMatchObject({ fmaxMHz: 250, capped: false, area: 300, microseconds: 4, areaTime: 1200 });
+  });
+
+  test('caps the clock of a design with a hard block', () => {
+    const result = summarise(findTarget('ice40-up5k'), routed(2, 80), { product: 1000 });
+    expect(result).toMatchObject({ fmaxMHz: 50, nextpnrMHz: 80, capped: true, area: 1100, microseconds: 20 });
+  });
+});
+
+test.each([
+  ['ecp5-25k', {}],
+  ['ice40-up5k', { KEMFORGE_EMBEDDED: '1' }],
+])('barrett is routed on %s, and its netlist is simulated', async (target, env) => {
+  const result = await kemforgeJson(['pnr', 'barrett', '--target', target, '--seeds', '1'], { env });
+  expect(result).toMatchObject({
+    design: 'barrett',
+    target,
+    dsps: 1,
+    brams: 0,
+    cycles: { latency: expect.any(Number) },
+  });
+  expect(result.luts).toBeGreaterThan(50);
+  expect(result.criticalPath.map(({ signal }) => signal).join()).toMatch(/reducer|multiplier/);
+  expect(result.tools.nextpnr.includes('YoWASP')).toBe(target === 'ice40-up5k');
+  const missed = await kemforge(['pnr', 'barrett', '--target', target, '--seeds', '1', '--mhz', '500'], { env });
+  expect(missed).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('misses the 500 MHz') });
+  expect(missed.stderr).not.toMatch(/Synthesising|Placing/);
+});
+
+describe("a user's own core", () => {
+  const measure = (text: string, ...args: string[]) =>
+    kemforge(['pnr', '--verilog', 'my core; stat.v', '--top', 'm', '--seeds', '1', ...args], {
+      cwd: scratchFolder({ 'my core; stat.v': text }),
+      env: { KEMFORGE_EMBEDDED: '1' },
+    });
+
+  test('is measured', async () => {
+    const { stdout } = await measure(`\uFEFF${pipelinedMultiplier('').replaceAll('\n', '\r\n')}`, '--no-dsp', '--json');
+    expect(JSON.parse(stdout)).toMatchObject({ design: 'm', dsps: 0, ffs: 80 });
+  });
+
+  test('is refused when Yosys deletes its multiplier', async () => {
+    const { exitCode, stdout, stderr } = await measure(pipelinedMultiplier(''));
+    expect({ exitCode, stdout }).toEqual({ exitCode: 1, stdout: '' });
+    expect(stderr).toContain('synthesis lost logic in m');
+  });
+
+  test('is refused when it is too large', async () => {
+    const memory = `module m(input clk, w, input [14:0] a, input [7:0] d, output reg [7:0] q);
+      (* no_rw_check *) reg [7:0] words [0:32767];
+      always @(posedge clk) begin if (w) words[a] <= d; q <= words[~a]; end endmodule`;
+    const { exitCode, stderr } = await measure(memory);
+    expect(exitCode).toBe(1);
+    expect(stderr).toContain('does not fit ice40-up5k: it needs 64 block RAMs (it has 30)');
+  });
+
+  test('is refused when it is not Verilog', async () => {
+    expect(await measure('module m(')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('cannot read m') });
+  });
+});
+
+test('Ctrl-C stops the tools and leaves nothing half-written', async () => {
+  const build = scratchFolder();
+  const running = kemforge(['pnr'], { env: { KEMFORGE_BUILD: build } });
+  const inBuild = async () =>
+    (await execa({ reject: false })`find /proc -maxdepth 2 -name cwd -lname ${`${build}/*`}`).stdout;
+  await vi.waitUntil(inBuild, { timeout: 60_000, interval: 100 });
+  running.kill('SIGINT');
+  expect((await running).signal).toBe('SIGINT');
+  await vi.waitUntil(async () => !(await inBuild()), { timeout: 10_000 });
+  expect(existsSync(join(build, 'pnr'))).toBe(false);
+  expect(readdirSync(join(build, 'synth'))).toEqual([]);
+});

@@ -1,0 +1,53 @@
+import { describe, expect, test } from 'vitest';
+import { type ConfigInput, generate } from '../../hw-gen/index.ts';
+import { readVectors } from '../../sim/vectors/read.ts';
+import { KEM_NAMES } from '../../src/mlkem/params.ts';
+import { broken, expectToPass, simulate } from '../support/hardware.ts';
+import { needsVectors, vectorPath } from '../support/vectors.ts';
+
+test('ntt-4 passes in Icarus', async () => {
+  const { passed } = await expectToPass(generate('ntt-4'), 'icarus');
+  expect(passed).toBeGreaterThan(20);
+});
+
+test.each([1, 2, 4])('with %i butterflies a transform is within 1.15 times 896/P cycles', async (butterflies) => {
+  const { cycles } = await expectToPass(generate(`ntt-${butterflies}`), 'icarus', { only: 'timing' });
+  expect(Math.max(cycles.ntt, cycles.intt)).toBeLessThanOrEqual((1.15 * 896) / butterflies);
+});
+
+test.each<ConfigInput>([
+  { generator: 'ntt', butterflies: 1, polynomials: 2, streamWidth: 2, reduction: 'table' },
+  { generator: 'ntt', butterflies: 2, polynomials: 16, multiplier: 'lut', pipeline: 'shallow' },
+  { generator: 'ntt', butterflies: 8, streamWidth: 16, pipeline: 'shallow', reduction: 'table' },
+  { generator: 'ntt', butterflies: 16, streamWidth: 4 },
+])('%j runs every command', async (config) => {
+  const { cycles } = await expectToPass(generate(config, { family: 'ice40' }), 'icarus', { only: 'timing' });
+  expect(cycles.product).toBeGreaterThan(cycles.ntt);
+});
+
+describe('public vectors', () => {
+  needsVectors();
+  test('every polynomial step of the CCTV traces, in Verilator', async () => {
+    const references = await readVectors(KEM_NAMES.map((name) => vectorPath(`mlkem/cctv/intermediate/${name}.txt`)));
+    const { passed } = await expectToPass(generate('ntt-4'), 'verilator', { references });
+    expect(passed).toBeGreaterThan(references.length);
+    expect(references.length).toBeGreaterThan(50);
+  });
+});
+
+describe('a fault in the Verilog is caught', () => {
+  const core = generate('ntt-4');
+  const WRONG_VALUE = /coefficient \d+ is \d+, expected \d+/;
+  test.each([
+    ['a twiddle', '_twiddles', "12'd1729", "12'd1728", 'timing', WRONG_VALUE],
+    ['a correction step', '_butterfly', "(y_signed[12] ? 12'd3329", "(y_signed[12] ? 12'd3328", 'timing', WRONG_VALUE],
+    ['a latency', '_butterfly', 'split_d8 ?', 'split_d7 ?', 'timing', WRONG_VALUE],
+    ['an early done', '', 'done <= control_finish_d15', 'done <= control_finish_d14', 'timing', /the datasheet says/],
+    ['a missing reset', '', "if (rst) done <= 1'b0", "if (rst) done <= 1'bx", 'timing', /is X/],
+    ['a hang', '', 'loader_finished | unloader_finished', 'loader_finished', 'timing', /timeout/],
+    ['a stall that is ignored', '_unloader', 'out_free = ready |', "out_free = 1'b1 |", 'stalls', /changed a beat/],
+  ])('%s', async (_, module, from, to, only, message) => {
+    const { failures } = await simulate(broken(core, module, from, to), 'icarus', { only });
+    expect(failures[0]?.message).toMatch(message);
+  });
+});

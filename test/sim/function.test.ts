@@ -1,0 +1,29 @@
+import { expect, test } from 'vitest';
+import { generate } from '../../hw-gen/index.ts';
+import { broken, expectToPass, simulate } from '../support/hardware.ts';
+
+test('barrett gives all 3329² products, in Verilator', async () => {
+  const { simulators } = await expectToPass(generate('barrett'), 'verilator');
+  expect(simulators[0]!.notRun).toEqual([]);
+});
+
+const variants = (['barrett', 'butterfly'] as const).flatMap((generator) => [
+  { generator },
+  { generator, reduction: 'table', multiplier: 'lut', pipeline: 'shallow' } as const,
+]);
+
+test.each(variants)('%j passes in Icarus', async (config) => {
+  const { cycles } = await expectToPass(generate(config), 'icarus', { randomCases: 1 });
+  expect(cycles.latency).toBeGreaterThan(0);
+});
+
+test('a mismatch gives the index, the operands and both values', async () => {
+  const { failures } = await simulate(broken(generate('barrett'), '_reducer', "12'd3329", "12'd3328"), 'icarus');
+  expect(failures[0]?.message).toMatch(/^result \d+ \(a = \d+, b = \d+\): p is \d+, expected \d+$/);
+});
+
+test('a valid bit that comes early is caught', async () => {
+  const early = broken(generate('barrett'), '', 'out_valid = in_valid_d7', 'out_valid = in_valid_d6');
+  const { failures } = await simulate(early, 'icarus', { only: 'timing' });
+  expect(failures[0]?.message).toContain('latency');
+});
