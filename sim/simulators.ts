@@ -45,7 +45,8 @@ function compilerArguments(
     ...`--cc --exe --build -j ${CORES} --top-module bench --Mdir objects -o ${PROGRAM} --no-timing`.split(' '),
     ...'--x-assign unique --x-initial unique -Wno-fatal -Wno-lint -Wno-style'.split(' '),
     // Compiling takes longer than running, above all for a netlist.
-    ...['-MAKEFLAGS', `OPT_FAST=-O${netlist ? 0 : 1} OPT_GLOBAL=-O${netlist ? 0 : 1}`],
+    '-MAKEFLAGS',
+    `OPT_FAST=-O${netlist ? 0 : 1} OPT_GLOBAL=-O${netlist ? 0 : 1}`,
     ...(waves ? ['--trace'] : []),
     ...defines,
     'main.cpp',

@@ -20,7 +20,10 @@ const print = (bytes) => bytes && printed.push(Buffer.from(bytes));
 const inputs = readTree('.');
 try {
   const files = await commands[tool](args, { ...inputs }, { stdout: print, stderr: print, decodeASCII: false });
-  for (const [name, content] of Object.entries(files)) if (!(name in inputs)) writeFileSync(name, content);
+  for (const [name, content] of Object.entries(files)) {
+    // The folders that come back are the tool's own scratch space.
+    if (!(name in inputs) && content instanceof Uint8Array) writeFileSync(name, content);
+  }
 } catch (error) {
   if (!(error instanceof Exit)) throw error;
   process.exitCode = error.code;

@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import type { Command } from 'commander';
 import { findTarget } from '../../fpga/targets.ts';
 import { DEFAULT_DESIGN } from '../../hw-gen/presets.ts';
@@ -9,7 +10,6 @@ import { type PnrOptions, measureDesign } from './pnr.ts';
 import { verifyDesign } from './verify.ts';
 
 async function flow(name: string | undefined, options: PnrOptions): Promise<void> {
-  const { relative } = await import('node:path');
   const { coreFor, findDesign } = await import('../../flow/design.ts');
   const { writeCore } = await import('../../flow/write-core.ts');
   const { runHandshake } = await import('../../src/network/exchange.ts');

@@ -15,7 +15,8 @@ async function doctor({ json }: { json?: boolean }): Promise<void> {
     }),
   );
   const missing = tools.filter(({ version }) => !version).map(({ name }) => name);
-  const install = missing.length > 0 ? { Debian: commandLine(['setup', ...missing]), ...installLines(missing) } : {};
+  const install: Record<string, string> =
+    missing.length > 0 ? { Debian: commandLine(['setup', ...missing]), ...installLines(missing) } : {};
   printResult({ tools, missing, install }, json, () =>
     [
       table(

@@ -34,7 +34,10 @@ test("gen writes a configuration's core, replaces its own files, and keeps the u
   const args = ['gen', '--config', 'my ntt.json', '--out'];
   for (const family of ['ice40', 'ecp5']) await kemforgeJson([...args, 'a b', '--family', family], { cwd });
   expect(readFileSync(join(cwd, 'a b/my_ntt_ram.v'), 'utf8')).toContain('DP16KD');
-  expect(await kemforge([...args, '.'], { cwd })).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("would be lost") });
+  expect(await kemforge([...args, '.'], { cwd })).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('would be lost'),
+  });
   expect(readdirSync(cwd).toSorted()).toEqual(['README.md', 'a b', 'my ntt.json']);
 });
 

@@ -48,6 +48,9 @@ it('relay leaves a damaged key file as it is', async () => {
   const folder = await newFolder();
   await writeFile(join(folder, 'keys.json'), '{ "version": 2 }');
   const result = await kemforge('relay', '--dir', folder);
-  expect(result).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('keys.json: version: must be the number 1') });
+  expect(result).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('keys.json: version: must be the number 1'),
+  });
   expect(await readFile(join(folder, 'keys.json'), 'utf8')).toBe('{ "version": 2 }');
 });
