@@ -1,0 +1,42 @@
+/** Real relay processes on lossy links, inside namespaces that vanish with their first process. */
+import { readFile } from 'node:fs/promises';
+import { cpus, release } from 'node:os';
+import { join } from 'node:path';
+import { UsageError } from '../../src/errors.ts';
+import { isDebian, unpackDebian } from '../../tools/debian.ts';
+import type { Progress } from '../../tools/jobs.ts';
+import { run } from '../../tools/run.ts';
+import { inScratchFolder } from '../../tools/workspace.ts';
+import { type Recording, trials } from './plan.ts';
+import { scriptArguments } from './script.ts';
+
+const PACKAGES = ['iproute2', 'nftables', 'ethtool', 'vde-switch', 'vde-wirefilter', 'libc-bin'];
+/** No privilege is needed, no route leads out, and the kernel ends every process inside when the first one ends. */
+const NAMESPACES = ['--map-root-user', '--net', '--mount', '--pid', '--mount-proc', '--fork', '--kill-child'];
+const SECONDS_PER_BUILD = 0.6;
+
+export async function runTestbed(builds: number, costs: Recording['costs'], progress: Progress): Promise<Recording> {
+  if (!isDebian()) throw new UsageError('it needs Debian, from which it takes its network tools');
+  progress("Testbed: unpacking Debian's network tools, unless they are here");
+  const root = await unpackDebian({ name: 'testbed', suite: 'trixie', packages: PACKAGES });
+  const minutes = Math.ceil((builds * SECONDS_PER_BUILD) / 60);
+  const start = Date.now();
+  const report = (): void =>
+    progress(`Testbed: ${builds} builds in each trial, ${Math.round((Date.now() - start) / 60_000)} of about ${minutes} min`);
+  const ticker = setInterval(report, 60_000);
+  report();
+  try {
+    return await inScratchFolder(async (folder) => {
+      const inside = [process.execPath, ...scriptArguments('flow/testbed/inside'), root, folder, JSON.stringify(trials(builds))];
+      await run('unshare', [...NAMESPACES, ...inside], { name: 'the testbed', timeoutSeconds: 60 * (3 + 3 * minutes) });
+      return {
+        version: 1,
+        machine: `${cpus().length} cores of ${cpus()[0]?.model}, Linux ${release()}, Node ${process.versions.node}`,
+        costs,
+        observations: JSON.parse(await readFile(join(folder, 'observations.json'), 'utf8')),
+      };
+    });
+  } finally {
+    clearInterval(ticker);
+  }
+}
