@@ -31,7 +31,7 @@ export function trials(builds: number): Trial[] {
     kem,
     scenario: scenarioSchema.parse({ builds, burstBytes: FRAME, ...settings }),
   });
-  const congested = { rttMs: 20, bandwidthMbps: 2, load: 0.5 };
+  const congested = { rttMs: 30, bandwidthMbps: 3, load: 0.6 };
   return [
     trial('none', { name: 'Calibration', rttMs: 40, bandwidthMbps: 100 }),
     ...[0, 1, 5].flatMap((percent) =>

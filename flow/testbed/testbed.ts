@@ -1,13 +1,12 @@
 /** Real relay processes on lossy links, inside namespaces that vanish with their first process. */
 import { readFile } from 'node:fs/promises';
-import { cpus, release } from 'node:os';
 import { join } from 'node:path';
 import { UsageError } from '../../src/errors.ts';
 import { isDebian, unpackDebian } from '../../tools/debian.ts';
 import type { Progress } from '../../tools/jobs.ts';
 import { run } from '../../tools/run.ts';
 import { inScratchFolder } from '../../tools/workspace.ts';
-import { type Recording, trials } from './plan.ts';
+import type { Observation, Trial } from './plan.ts';
 import { scriptArguments } from './script.ts';
 
 const PACKAGES = ['iproute2', 'nftables', 'ethtool', 'vde-switch', 'vde-wirefilter', 'libc-bin'];
@@ -15,26 +14,30 @@ const PACKAGES = ['iproute2', 'nftables', 'ethtool', 'vde-switch', 'vde-wirefilt
 const NAMESPACES = ['--map-root-user', '--net', '--mount', '--pid', '--mount-proc', '--fork', '--kill-child'];
 const SECONDS_PER_BUILD = 0.6;
 
-export async function runTestbed(builds: number, costs: Recording['costs'], progress: Progress): Promise<Recording> {
+export async function runTestbed(plan: readonly Trial[], progress: Progress): Promise<Observation[]> {
   if (!isDebian()) throw new UsageError('it needs Debian, from which it takes its network tools');
   progress("Testbed: unpacking Debian's network tools, unless they are here");
   const root = await unpackDebian({ name: 'testbed', suite: 'trixie', packages: PACKAGES });
+  const builds = Math.max(...plan.map(({ scenario }) => scenario.builds));
   const minutes = Math.ceil((builds * SECONDS_PER_BUILD) / 60);
   const start = Date.now();
   const report = (): void =>
-    progress(`Testbed: ${builds} builds in each trial, ${Math.round((Date.now() - start) / 60_000)} of about ${minutes} min`);
+    progress(
+      `Testbed: ${builds} builds in each trial, ${Math.round((Date.now() - start) / 60_000)} of about ${minutes} min`,
+    );
   const ticker = setInterval(report, 60_000);
   report();
   try {
     return await inScratchFolder(async (folder) => {
-      const inside = [process.execPath, ...scriptArguments('flow/testbed/inside'), root, folder, JSON.stringify(trials(builds))];
+      const inside = [
+        process.execPath,
+        ...scriptArguments('flow/testbed/inside'),
+        root,
+        folder,
+        JSON.stringify(plan),
+      ];
       await run('unshare', [...NAMESPACES, ...inside], { name: 'the testbed', timeoutSeconds: 60 * (3 + 3 * minutes) });
-      return {
-        version: 1,
-        machine: `${cpus().length} cores of ${cpus()[0]?.model}, Linux ${release()}, Node ${process.versions.node}`,
-        costs,
-        observations: JSON.parse(await readFile(join(folder, 'observations.json'), 'utf8')),
-      };
+      return JSON.parse(await readFile(join(folder, 'observations.json'), 'utf8'));
     });
   } finally {
     clearInterval(ticker);

@@ -15,6 +15,8 @@ export const ROLES = ['client', 'relay'] as const;
 export const COMPONENTS = ['x25519', 'mlkem', 'hashing', 'codecs', 'onion'] as const;
 /** How far the sum of the components may lie from the whole. */
 export const SUM_TOLERANCE = 0.1;
+/** One round runs over a thousand handshakes, so the compilers finish early. */
+const WARM_UP_ROUNDS = 6;
 
 /** Microseconds of CPU time. "relay" is all the relays that the hop's messages reach. */
 export interface Share extends Readonly<Record<(typeof COMPONENTS)[number], number>> {
@@ -37,7 +39,11 @@ export interface Breakdown {
   readonly x25519: number;
   readonly operations: readonly (Operations & { readonly backend: BackendName })[];
   /** Both sides of one handshake, without cells. */
-  readonly handshakes: readonly { readonly kem: HandshakeName; readonly backend: BackendName; readonly total: number }[];
+  readonly handshakes: readonly {
+    readonly kem: HandshakeName;
+    readonly backend: BackendName;
+    readonly total: number;
+  }[];
   readonly shares: readonly Share[];
   /** On the default back end. */
   readonly costs: Readonly<Record<HandshakeName, Costs>>;
@@ -59,7 +65,8 @@ async function presentBackends(): Promise<[Map<BackendName, SyncKem[]>, Breakdow
 
 async function costsOf(kem: Kem | null, shares: readonly Share[]): Promise<Costs> {
   const time = (role: Role, hop: Share['hop']): number =>
-    shares.find((s) => s.kem === (kem?.name ?? 'none') && s.backend === 'simd' && s.role === role && s.hop === hop)!.whole;
+    shares.find((s) => s.kem === (kem?.name ?? 'none') && s.backend === 'simd' && s.role === role && s.hop === hop)!
+      .whole;
   const answerUs = time('relay', 1);
   return {
     cells: (await runHandshake({ kem })).cells,
@@ -91,7 +98,7 @@ export async function measureBreakdown(rounds: number): Promise<Breakdown> {
     ...sets.flatMap(({ hashing, cells }) => [hashing, cells]),
     ...subjects.flatMap(({ operations, handshake, circuit }) => [operations ?? [], handshake, circuit].flat()),
   ];
-  await interleave([agreement, x25519, ...experiments], rounds);
+  await interleave([agreement, x25519, ...experiments], rounds, WARM_UP_ROUNDS);
 
   const hops = [...Array.from({ length: HOPS }, (_, index) => index + 1), 'circuit' as const];
   const shares = subjects.flatMap(({ labels, set, operations, circuit }) =>

@@ -73,7 +73,9 @@ export function x25519Share(): Experiment<Role> {
 export function hashingShare(kem: Kem | null): Experiment<'side'> {
   const suite = SUITES[kem?.name ?? 'none'];
   const [key, message, ver] = [randomBytes(32), Uint8Array.of(0), encap(Buffer.from('circuit extend'))];
-  const [EK, CT, SS] = [kem?.lengths.publicKey, kem?.lengths.cipherText, kem?.lengths.msg].map((n) => randomBytes(n ?? 0));
+  const [EK, CT, SS] = [kem?.lengths.publicKey, kem?.lengths.cipherText, kem?.lengths.msg].map((n) =>
+    randomBytes(n ?? 0),
+  );
   return new Experiment(async (time, batch) => {
     await time('side', batch, () => {
       const opening = { suite, ver, ID: key, B: key, X: key, EKH: suite.kemKey(EK!), Bx: key };

@@ -66,8 +66,9 @@ export class Experiment<Step extends string> {
 export async function interleave(
   experiments: readonly Pick<Experiment<string>, 'run'>[],
   rounds: number,
+  warmUpRounds = WARM_UP_ROUNDS,
 ): Promise<void> {
-  for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
+  for (let round = -warmUpRounds; round < rounds; round++) {
     for (const experiment of experiments) await experiment.run(round >= 0);
   }
 }

@@ -20,7 +20,7 @@ import type { Role } from './stages.ts';
 
 const TIMEOUT_MS = 600_000;
 /** Handshakes start in batches, so that queues of cells do not count as their memory. */
-const BATCH = 100;
+const BATCH = 250;
 /** The first ones open the link and compile the code, and are part of the baseline. */
 const WARM_UP = 1000;
 const SUBJECT = join(import.meta.dirname, `memory-subject${extname(import.meta.filename)}`);
@@ -61,7 +61,12 @@ async function measureOne(role: Role, kem: Footprint['kem'], counts: readonly nu
   });
   const server = createServer((connection) => void pool.accept(connection).catch(() => {}));
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const subject = execaNode(SUBJECT, { ipc: true, nodeOptions: [...process.execArgv, '--expose-gc'], timeout: TIMEOUT_MS, reject: false });
+  const subject = execaNode(SUBJECT, {
+    ipc: true,
+    nodeOptions: [...process.execArgv, '--expose-gc'],
+    timeout: TIMEOUT_MS,
+    reject: false,
+  });
   const ask = async <Answer>(order: Order): Promise<Answer> => {
     const [answer] = await Promise.all([subject.getOneMessage(), subject.sendMessage(order)]);
     return answer as Answer;
@@ -94,7 +99,14 @@ async function measureOne(role: Role, kem: Footprint['kem'], counts: readonly nu
     for (const count of counts) {
       const after = await usageAt(count);
       const each = (field: keyof NodeJS.MemoryUsage): number => Math.round((after[field] - before[field]) / count);
-      footprints.push({ role, kem, count, heap: each('heapUsed'), outsideHeap: each('external'), resident: each('rss') });
+      footprints.push({
+        role,
+        kem,
+        count,
+        heap: each('heapUsed'),
+        outsideHeap: each('external'),
+        resident: each('rss'),
+      });
     }
     return footprints;
   } catch (cause) {
@@ -109,6 +121,10 @@ async function measureOne(role: Role, kem: Footprint['kem'], counts: readonly nu
 
 /** `counts` ascend. A relay answers a classical request at once, from its one cell, and so has none in flight. */
 export async function measureMemory(counts: readonly number[]): Promise<Footprint[]> {
-  const cases = [['client', 'none'], ['client', 'ML-KEM-768'], ['relay', 'ML-KEM-768']] as const;
+  const cases = [
+    ['client', 'none'],
+    ['client', 'ML-KEM-768'],
+    ['relay', 'ML-KEM-768'],
+  ] as const;
   return (await Promise.all(cases.map(([role, kem]) => measureOne(role, kem, counts)))).flat();
 }

@@ -44,12 +44,17 @@ const layer = (crypt: (build: Build, body: Buffer) => Buffer): Step => [
   (b) => (b.bodies = b.bodies.map((body) => crypt(b, body))),
 ];
 
-const toWire = codec((b) => (b.wire = encodeCells(b.bodies.map((body) => ({ circuitId: 1, command: Command.RELAY, body })))));
+const toWire = codec(
+  (b) => (b.wire = encodeCells(b.bodies.map((body) => ({ circuitId: 1, command: Command.RELAY, body })))),
+);
 const fromWire = codec((b) => (b.bodies = decoder.push(b.wire).map(({ body }) => body)));
 const cut = (command: number): Step => codec((b) => (b.wire = encodeCells(fragment(1, command, b.message))));
 const join = codec((b) => {
   const receiver = new Defragmenter();
-  b.message = decoder.push(b.wire).map((cell) => receiver.push(cell)).at(-1)!.body;
+  b.message = decoder
+    .push(b.wire)
+    .map((cell) => receiver.push(cell))
+    .at(-1)!.body;
 });
 const pack = (command: number): Step =>
   codec((b) => (b.bodies = PACKED.pack([{ command, streamId: 0, data: b.message }]).map(({ body }) => body)));
@@ -91,7 +96,10 @@ function hopStages(kem: Kem | null, hop: number): Stage[] {
   const answer: Step[] = [
     join,
     codec((b) => (b.handshake = create.decodeCreate2(b.message).request)),
-    ['handshake', async (b) => ({ reply: b.handshake, keys: b.keys } = await answerHandshake(relay, b.handshake, { kem }))],
+    [
+      'handshake',
+      async (b) => ({ reply: b.handshake, keys: b.keys } = await answerHandshake(relay, b.handshake, { kem })),
+    ],
     ['onion', (b) => b.relayLayers.push(hopLayers(PACKED, b.keys))],
     codec((b) => (b.message = create.encodeCreated2(b.handshake))),
     cut(Command.CREATED2),

@@ -1,5 +1,4 @@
 /** Circuit builds on open links, simulated packet by packet from measured costs and the codec's cell counts. */
-import { quantile } from '../statistics.ts';
 import { Server, World } from './events.ts';
 import { type Hop, RelayNetwork } from './network.ts';
 import type { Scenario } from './scenario.ts';
@@ -30,7 +29,14 @@ function eventLoop(world: World, core: Server, overheadMs: number): (microsecond
   };
 }
 
-function buildOver(world: World, path: readonly Hop[], scenario: Scenario, costs: Costs, into: Simulation, builds: number): void {
+function buildOver(
+  world: World,
+  path: readonly Hop[],
+  scenario: Scenario,
+  costs: Costs,
+  into: Simulation,
+  builds: number,
+): void {
   const { cells, clientUs, answerUs, passUs } = costs;
   const links = path.map((hop) => {
     const wire = (): Wire => new Wire(world, { ...scenario, ...hop }, into.tally);
@@ -77,15 +83,4 @@ export function simulate(scenario: Scenario, costs: Costs): Simulation | undefin
     buildOver(world, network?.drawPath() ?? plain, scenario, costs, result, Math.min(left, perPath));
   }
   return result;
-}
-
-export interface Percentiles {
-  readonly medianMs: number;
-  readonly p90Ms: number;
-  readonly p99Ms: number;
-}
-
-export function percentiles(milliseconds: readonly number[]): Percentiles {
-  const sorted = Float64Array.from(milliseconds).sort();
-  return { medianMs: quantile(sorted, 0.5), p90Ms: quantile(sorted, 0.9), p99Ms: quantile(sorted, 0.99) };
 }

@@ -30,7 +30,7 @@ export class World {
 
   /** Runs until nothing is left to happen. */
   run(): void {
-    for (let event; (event = this.#events.pop()); ) {
+    for (let event; (event = this.#events.pop());) {
       this.now = event.time;
       event.action();
     }
@@ -66,11 +66,11 @@ export class Server {
     const world = this.#world;
     if (now - this.#freeAt > this.#memoryMs) {
       // Pollaczek and Khinchine: the backlog of an M/D/1 queue is a geometric sum of uniform parts of a job.
-      for (this.#freeAt = now; world.random() < this.#load; ) this.#freeAt += world.random() * this.#otherJobMs;
+      for (this.#freeAt = now; world.random() < this.#load;) this.#freeAt += world.random() * this.#otherJobMs;
       return;
     }
     const gap = this.#otherJobMs / this.#load;
-    for (let time = this.#lastVisit; (time += world.exponential(gap)) < now; ) {
+    for (let time = this.#lastVisit; (time += world.exponential(gap)) < now;) {
       this.#freeAt = Math.max(this.#freeAt, time) + this.#otherJobMs;
     }
   }

@@ -21,8 +21,12 @@ export const scenarioSchema = z.strictObject({
   overheadMs: z.number().min(0).max(1000).default(0),
   /** Circuits being built at once over the same TCP connections. */
   concurrent: z.int().min(1).max(64).default(1),
-  builds: z.int().min(100).max(1_000_000).default(20_000),
-  seed: z.int().min(0).max(2 ** 32 - 1).default(1),
+  builds: z.int().min(100).max(200_000).default(10_000),
+  seed: z
+    .int()
+    .min(0)
+    .max(2 ** 32 - 1)
+    .default(1),
   /** Makes `rttMs` and `bandwidthMbps` the medians of a whole network, from which paths are drawn. */
   network: z
     .strictObject({

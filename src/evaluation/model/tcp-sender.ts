@@ -127,7 +127,8 @@ export class TcpSender {
       this.#fillWindow();
       this.#armTimer(this.#wire.world.now + this.#timeout());
     };
-    if (patient) this.#setTimer(overtaken.at(-1)!.sentAt + this.#newest.rtt + this.#wire.settings.rttMs / 4, retransmit);
+    if (patient)
+      this.#setTimer(overtaken.at(-1)!.sentAt + this.#newest.rtt + this.#wire.settings.rttMs / 4, retransmit);
     else retransmit();
     return true;
   }

@@ -3,6 +3,9 @@ import { UsageError } from '../../errors.ts';
 import type { SyncKem } from '../kem.ts';
 import { type KemName, PARAMETER_SETS } from '../params.ts';
 
+/** The package refuses subclasses of Uint8Array, and so Node's Buffer. */
+const plain = ({ buffer, byteOffset, length }: Uint8Array): Uint8Array => new Uint8Array(buffer, byteOffset, length);
+
 export async function liboqsKem(name: KemName): Promise<SyncKem> {
   const { createMLKEM512, createMLKEM768, createMLKEM1024 } = await import('@oqs/liboqs-js/kem').catch((cause) => {
     throw new UsageError('the liboqs back end needs an optional package: npm install @oqs/liboqs-js', { cause });
@@ -18,9 +21,9 @@ export async function liboqsKem(name: KemName): Promise<SyncKem> {
     },
     encapsulate(publicKey, msg) {
       if (msg) throw new UsageError('the liboqs back end cannot take a msg');
-      const { ciphertext, sharedSecret } = kem.encapsulate(publicKey);
+      const { ciphertext, sharedSecret } = kem.encapsulate(plain(publicKey));
       return { cipherText: ciphertext, sharedSecret };
     },
-    decapsulate: (cipherText, secretKey) => kem.decapsulate(cipherText, secretKey),
+    decapsulate: (cipherText, secretKey) => kem.decapsulate(plain(cipherText), plain(secretKey)),
   };
 }

@@ -1,0 +1,65 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type Command, Option } from 'commander';
+import type { ReportOptions } from '../../flow/report/findings.ts';
+import { UsageError } from '../../src/errors.ts';
+import { integer } from '../arguments.ts';
+import { printResult, progress } from '../output.ts';
+
+const IN_FLIGHT = [10_000, 100_000];
+
+interface Options extends Omit<ReportOptions, 'inFlight'> {
+  out: string;
+  inFlight?: number[];
+  json?: boolean;
+}
+
+async function report({ out, json, inFlight = IN_FLIGHT, ...options }: Options): Promise<void> {
+  const { reportFiles } = await import('../../flow/report/files.ts');
+  const { gather } = await import('../../flow/report/findings.ts');
+  const { testbedSummary } = await import('../../flow/report/network-sections.ts');
+  const { CLAIMS } = await import('../../src/evaluation/claims.ts');
+  const { fileError } = await import('../../src/files.ts');
+  const { writeFiles } = await import('../../tools/workspace.ts');
+  await mkdir(out, { recursive: true }).catch(fileError('make the folder', out));
+  const findings = await gather({ ...options, inFlight }, progress);
+  await writeFiles(out, await reportFiles(findings));
+
+  printResult(findings, json, ({ verdicts }) =>
+    [
+      ...Object.entries(CLAIMS).flatMap(([claim, text]) => [
+        `(${claim}) ${text}`,
+        ...verdicts
+          .filter((row) => row.claim === claim)
+          .map((row) => `  ${row.platform}: ${row.outcome}. ${row.reason}`),
+      ]),
+      '',
+      testbedSummary(findings),
+      `The report is ${join(out, 'report.html')}, and its data is beside it.`,
+    ].join('\n'),
+  );
+  const { notRun } = findings.testbed;
+  if (options.testbed && notRun) throw new UsageError(`the report was written without a testbed run: ${notRun}`);
+}
+
+export function register(program: Command): void {
+  program
+    .command('report')
+    .description('measure what ML-KEM costs a circuit, and write an HTML report with its data')
+    .option('--out <folder>', 'where to write it', 'build/report')
+    .option('--scenarios <file>', 'networks of your own for the model, as JSON')
+    .option('--fpga <file>', 'routed figures of your own (default: the published ones)')
+    .addOption(
+      new Option('--testbed [builds]', 'check the model against real relays in network namespaces (about 10 minutes)')
+        .preset('1000')
+        .argParser(integer(100, 10_000)),
+    )
+    .option('--rounds <n>', 'how many times to time each step', integer(1, 10_000), 25)
+    .option(
+      '--in-flight <counts...>',
+      `handshakes to hold at once for the memory figures (default: ${IN_FLIGHT.join(' ')})`,
+      (text, counts: number[] = []) => [...counts, integer(1000, 200_000)(text)],
+    )
+    .option('--json', 'print one JSON object')
+    .action(report);
+}

@@ -1,0 +1,188 @@
+/** The report as one page: verdicts, evidence, method. */
+import { COMPONENTS, HOPS, type Share, SUM_TOLERANCE } from '../../src/evaluation/breakdown.ts';
+import { ABOUT_12_PERCENT, CLAIMS, figure } from '../../src/evaluation/claims.ts';
+import { KEM_STEPS } from '../../src/evaluation/experiments.ts';
+import { BATCH } from '../../src/evaluation/interleave.ts';
+import { allThree, CLAIMED } from '../../src/evaluation/platforms.ts';
+import type { Findings } from './findings.ts';
+import { type Content, folded, type Markup, markup, page, paragraph, plots, section, table } from './html.ts';
+import { modelSection, testbedSection } from './network-sections.ts';
+import { addedTimePlot, breakdownPlot, COMPONENT_NAMES, handshakeName, operationsPlot } from './plots.ts';
+
+const TONES = { holds: 'good', 'does not hold': 'bad', undecided: '' };
+
+function verdictSection({ verdicts, native, fpga, platforms, testbed }: Findings): Markup {
+  const claims = Object.entries(CLAIMS).map(([claim, text]) => [
+    markup`<h3>(${claim}) ${text}</h3>\n`,
+    verdicts
+      .filter((verdict) => verdict.claim === claim)
+      .map(
+        ({ outcome, platform, reason }) =>
+          markup`<div class="verdict"><b class="${TONES[outcome]}">${outcome}</b><span>${platform}</span><span>${reason}</span></div>\n`,
+      ),
+  ]);
+  const cores = platforms.some(({ kind }) => kind === 'fpga');
+  return section(
+    'Verdicts',
+    claims,
+    paragraph(
+      "simd is kemforge's own WebAssembly, noble is JavaScript, liboqs is that library as WebAssembly, and openssl is Node's. ",
+      'absent' in native ? `There is no native column: ${native.absent}. ` : `native is ${native.tools}. `,
+      cores
+        ? `FPGA times are computed from ${fpga.file ? 'the given' : 'published'} routed figures. `
+        : 'No FPGA result is a whole ML-KEM. ',
+      'Claim (d) rests on the model. ',
+      testbed.notRun && 'The testbed that checks it did not run here.',
+    ),
+  );
+}
+
+async function computationSection(findings: Findings): Promise<Markup> {
+  const { platforms, breakdown } = findings;
+  const gap = ({ sum, whole }: Share): number => sum / whole - 1;
+  const shares = (perCircuit: boolean): Markup =>
+    table(
+      4,
+      ['Handshake', 'Back end', 'Hop', 'Side', ...Object.values(COMPONENT_NAMES), 'Sum', 'Whole', 'Gap'],
+      breakdown.shares
+        .filter(({ hop }) => (hop === 'circuit') === perCircuit)
+        .map((share) => [
+          handshakeName(share.kem),
+          share.kem !== 'none' && share.backend,
+          perCircuit ? 'all' : share.hop,
+          share.role,
+          ...[...COMPONENTS, 'sum' as const, 'whole' as const].map((column) => share[column].toFixed(1)),
+          `${(100 * gap(share)).toFixed(1)}%`,
+        ]),
+    );
+  const gaps = breakdown.shares.map((share) => Math.abs(gap(share)));
+  return section(
+    'Computation',
+    plots(await operationsPlot(findings), await addedTimePlot(findings)),
+    folded(
+      'Each operation, µs',
+      table(
+        2,
+        ['Platform', 'Set', 'KeyGen', 'Encaps', 'Decaps', 'X25519'],
+        platforms.flatMap(({ name, operations, x25519 }) =>
+          operations.map((row) => [name, row.kem, ...[...KEM_STEPS.map((step) => row[step]), x25519].map(figure)]),
+        ),
+      ),
+    ),
+    paragraph(
+      `The components of a circuit of ${HOPS} hops are timed alone, and the whole apart from them. Their sum is within `,
+      `${100 * SUM_TOLERANCE}% of the whole in ${gaps.filter((size) => size <= SUM_TOLERANCE).length} of ${gaps.length} rows; `,
+      `the largest gap is ${(100 * Math.max(...gaps)).toFixed(1)}%. TLS and sockets are not included.`,
+    ),
+    plots(await breakdownPlot(findings, 'client'), await breakdownPlot(findings, 'relay')),
+    folded('Per circuit, µs', shares(true)),
+    folded('Per hop, µs. “relay” is every relay that the messages reach', shares(false)),
+  );
+}
+
+function memorySection({ memory }: Findings): Markup {
+  return section(
+    'Memory of a handshake in flight',
+    paragraph(
+      'A real client or relay, whose peer holds back the last cell of each message, so that every reassembly buffer is in use. ',
+      "Resident is the growth of the whole process: it also has OpenSSL's keys, and pages that the allocators keep. ",
+      'A relay has no ntor v3 handshake in flight, since it answers that one cell at once.',
+    ),
+    table(
+      2,
+      ['Side', 'Handshake', 'At once', 'Heap, B', 'Buffers, B', 'Resident, B', 'All, MiB'],
+      memory.map(({ role, kem, count, heap, outsideHeap, resident }) => [
+        role,
+        handshakeName(kem),
+        count.toLocaleString('en-US'),
+        ...[heap, outsideHeap, resident, (count * resident) / 2 ** 20].map(figure),
+      ]),
+    ),
+  );
+}
+
+function fpgaSection({ fpga: { file, results }, platforms, assumptions }: Findings): Markup {
+  if (results.length === 0) return section('FPGA', paragraph('There are no routed figures. Give them with --fpga.'));
+  const toolsOf = (tools: object): string =>
+    Object.entries(tools)
+      .map((pair) => pair.join(' '))
+      .join(', ');
+  const toolSets = [...new Set(results.map(({ tools }) => toolsOf(tools)))];
+  const rows = results.map((result): Content[] => {
+    const { design, target, luts, ffs, dsps, brams, fmaxMHz, nextpnrMHz, capped, cycles = {}, microseconds } = result;
+    const kem = cycles[CLAIMED];
+    const core = platforms.find(({ name }) => name === `${design} on ${target}`);
+    const count =
+      typeof kem === 'object' ? kem.keygen + kem.encaps + kem.decaps : (cycles['product'] ?? cycles['latency']);
+    const time = typeof count === 'number' ? count / fmaxMHz : microseconds;
+    const withTransfer = core && allThree(core.operations, CLAIMED);
+    return [
+      design,
+      target,
+      ...[luts, ffs, dsps, brams].map((value) => value.toLocaleString('en-US')),
+      [fmaxMHz.toFixed(1), capped && ` (capped; nextpnr ${nextpnrMHz?.toFixed(1) ?? 'gave more'})`],
+      typeof count === 'number' && count.toLocaleString('en-US'),
+      time && figure(time),
+      withTransfer && figure(withTransfer),
+      toolSets.indexOf(toolsOf(result.tools)) + 1,
+    ];
+  });
+  return section(
+    'FPGA',
+    paragraph(
+      file ? `Routed figures from ${file}. ` : 'These are the published routed figures, which ship with kemforge. ',
+      'Nothing was placed or routed for this report, or run on a board. Cycles are those of ML-KEM-768 KeyGen, Encaps and ',
+      "Decaps together, of one polynomial product, or of a block's latency. Transfer is every key, ciphertext and secret over ",
+      `an assumed link of ${figure(assumptions.fpgaLinkMbps)} Mbit/s. X25519 and the hashing of the handshake stay on this machine.`,
+    ),
+    table(
+      2,
+      ['Design', 'Target', 'LUTs', 'FFs', 'DSPs', 'BRAMs', 'MHz', 'Cycles', 'µs', 'With transfer, µs', 'Tools'],
+      rows,
+    ),
+    paragraph(toolSets.map((tools, i) => `Tools ${i + 1}: ${tools}. `)),
+  );
+}
+
+function arm64Section({ arm64: { ok, node, emulator, passed, failed, skipped, interop } }: Findings): Markup {
+  return section(
+    'ARM64',
+    paragraph(
+      `The published run of npm run verify:arm64 ${ok ? 'passed' : 'failed'}: ${passed} tests passed, ${failed} failed and ${skipped} were `,
+      `skipped, on an arm64 Node ${node ?? ''} under ${emulator}. In ${interop.reduce((sum, row) => sum + row.handshakes, 0)} `,
+      'handshakes between arm64 and x86-64 processes, both sides derived the same keys. Emulated times say nothing about ARM ',
+      'processors, so there are none: run this report on one to get them.',
+    ),
+  );
+}
+
+function methodSection({ date, machine, breakdown }: Findings): Markup {
+  return section(
+    'Machine and method',
+    paragraph(`Measured on ${date}, on ${machine}.`),
+    paragraph(
+      `Software times are the process's CPU time: medians of ${breakdown.rounds} interleaved rounds of ${BATCH} calls, each with fresh keys. `,
+      'The native tools time themselves by the wall clock, so other work on the machine inflates them. ',
+      Object.entries(breakdown.absent).map(([backend, reason]) => `Without ${backend}: ${reason}. `),
+    ),
+    paragraph(
+      `Claim (b) holds from ${ABOUT_12_PERCENT[0]}% to ${ABOUT_12_PERCENT[1]}%. Claim (d) holds if longer messages add more to the mean build time `,
+      'than computation does, by two standard errors, in every scenario with congestion or loss. All data is in report.json and ',
+      'the CSV files beside this page.',
+    ),
+  );
+}
+
+export async function reportPage(findings: Findings): Promise<string> {
+  return page(
+    'What ML-KEM costs an onion circuit',
+    verdictSection(findings),
+    await computationSection(findings),
+    await testbedSection(findings),
+    modelSection(findings),
+    memorySection(findings),
+    fpgaSection(findings),
+    arm64Section(findings),
+    methodSection(findings),
+  );
+}

@@ -1,0 +1,33 @@
+import { expect, it } from 'vitest';
+import { parseSpeedKem } from '../../../flow/report/native.ts';
+import { compare, KS_LIMIT } from '../../../flow/testbed/comparison.ts';
+import { recordingSchema, trials } from '../../../flow/testbed/plan.ts';
+import { readJson } from '../../../src/files.ts';
+
+const recording = await readJson('docs/testbed-results.json', recordingSchema);
+const distances = (given) =>
+  compare(given)
+    .matches.filter(({ fitted }) => !fitted)
+    .map(({ distance }) => distance);
+
+it("the published run is of today's trials, with 1,000 builds each", () => {
+  const found = recording.observations.map(({ scenario, kem, milliseconds }) => ({ scenario, kem, n: milliseconds.length }));
+  expect(found).toEqual(trials(1000).map((trial) => ({ ...trial, n: 1000 })));
+});
+
+it('the model matches every trial that it was not fitted to', () => {
+  expect(Math.max(...distances(recording))).toBeLessThanOrEqual(KS_LIMIT);
+});
+
+it('a model that ignored fragments would not', () => {
+  const costs = { ...recording.costs, 'ML-KEM-768': recording.costs.none };
+  const observations = recording.observations.filter(({ kem }, index) => index === 0 || kem !== 'none');
+  expect(Math.min(...distances({ costs, observations }))).toBeGreaterThan(KS_LIMIT);
+});
+
+it("reads speed_kem's means, and refuses other output", () => {
+  const output = ['keygen  | 9 | 1.000 | 12.5 | 3.0', 'encaps  | 9 | 1.000 | 9.25 | 3.0', 'decaps | 9 | 1.000 | 10.0 | 3.0'];
+  const times = { kem: 'ML-KEM-768', keygen: 12.5, encapsulate: 9.25, decapsulate: 10 };
+  expect(parseSpeedKem('ML-KEM-768', output.join('\n'))).toEqual(times);
+  expect(() => parseSpeedKem('ML-KEM-768', output[0])).toThrow('speed_kem printed no line');
+});
