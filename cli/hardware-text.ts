@@ -10,7 +10,7 @@ const count = (value: number): string => value.toLocaleString('en');
 
 function cyclesText(cycles: Cycles): string {
   return Object.entries(cycles)
-    .map(([name, value]) => `${name} ${value}`)
+    .map(([name, value]) => `${name} ${typeof value === 'number' ? count(value) : `(${cyclesText(value)})`}`)
     .join(', ');
 }
 
@@ -25,7 +25,7 @@ export function verificationText({ design, level, seed, simulators, cycles, fail
   return [
     `${design} (${level}), seed ${seed}: ${failures.length === 0 ? 'PASS' : 'FAIL'}`,
     ...simulators.map(({ name, version, passed, failed, notRun }) => {
-      const rest = notRun.length > 0 ? `; ${notRun.join(', ')} runs only in Verilator, without waves` : '';
+      const rest = notRun.length > 0 ? `; ${notRun.length} too long to run here, unless named with --case` : '';
       return `  ${name} ${version}: ${passed} passed, ${failed} failed${rest}`;
     }),
     ...(Object.keys(cycles).length > 0 ? [`  cycles: ${cyclesText(cycles)}`] : []),
@@ -40,9 +40,8 @@ export function verificationText({ design, level, seed, simulators, cycles, fail
 }
 
 export function measurementText(result: Measurement & { readonly design: string }): string {
-  const { design, target, cycles, microseconds, areaTime, seeds } = result;
-  const timed =
-    microseconds === undefined ? [] : [cycles!['product'] ?? cycles!['latency']!, microseconds, count(areaTime!)];
+  const { design, target, cycles, work, microseconds, areaTime, seeds } = result;
+  const timed = work ? [count(work.cycles), count(microseconds!), count(areaTime!)] : [];
   const head = [
     target.startsWith('ice40') ? 'Logic cells' : 'LUT4',
     'FF',
@@ -70,7 +69,7 @@ export function measurementText(result: Measurement & { readonly design: string 
       ],
     ]),
     `  nextpnr's MHz: ${seeds.map(({ seed, mhz }) => `${mhz.toFixed(1)} (seed ${seed})`).join(', ')}${cap}`,
-    ...(cycles ? [`  cycles, simulated on this netlist: ${cyclesText(cycles)}`] : []),
+    ...(cycles ? [`  µs are for ${work!.name}`, `  simulated cycles: ${cyclesText(cycles)}`] : []),
     `  critical path: ${result.criticalPath.map(({ signal, ns }) => `${signal} (${ns.toFixed(1)} ns)`).join(' -> ')}`,
     `  tools: ${Object.entries(result.tools)
       .map((tool) => tool.join(' '))

@@ -39,7 +39,7 @@ export function coreFor({ name, source }: Design, target: Target, family: Family
     throw new UsageError(`the ${family} family cannot be built for ${target.name}: choose ${target.family} or generic`);
   }
   const core = generate(source, { family, multiplier: target.hasDsp ? 'dsp' : 'lut' });
-  if (core.config.multiplier === 'dsp' && !target.hasDsp) {
+  if (core.dsp && !target.hasDsp) {
     throw new Failure(
       `${name} does not fit ${target.name}, which has no DSP block: set "multiplier" to "lut", or leave it out`,
     );

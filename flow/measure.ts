@@ -12,7 +12,7 @@ import { Failure } from '../src/errors.ts';
 import type { Progress } from '../tools/jobs.ts';
 import { describeVersion, requireTool } from '../tools/toolchain.ts';
 import { circuitOf } from './design.ts';
-import { installedSimulators, verify } from './verify.ts';
+import { installedSimulators, suiteOf, verify } from './verify.ts';
 
 /** What a DSP or a block RAM counts for: about the LUT4s of a 12 × 12 multiplier. */
 const HARD_BLOCK_AREA = 400;
@@ -36,15 +36,38 @@ export interface Measurement extends Resources {
   readonly seeds: readonly { readonly seed: number; readonly mhz: number }[];
   /** Of the median seed. */
   readonly criticalPath: readonly PathPoint[];
-  /** Counted on the netlist. Absent for a user's core, and without a simulator. */
+  /** Simulated. Absent for a user's core, and without a simulator. */
   readonly cycles?: Cycles;
-  /** For one product: of polynomials in an engine, of coefficients through a pipeline. */
+  /** What the time and the area-time are for. */
+  readonly work?: Work;
   readonly microseconds?: number;
   readonly areaTime?: number;
   readonly tools: Readonly<Record<string, string>>;
 }
 
 const rounded = (value: number, digits: number): number => Number(value.toFixed(digits));
+
+export interface Work {
+  readonly name: string;
+  readonly cycles: number;
+}
+
+const WORK_NAMES = {
+  product: 'a product of polynomials',
+  latency: 'one pass of the pipeline',
+  'SHAKE128 block': 'a block of SHAKE128',
+};
+
+function workOf(cycles: Cycles): Work {
+  const [key, name] = Object.entries(WORK_NAMES).find(([each]) => each in cycles) ?? [];
+  if (name) return { name, cycles: cycles[key!] as number };
+  const set = 'ML-KEM-768' in cycles ? 'ML-KEM-768' : Object.keys(cycles)[0]!;
+  const operations = cycles[set] as Record<string, number>;
+  return {
+    name: `${set} ${Object.keys(operations).join(' + ')}`,
+    cycles: Object.values(operations).reduce((a, b) => a + b),
+  };
+}
 
 export function summarise(
   target: Target,
@@ -58,7 +81,7 @@ export function summarise(
   const limit = target.cap?.blocks.some((block) => resources[block] > 0) ? target.cap.mhz : Infinity;
   const mhz = Math.min(median, limit);
   const area = Math.max(resources.luts, resources.ffs) + HARD_BLOCK_AREA * (resources.dsps + resources.brams);
-  const duration = cycles && (cycles['product'] ?? cycles['latency']!) / mhz;
+  const work = cycles && workOf(cycles);
   return {
     target: target.name,
     ...resources,
@@ -67,10 +90,11 @@ export function summarise(
     nextpnrMHz: rounded(median, 2),
     capped: median > limit,
     seeds: runs.map((run) => ({ seed: run.seed, mhz: rounded(run.mhz, 2) })),
-    ...(duration !== undefined && {
+    ...(work && {
       cycles,
-      microseconds: rounded(duration, 3),
-      areaTime: Math.round(area * duration),
+      work,
+      microseconds: rounded(work.cycles / mhz, 3),
+      areaTime: Math.round((area * work.cycles) / mhz),
     }),
     criticalPath,
   };
@@ -105,29 +129,36 @@ export function measureCircuit(circuit: Circuit, dsp: boolean, options: MeasureO
   return measure(circuit, dsp, options, () => Promise.resolve({}));
 }
 
-/** Also runs every operation on the netlist that is placed, which counts its cycles and shows that it lost no logic. */
+/** Also counts the cycles, and runs every operation on the netlist that is placed, which shows that it lost no logic. */
 export function measureCore(core: Core, options: MeasureOptions): Promise<Measurement> {
   const { progress } = options;
-  return measure(circuitOf(core), core.config.multiplier === 'dsp', options, async (synthesis) => {
+  const { sample } = suiteOf(core);
+  return measure(circuitOf(core), core.dsp, options, async (synthesis) => {
     // For one short case, Icarus is done before Verilator has compiled.
-    const [simulator] = await installedSimulators();
+    const simulator = sample ? await requireTool('verilator') : (await installedSimulators())[0];
     if (!simulator) {
       progress(
         'No simulator is installed, so cycles are not counted and the netlist is checked only for its structure',
       );
       return {};
     }
-    const { cycles, failures } = await verify(core, {
-      simulators: [simulator],
-      seed: 1,
-      synthesis,
-      only: TIMING_CASE,
-      progress,
-    });
-    if (failures[0])
+    const run = async (only: string, level?: Synthesis): Promise<Cycles> => {
+      const { cycles, failures } = await verify(core, {
+        simulators: [simulator],
+        seed: 1,
+        synthesis: level,
+        only,
+        progress,
+      });
+      if (!failures[0]) return cycles;
       throw new Failure(
-        `the netlist of ${core.top} is wrong, so there is nothing honest to report: ${failures[0].message}`,
+        `the ${level ? 'netlist' : 'RTL'} of ${core.top} is wrong, so there is nothing honest to report: ${failures[0].message}`,
       );
-    return { cycles, tools: { [simulator.name]: simulator.version } };
+    };
+    if (sample) await run(sample, synthesis);
+    return {
+      cycles: await run(TIMING_CASE, sample ? undefined : synthesis),
+      tools: { [simulator.name]: simulator.version },
+    };
   });
 }

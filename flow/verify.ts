@@ -2,12 +2,16 @@
 import { mkdir } from 'node:fs/promises';
 import { type Synthesis, simulationFiles } from '../fpga/synthesis.ts';
 import type { Core } from '../hw-gen/generate.ts';
+import { stateOf } from '../hw-gen/hdl/state.ts';
 import { ECP5_MODELS } from '../sim/ecp5-models.ts';
-import { type EngineCase, engineSuite } from '../sim/engine-suite.ts';
+import { engineSuite } from '../sim/engine-suite.ts';
 import { functionSuite } from '../sim/function-suite.ts';
+import { hashSuite } from '../sim/hash-suite.ts';
+import { kemSuite } from '../sim/kem-suite.ts';
 import { type Outcome, runCases } from '../sim/runner.ts';
 import { SIMULATORS, type SimulatorName, compile } from '../sim/simulators.ts';
 import type { Cycles, Suite } from '../sim/suite.ts';
+import type { Vectors } from '../sim/vectors/read.ts';
 import { UsageError } from '../src/errors.ts';
 import type { Progress } from '../tools/jobs.ts';
 import { type Tool, requireTool, searchFor } from '../tools/toolchain.ts';
@@ -21,7 +25,7 @@ export interface VerifyOptions {
   /** Simulate this netlist of the core instead of its RTL. */
   readonly synthesis?: Synthesis;
   readonly randomCases?: number;
-  readonly references?: readonly EngineCase[];
+  readonly vectors?: Vectors;
   /** Run only the case with this name. */
   readonly only?: string;
   readonly waves?: boolean;
@@ -58,14 +62,20 @@ export async function chooseSimulators(asked: SimulatorName | undefined, netlist
   return netlist ? installed.slice(-1) : installed;
 }
 
-function suiteOf(
-  { top, interface: face }: Core,
-  { randomCases = DEFAULT_RANDOM_CASES, references = [] }: VerifyOptions,
+export function suiteOf(
+  { top, interface: face, module }: Core,
+  { randomCases = DEFAULT_RANDOM_CASES, vectors = {} }: Pick<VerifyOptions, 'randomCases' | 'vectors'> = {},
 ): Suite {
-  if (face.kind === 'engine') return engineSuite(top, face, randomCases, references);
-  if (references.length > 0)
-    throw new UsageError('vector files hold polynomials, which only the ntt designs take: try ntt-4');
-  return functionSuite(top, face, randomCases);
+  switch (face.kind) {
+    case 'function':
+      return functionSuite(top, face, randomCases);
+    case 'engine':
+      return engineSuite(top, face, randomCases, vectors.engine ?? []);
+    case 'hash':
+      return hashSuite(top, face, randomCases, vectors.hash ?? []);
+    case 'kem':
+      return kemSuite(top, face, stateOf(module, 'core'), randomCases, vectors.kem ?? []);
+  }
 }
 
 async function coreFiles(core: Core, synthesis: Synthesis | undefined): Promise<Files> {
@@ -90,7 +100,7 @@ function counter(label: string, total: number, progress: Progress): () => void {
 export async function verify(core: Core, options: VerifyOptions): Promise<Verification> {
   const { seed, synthesis, only, progress } = options;
   const suite = suiteOf(core, options);
-  const chosen = suite.cases.filter(({ name }) => name === (only ?? name));
+  const chosen = suite.cases.filter(({ name, needsRtl }) => name === (only ?? name) && !(needsRtl && synthesis));
   if (chosen.length === 0) {
     throw new UsageError(
       `there is no case "${only}". The first are: ${suite.cases
@@ -109,9 +119,10 @@ export async function verify(core: Core, options: VerifyOptions): Promise<Verifi
   };
 
   const runOn = async (simulator: Tool): Promise<{ simulator: Tool; outcomes: Outcome[]; notRun: string[] }> => {
-    // Waves of millions of cycles would fill a disk.
-    const affordable = (simulator.name === 'verilator' && !waves) || only !== undefined;
-    const cases = chosen.filter(({ needsVerilator }) => affordable || !needsVerilator);
+    // Waves of millions of cycles would fill a disk, and a complete core's netlist is slow even in Verilator.
+    const isFast = simulator.name === 'verilator' && !waves && !(synthesis && suite.sample);
+    const affordable = isFast || only !== undefined;
+    const cases = chosen.filter(({ long }) => affordable || !long);
     const outcomes = await runCases(await compile(simulator, sources, progress), cases, {
       seed,
       wavesPath:
@@ -121,7 +132,7 @@ export async function verify(core: Core, options: VerifyOptions): Promise<Verifi
     return {
       simulator,
       outcomes,
-      notRun: chosen.filter((one) => !affordable && one.needsVerilator).map(({ name }) => name),
+      notRun: chosen.filter((one) => !affordable && one.long).map(({ name }) => name),
     };
   };
   const runs = await Promise.all(options.simulators.map(runOn));

@@ -31,7 +31,13 @@ function script(top: string, { family, hasDsp }: Target, files: Files, dsp: bool
   const instantiates = Object.values(files).some((text) => /^\s*SB_MAC16\b/m.test(text));
   const option = family === 'ice40' ? (dsp && hasDsp && !instantiates ? ' -dsp' : '') : dsp ? '' : ' -nodsp';
   return [
-    `synth_${family}${option} -top ${WRAPPER} -json netlist.json`,
+    `synth_${family}${option} -top ${WRAPPER}`,
+    '# What the core kept apart is mapped by now. Only the core itself stays a module.',
+    'setattr -mod -unset keep_hierarchy',
+    `setattr -unset keep_hierarchy * ${WRAPPER} %d`,
+    'flatten',
+    `hierarchy -top ${WRAPPER}`,
+    'write_json netlist.json',
     '# For simulation: the same core as Verilog, with memories zeroed as in a bitstream, and the models of its cells.',
     `select ${top}`,
     'setundef -zero -params',

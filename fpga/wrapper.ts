@@ -50,7 +50,7 @@ export function wrapperFiles({ top, ports, clock }: Circuit, pins: number): File
   const wrapper = defineModule(spec, (m, { pins_in }) => {
     const driving = m.state('inputs', bits(total(inputs)));
     m.update(driving, concat(driving, pins_in).low(driving.width));
-    const driven = m.cellOutput('results', bits(total(outputs)));
+    const driven = m.declare('results', bits(total(outputs)));
     const connect = (some: CircuitPort[], bus: Signal): Record<string, Signal> => {
       let offset = 0;
       return Object.fromEntries(some.map(({ name, width }) => [name, bus.slice((offset += width) - width, width)]));

@@ -1,4 +1,6 @@
+import type { KemName } from '../src/mlkem/params.ts';
 import type { Module } from './hdl/module.ts';
+import type { KemOperation } from './kem/interface.ts';
 import type { Geometry } from './ntt/geometry.ts';
 import type { Timing } from './ntt/timing.ts';
 
@@ -20,11 +22,25 @@ export interface EngineInterface {
   readonly timing: Timing;
 }
 
+/** A command, a message and its digest, on streams of words. */
+export interface HashInterface {
+  readonly kind: 'hash';
+  readonly wordBytes: number;
+}
+
+/** A command, a packet in and a packet out. See kem/interface.ts. */
+export interface KemInterface {
+  readonly kind: 'kem';
+  readonly wordBytes: number;
+  readonly sets: readonly KemName[];
+  readonly operations: readonly KemOperation[];
+}
+
 /** What a generator makes. */
 export interface Block {
   readonly module: Module;
   /** How to drive it, which decides the testbench. */
-  readonly interface: FunctionInterface | EngineInterface;
+  readonly interface: FunctionInterface | EngineInterface | HashInterface | KemInterface;
   /** The datasheet's sections after the ports, in Markdown. */
   readonly usage: string;
   /** The body of a self-checking testbench. See docs/example.ts for what surrounds it. */

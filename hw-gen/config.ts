@@ -1,11 +1,13 @@
 /** What a user can choose, checked before anything is generated. */
 import { z } from 'zod';
+import { KEM_NAMES } from '../src/mlkem/params.ts';
+import { KEM_OPERATIONS } from './kem/interface.ts';
 
 function oneOf<const Value extends string | number>(...values: [Value, ...Value[]]): z.ZodLiteral<Value> {
   return z.literal(values, { error: `must be one of ${values.map((value) => JSON.stringify(value)).join(', ')}` });
 }
 
-const common = {
+const identity = {
   version: z.literal(1, { error: 'this release reads version 1 only' }).default(1),
   /** The top module's name. The underscore keeps it apart from Verilog's keywords. */
   name: z
@@ -16,10 +18,14 @@ const common = {
     )
     .max(40)
     .optional(),
+};
+
+const common = {
+  ...identity,
   reduction: oneOf('barrett', 'table').default('barrett'),
   /** Default: a DSP block, unless the target has none. */
   multiplier: oneOf('dsp', 'lut').optional(),
-  /** Default: shallow for iCE40 DSP blocks, which stop at 50 MHz; deep otherwise. */
+  /** Default: shallow where something else bounds the clock, as iCE40 DSP blocks and Keccak do; deep otherwise. */
   pipeline: oneOf('deep', 'shallow').optional(),
 };
 
@@ -36,14 +42,43 @@ const ntt = z
     error: 'a beat cannot be wider than a memory word: it must be at most twice "butterflies"',
   });
 
+/** How many bits of each of Keccak's lanes a cycle works on. All 64 make a round in every cycle. */
+const slices = oneOf(2, 4, 64).default(64);
+
+const mlkem = z
+  .strictObject({
+    generator: z.literal('mlkem'),
+    ...common,
+    slices,
+    butterflies: oneOf(1, 2, 4, 8).default(4),
+    engines: oneOf(1, 2, 3).default(1),
+    sets: z
+      .array(oneOf(...KEM_NAMES))
+      .min(1, 'must name at least one')
+      .default([...KEM_NAMES]),
+    operations: z
+      .array(oneOf(...KEM_OPERATIONS))
+      .min(1, 'must name at least one')
+      .default([...KEM_OPERATIONS]),
+  })
+  .refine((config) => config.slices < 64 || config.butterflies > 1, {
+    path: ['butterflies'],
+    error: 'with 64 slices a beat has four coefficients, which takes at least 2 butterflies',
+  });
+
 export const configSchema = z.discriminatedUnion(
   'generator',
   [
     z.strictObject({ generator: z.literal('barrett'), ...common }),
     z.strictObject({ generator: z.literal('butterfly'), ...common }),
     ntt,
+    z.strictObject({ generator: z.literal('keccak'), ...identity, slices }),
+    mlkem,
   ],
-  { error: (issue) => (issue.code === 'invalid_union' ? 'must be one of "barrett", "butterfly", "ntt"' : undefined) },
+  {
+    error: (issue) =>
+      issue.code === 'invalid_union' ? 'must be one of "barrett", "butterfly", "ntt", "keccak", "mlkem"' : undefined,
+  },
 );
 
 export type ConfigInput = z.input<typeof configSchema>;

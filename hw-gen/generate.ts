@@ -7,6 +7,8 @@ import { type Config, type ConfigInput, configSchema } from './config.ts';
 import { datasheet } from './docs/datasheet.ts';
 import { exampleTestbench } from './docs/example.ts';
 import { writeVerilog } from './hdl/verilog.ts';
+import { keccakBlock } from './keccak/block.ts';
+import { kemBlock } from './kem/block.ts';
 import { engineBlock } from './ntt/block.ts';
 import { geometryOf } from './ntt/geometry.ts';
 import { preset } from './presets.ts';
@@ -25,6 +27,8 @@ export interface Core extends Pick<Block, 'module' | 'interface'> {
   /** The configuration, with every default filled in. */
   readonly config: Required<Config>;
   readonly family: Family;
+  /** Whether it needs DSP blocks. */
+  readonly dsp: boolean;
   /** The synthesisable files, by name, the top module's first. */
   readonly verilog: Readonly<Record<string, string>>;
   /** Everything, by relative path: the Verilog, the datasheet and the example. */
@@ -42,6 +46,10 @@ function buildBlock(config: Config, arithmetic: Arithmetic): Block {
       return butterflyBlock(arithmetic);
     case 'ntt':
       return engineBlock(arithmetic, geometryOf(config));
+    case 'keccak':
+      return keccakBlock(arithmetic.prefix, config.slices);
+    case 'mlkem':
+      return kemBlock(arithmetic, config);
   }
 }
 
@@ -51,32 +59,33 @@ export function generate(design: string | ConfigInput, options: GenerateOptions 
   if (!FAMILIES.includes(family))
     throw new UsageError(`there is no family "${family}": choose one of ${FAMILIES.join(', ')}`);
   const given = validate('configuration', typeof design === 'string' ? preset(design) : design, configSchema);
-  const multiplier = given.multiplier ?? options.multiplier ?? 'dsp';
-  const config = {
-    ...given,
-    name: given.name ?? `kf_${given.generator}${given.generator === 'ntt' ? given.butterflies : ''}`,
-    multiplier,
-    pipeline: given.pipeline ?? (family === 'ice40' && multiplier === 'dsp' ? 'shallow' : 'deep'),
-  };
+  const chosen = given.generator === 'keccak' ? undefined : given;
+  const multiplier = chosen?.multiplier ?? options.multiplier ?? 'dsp';
+  const isKem = given.generator === 'mlkem';
+  const pipeline = chosen?.pipeline ?? (isKem || (family === 'ice40' && multiplier === 'dsp') ? 'shallow' : 'deep');
+  const name = given.name ?? `kf_${given.generator}${given.generator === 'ntt' ? given.butterflies : ''}`;
+  const config = { ...given, name, ...(chosen && { multiplier, pipeline }) } as Required<Config>;
   const arithmetic = {
     family,
     multiplier,
-    reduction: config.reduction,
-    prefix: config.name,
-    deep: config.pipeline === 'deep',
-    distributedRam: family !== 'ice40',
+    reduction: chosen?.reduction ?? 'barrett',
+    prefix: name,
+    deep: pipeline === 'deep',
+    // A complete core has flip-flops to spare, and is bound by its LUTs.
+    distributedRam: family !== 'ice40' && !isKem,
   };
   const block = buildBlock(config, arithmetic);
 
-  const isPreset = typeof design === 'string' && multiplier === (given.multiplier ?? 'dsp');
+  const isPreset = typeof design === 'string' && (!chosen || multiplier === (chosen.multiplier ?? 'dsp'));
   const origin = isPreset
     ? `${ORIGIN_PREFIX}${design} --family ${family}\`.`
     : `${ORIGIN_PREFIX}--config FILE.json --family ${family}\`, with \`${JSON.stringify(config)}\` in that file.`;
   const verilog = writeVerilog(block.module, origin);
   const files = {
     ...verilog,
-    'README.md': datasheet(block, arithmetic, origin),
+    'README.md': datasheet(block, { family, multiplier: chosen && multiplier }, origin),
     [`example/${config.name}_example.v`]: exampleTestbench(block, origin),
   };
-  return { top: config.name, config, family, module: block.module, interface: block.interface, verilog, files };
+  const dsp = chosen !== undefined && multiplier === 'dsp';
+  return { top: config.name, config, family, dsp, module: block.module, interface: block.interface, verilog, files };
 }

@@ -10,6 +10,10 @@ export const PRESETS: Readonly<Record<string, ConfigInput>> = {
   'ntt-4': { generator: 'ntt', butterflies: 4 },
   'ntt-8': { generator: 'ntt', butterflies: 8 },
   'ntt-16': { generator: 'ntt', butterflies: 16, streamWidth: 4 },
+  'keccak-small': { generator: 'keccak', name: 'kf_keccak_small', slices: 2 },
+  'keccak-fast': { generator: 'keccak', name: 'kf_keccak_fast', slices: 64 },
+  'mlkem-small': { generator: 'mlkem', name: 'kf_mlkem_small', slices: 2, butterflies: 1 },
+  'mlkem-fast': { generator: 'mlkem', name: 'kf_mlkem_fast', slices: 64, butterflies: 4, engines: 2 },
 };
 
 export const DEFAULT_DESIGN = 'ntt-4';

@@ -7,6 +7,7 @@ import { UsageError } from '../src/errors.ts';
 import { type Poly, add, inverseNtt, multiplyNtts, ntt, subtract } from '../src/mlkem/model/poly.ts';
 import { N } from '../src/mlkem/params.ts';
 import type { Random } from './random.ts';
+import { Script } from './script.ts';
 
 export type Operation = Exclude<Command, 'load' | 'unload'>;
 
@@ -35,42 +36,20 @@ export interface CommandTimes {
 
 const DIGITS = COEFFICIENT_BITS / 4;
 
-export class EngineProgram {
+export class EngineProgram extends Script {
   readonly #geometry: Geometry;
-  readonly #random: Random;
-  readonly #lines: string[] = [];
   readonly #slots: Expectation[] = [];
   /** For each stretch from one reset to the next, what it must unload. */
-  readonly #stretches: Expectation[][] = [];
+  readonly #stretches: Expectation[][] = [[]];
   #commands = 0;
 
   constructor(geometry: Geometry, random: Random) {
+    super(random, true);
     this.#geometry = geometry;
-    this.#random = random;
-    this.stalls(0, 0);
-    this.reset();
   }
 
-  get script(): string {
-    return `${this.#lines.join('\n')}\n5`;
-  }
-
-  /** How often each stream stalls from here on, in percent. */
-  stalls(input: number, output: number): void {
-    this.#lines.push(`6 ${input} ${output} ${1 + this.#random(2 ** 30)}`);
-  }
-
-  idle(cycles: number): void {
-    if (cycles > 0) this.#lines.push(`3 ${cycles}`);
-  }
-
-  /** Waits for the `done` of every command so far. */
-  drain(): void {
-    this.#lines.push('5');
-  }
-
-  reset(): void {
-    this.#lines.push('4 1');
+  override reset(): void {
+    super.reset();
     this.#stretches.push([]);
     this.#commands = 0;
   }
@@ -83,22 +62,21 @@ export class EngineProgram {
         `these vectors need more than the ${slots} polynomials that this engine holds: raise "polynomials"`,
       );
     }
-    this.#lines.push(
-      `2 ${COMMAND_NAMES.indexOf(command)} ${times(3, (i) => fields[i] ?? this.#random(slots)).join(' ')}`,
-    );
+    this.offer(COMMAND_NAMES.indexOf(command), ...times(3, (i) => fields[i] ?? this.random(slots)));
     return this.#commands++;
   }
 
   load(dst: number, poly: Poly): number {
     const { beat } = this.#geometry;
     const digits = poly.map((value) => value.toString(16).padStart(DIGITS, '0'));
-    this.#lines.push(
-      `7 ${times(N / beat, (i) =>
+    this.line(
+      7,
+      ...times(N / beat, (i) =>
         digits
           .slice(i * beat, (i + 1) * beat)
           .reverse()
           .join(''),
-      ).join(' ')}`,
+      ),
     );
     this.#slots[dst] = { poly, origin: 'load' };
     return this.#command('load', dst);

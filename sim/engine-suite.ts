@@ -8,6 +8,7 @@ import type { Poly } from '../src/mlkem/model/poly.ts';
 import { N, Q } from '../src/mlkem/params.ts';
 import { EngineProgram, OPERATIONS, commandTimes } from './engine-program.ts';
 import { type Random, pick } from './random.ts';
+import { STALL_PERCENTAGES, streamConnections } from './script.ts';
 import { type Case, type Suite, TIMING_CASE, type Trial, type Verdict, benchHeaders } from './suite.ts';
 
 /** A case that is given as commands, such as one from a vector file. */
@@ -16,9 +17,6 @@ export interface EngineCase {
   readonly write: (program: EngineProgram, random: Random) => void;
 }
 
-const PORTS =
-  'clk rst cmd_valid cmd_ready cmd_op cmd_dst cmd_a cmd_b done in_valid in_ready in_data out_valid out_ready out_data out_last';
-const STALL_PERCENTAGES = [0, 10, 50, 75];
 const RANDOM_COMMANDS = 8;
 
 const randomPoly = (random: Random): Poly => times(N, () => random(Q));
@@ -163,10 +161,12 @@ export function engineSuite(
       return { script: program.script, judge: (log) => ({ failure: program.mismatch(log) }) };
     },
   });
-  const settings = { SLOT_BITS: Math.log2(slots), BEAT_BITS: beat * COEFFICIENT_BITS, BEATS: N / beat };
+  const slotBits = Math.log2(slots);
+  const fields = { cmd_op: Math.log2(COMMAND_NAMES.length), cmd_dst: slotBits, cmd_a: slotBits, cmd_b: slotBits };
+  const settings = { BEAT_BITS: beat * COEFFICIENT_BITS, BEATS: N / beat };
   return {
     bench: 'engine_bench.v',
-    headers: benchHeaders(top, settings, Object.fromEntries(PORTS.split(' ').map((port) => [port, port]))),
+    headers: benchHeaders(top, settings, { ...streamConnections(fields, 'done'), in_data: 'offered' }),
     cases: [{ name: TIMING_CASE, build: (random) => timingTrial(face, random) }, ...programs.map(asCase)],
   };
 }

@@ -106,7 +106,7 @@ export function functionSuite(top: string, face: FunctionInterface, randomCases:
     bench: 'function_bench.v',
     headers: benchHeaders(top, settings, connections),
     cases: [
-      { ...define('all-products', allProducts), needsVerilator: true },
+      { ...define('all-products', allProducts), long: true },
       define(TIMING_CASE, (random) => times(RANDOM_CYCLES, () => draw(random))),
       define('edges', () => corners.map((values) => ({ operands: values, count: 1 }))),
       define('reset', (random) =>

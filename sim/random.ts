@@ -14,6 +14,10 @@ export function seededRandom(seed: number, label: string): Random {
   };
 }
 
+export function randomBytes(random: Random, length: number): Uint8Array {
+  return Uint8Array.from({ length }, () => random(256));
+}
+
 export function pick<Item>(random: Random, items: readonly Item[]): Item {
   return items[random(items.length)]!;
 }

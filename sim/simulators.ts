@@ -56,7 +56,7 @@ function compilerArguments(
 
 export async function compile(simulator: Tool, sources: SimulationSources, progress: Progress): Promise<Simulation> {
   const isIcarus = simulator.name === 'icarus';
-  const shipped = [sources.bench, 'common.vh', isIcarus ? 'clock.v' : 'main.cpp'];
+  const shipped = [sources.bench, 'common.vh', 'streams.vh', isIcarus ? 'clock.v' : 'main.cpp'];
   const texts = await Promise.all(shipped.map((name) => readFile(packagePath('sim/verilog', name), 'utf8')));
   const files = { ...Object.fromEntries(shipped.map((name, i) => [name, texts[i]!])), ...sources.files };
   const args = compilerArguments(simulator, sources, [

@@ -1,7 +1,8 @@
 import type { Files } from '../tools/workspace.ts';
 import type { Random } from './random.ts';
 
-export type Cycles = Readonly<Record<string, number>>;
+/** By operation; for a complete core, by parameter set and then by operation. */
+export type Cycles = Readonly<Record<string, number | Readonly<Record<string, number>>>>;
 
 export interface Verdict {
   /** What went wrong, if anything did. */
@@ -15,12 +16,14 @@ export interface Trial {
   readonly judge: (log: string) => Verdict;
 }
 
-/** A case begins with a reset and relies on nothing before it. It is built only when its turn comes. */
+/** A case relies on nothing before it, and leaves the core idle. It is built only when its turn comes. */
 export interface Case {
   readonly name: string;
   readonly build: (random: Random) => Trial;
   /** Too long for Icarus. */
-  readonly needsVerilator?: boolean;
+  readonly long?: boolean;
+  /** It looks at the core's registers, which a netlist no longer names. */
+  readonly needsRtl?: boolean;
 }
 
 /** The case that counts cycles. It also runs every operation once on random data. */
@@ -31,14 +34,17 @@ export interface Suite {
   /** settings.vh and core.vh */
   readonly headers: Files;
   readonly cases: readonly Case[];
+  /** For a core whose netlist is too slow for the timing case: a short one that runs every operation. */
+  readonly sample?: string;
 }
 
 export function benchHeaders(
   top: string,
   settings: Record<string, number>,
   connections: Record<string, string>,
+  more = '',
 ): Files {
   const parameters = Object.entries(settings).map(([name, value]) => `localparam ${name} = ${value};\n`);
   const pins = Object.entries(connections).map(([port, net]) => `.${port}(${net})`);
-  return { 'settings.vh': parameters.join(''), 'core.vh': `${top} core (${pins.join(', ')});\n` };
+  return { 'settings.vh': parameters.join(''), 'core.vh': `${top} core (${pins.join(', ')});\n${more}` };
 }

@@ -13,17 +13,21 @@ export interface Arithmetic extends Platform {
   readonly reduction: keyof typeof REDUCERS;
 }
 
-/** a·b modulo q, in [0, q). Only a may be negative. */
-export function multiplyModQ(pipe: Pipeline, arithmetic: Arithmetic, a: Signal, b: Signal): Signal {
-  const { p } = pipe.through('multiplier', multiplier(arithmetic, a.range, b.range), { a, b });
+export function reduceModQ(pipe: Pipeline, arithmetic: Arithmetic, name: string, wide: Signal): Signal {
   const spec = {
     name: `${arithmetic.prefix}_reducer`,
     doc: `Reduction modulo ${Q}.`,
-    inputs: { value: [p.range, `in ${formatRange(p.range)}`] },
+    inputs: { value: [wide.range, `in ${formatRange(wide.range)}`] },
     outputs: { residue: `value mod ${Q}` },
   } as const;
   const reducer = definePipeline(spec, arithmetic, (inner, { value }) => ({
     residue: REDUCERS[arithmetic.reduction](inner, value),
   }));
-  return pipe.through('reducer', reducer, { value: p }).residue;
+  return pipe.through(name, reducer, { value: wide }).residue;
+}
+
+/** a·b modulo q, in [0, q). Only a may be negative. */
+export function multiplyModQ(pipe: Pipeline, arithmetic: Arithmetic, a: Signal, b: Signal): Signal {
+  const { p } = pipe.through('multiplier', multiplier(arithmetic, a.range, b.range), { a, b });
+  return reduceModQ(pipe, arithmetic, 'reducer', p);
 }

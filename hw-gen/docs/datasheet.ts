@@ -4,14 +4,16 @@ import { widthOf } from '../hdl/range.ts';
 import type { Platform } from '../primitives/platform.ts';
 import { markdownTable } from './markdown.ts';
 
-function familyNote({ family, multiplier }: Platform): string {
-  const multipliers = `Multipliers are in ${multiplier === 'dsp' ? 'DSP blocks' : 'LUTs'}.`;
+type Parts = Pick<Platform, 'family'> & Partial<Pick<Platform, 'multiplier'>>;
+
+function familyNote({ family, multiplier }: Parts): string {
+  const multipliers = multiplier ? ` Multipliers are in ${multiplier === 'dsp' ? 'DSP blocks' : 'LUTs'}.` : '';
   return family === 'generic'
-    ? `The Verilog uses no vendor cell. ${multipliers}`
-    : `The Verilog is tuned for ${family === 'ice40' ? 'iCE40' : 'ECP5'}. Its vendor cells stand under \`\`\` \`ifdef SYNTHESIS \`\`\`, which Yosys defines; simulators see plain Verilog. ${multipliers}`;
+    ? `The Verilog uses no vendor cell.${multipliers}`
+    : `The Verilog is tuned for ${family === 'ice40' ? 'iCE40' : 'ECP5'}. Its vendor cells stand under \`\`\` \`ifdef SYNTHESIS \`\`\`, which Yosys defines; simulators see plain Verilog.${multipliers}`;
 }
 
-export function datasheet({ module, usage }: Block, platform: Platform, origin: string): string {
+export function datasheet({ module, usage }: Block, platform: Parts, origin: string): string {
   const ports = portsOf(module).map(({ name, direction, range, doc }) => [
     `\`${name}\``,
     direction,

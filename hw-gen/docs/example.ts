@@ -3,7 +3,7 @@ import { portsOf } from '../hdl/module.ts';
 import { widthOf } from '../hdl/range.ts';
 import { fill, vectorText } from '../hdl/text.ts';
 
-const TIMEOUT_CYCLES = 100_000;
+const TIMEOUT_CYCLES = 1_000_000;
 
 /** A testbench for plain Icarus. The block's own part may use each port by name, and calls `conclude` at its end. */
 export function exampleTestbench({ module, example }: Block, origin: string): string {

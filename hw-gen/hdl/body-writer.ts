@@ -15,11 +15,14 @@ function identifier(name: string): string {
 function reads(statement: Statement): (Signal | undefined)[] {
   switch (statement.kind) {
     case 'wire':
+    case 'assign':
       return [statement.value];
     case 'update':
       return [statement.value, statement.enable];
     case 'memory':
-      return [statement.readAddress, ...Object.values(statement.write)];
+      return [statement.readAddress, statement.readEnable, ...Object.values(statement.write)];
+    case 'rom':
+      return [statement.readAddress, statement.readEnable];
     case 'instance':
       return [...Object.values(statement.cell.inputs), ...Object.values(statement.cell.outputs)];
     default:
@@ -27,7 +30,7 @@ function reads(statement: Statement): (Signal | undefined)[] {
   }
 }
 
-function liveStatements(body: Body): Statement[] {
+export function liveStatements(body: Body): Statement[] {
   const live = new Set<Signal>();
   const drivers = new Map(
     body.statements.flatMap((s) => ('net' in s && s.kind !== 'declare' ? [[s.net, s] as const] : [])),
@@ -83,9 +86,13 @@ class BodyWriter {
 
   #wire(net: Signal, value: Signal): void {
     if (value.operation.kind === 'table') return this.#table(net, value.operands[0]!, value.operation.values);
-    const text = this.#expressions.assigned(value);
-    if (this.#isPort(net)) this.lines.push(`assign ${nameOf(net)} = ${text};`);
-    else this.#declare(net, 'wire', text);
+    if (this.#isPort(net)) this.#assign(net, value);
+    else this.#declare(net, 'wire', this.#expressions.assigned(value));
+  }
+
+  #assign(net: Signal, value: Signal): void {
+    const text = this.#expressions.assigned(value, net.width);
+    this.lines.push(`assign ${nameOf(net)} = ${text};`);
   }
 
   #table(net: Signal, index: Signal, values: readonly bigint[]): void {
@@ -125,8 +132,7 @@ class BodyWriter {
   }
 
   #update({ net, value, reset, enable }: Update): void {
-    const condition = enable && enable.value !== 1n ? `if (${this.#expressions.assigned(enable)}) ` : '';
-    const assignment = `${condition}${nameOf(net)} <= ${this.#expressions.assigned(value, net.width)};`;
+    const assignment = `${this.#when(enable)}${nameOf(net)} <= ${this.#expressions.assigned(value, net.width)};`;
     if (reset === undefined) {
       this.lines.push(...hang(['always @(posedge clk)', assignment]));
     } else {
@@ -139,15 +145,34 @@ class BodyWriter {
     }
   }
 
-  #memory({ name, net, depth, style, write, readAddress }: Statement & { kind: 'memory' }): void {
+  #when(enable: Signal | undefined): string {
+    return enable && enable.value !== 1n ? `if (${this.#expressions.assigned(enable)}) ` : '';
+  }
+
+  #memory({ name, net, depth, style, write, readAddress, readEnable }: Statement & { kind: 'memory' }): void {
     const word = (address: Signal): string => `${name}[${this.#expressions.assigned(address, widthOf(below(depth)))}]`;
-    const condition = write.enable.value === 1n ? '' : `if (${this.#expressions.assigned(write.enable)}) `;
-    const writing = `  ${condition}${word(write.address)} <= ${this.#expressions.assigned(write.data)};`;
-    const reading = `  ${nameOf(net)} <= ${word(readAddress)};`;
+    const writing = `  ${this.#when(write.enable)}${word(write.address)} <= ${this.#expressions.assigned(write.data)};`;
+    const reading = `  ${style === 'huge' ? 'else ' : ''}${this.#when(readEnable)}${nameOf(net)} <= ${word(readAddress)};`;
     const attributes = `ram_style = "${style}"${style === 'block' ? ', no_rw_check' : ''}`;
     this.lines.push(`(* ${attributes} *) reg ${vectorText(net.width)}${name} [0:${depth - 1}];`);
     this.#declare(net, 'reg');
     this.lines.push('always @(posedge clk) begin', writing, reading, 'end');
+  }
+
+  #rom({ name, net, words, readAddress, readEnable }: Statement & { kind: 'rom' }): void {
+    const digits = Math.ceil(net.width / 4);
+    const address = this.#expressions.assigned(readAddress, widthOf(below(words.length)));
+    this.lines.push(`(* rom_style = "block" *) reg ${vectorText(net.width)}${name} [0:${words.length - 1}];`);
+    this.#declare(net, 'reg');
+    this.lines.push(
+      `always @(posedge clk) ${this.#when(readEnable)}${nameOf(net)} <= ${name}[${address}];`,
+      'initial begin',
+      ...words.map(
+        ({ value, doc }, i) =>
+          `  ${name}[${i}] = ${net.width}'h${value.toString(16).padStart(digits, '0')};  // ${doc}`,
+      ),
+      'end',
+    );
   }
 
   #instance(name: string, { type, parameters = {}, clocks = [], inputs, outputs, attribute }: Cell): void {
@@ -185,6 +210,8 @@ class BodyWriter {
         return;
       case 'wire':
         return this.#wire(statement.net, statement.value);
+      case 'assign':
+        return this.#assign(statement.net, statement.value);
       case 'declare':
         if (!this.#isPort(statement.net))
           this.#declare(statement.net, `${statement.keep ? '(* keep *) ' : ''}${statement.as}`);
@@ -193,6 +220,8 @@ class BodyWriter {
         return this.#update(statement);
       case 'memory':
         return this.#memory(statement);
+      case 'rom':
+        return this.#rom(statement);
       case 'instance':
         return this.#instance(statement.name, statement.cell);
     }

@@ -25,7 +25,7 @@ export function evaluate(expression: Signal, valueOf: (net: Signal) => bigint): 
     case 'xor':
       return operand(0) ^ operand(1);
     case 'invert':
-      return operand(0) ^ 1n;
+      return operand(0) ^ expression.range.max;
     case 'equal':
       return BigInt(operand(0) === operand(1));
     case 'mux':

@@ -8,6 +8,7 @@ const SYMBOLS = { add: '+', subtract: '-', and: '&', or: '|', xor: '^' };
 export function literal(value: bigint, width: number): string {
   const pattern = BigInt.asUintN(width, value);
   if (width === 1) return `1'b${pattern}`;
+  if (value > 0xffffn) return `${width}'h${pattern.toString(16)}`;
   return value < 0n && -value < 1n << BigInt(width) ? `-${width}'d${-value}` : `${width}'d${pattern}`;
 }
 
@@ -91,7 +92,7 @@ export class ExpressionWriter {
       }
       case 'invert':
         return operands[0]!.operation.kind === 'invert'
-          ? this.#bits(operands[0]!.operands[0]!, 0, 1)
+          ? this.#bits(operands[0]!.operands[0]!, from, width)
           : `~${operand(0)}`;
       case 'equal': {
         const common = widthOf(spanning(operands.flatMap(({ range }) => [range.min, range.max])));

@@ -14,6 +14,15 @@ export function firstOf(cases: readonly (readonly [Signal, Operand])[], otherwis
   return cases.reduceRight((rest, [condition, value]) => mux(condition, value, rest), signal(otherwise));
 }
 
+/** The value of the one case whose condition holds, or zero: gates with no order among them. */
+export function oneOf(cases: readonly (readonly [Signal, Operand])[]): Signal {
+  return any(...cases.map(([condition, value]) => mux(condition, value, 0)));
+}
+
+export function shiftLeft(value: Signal, by: number): Signal {
+  return by === 0 ? value : concat(value, signal(0).low(by));
+}
+
 /** options[index], as a tree of muxes. */
 export function select(index: Signal, options: readonly Operand[]): Signal {
   if (options.length === 1) return signal(options[0]!);
@@ -36,6 +45,25 @@ export function onHighBits(value: Signal, shift: number, change: (high: Signal) 
 /** Joins fields of one width, the first one lowest. */
 export function pack(fields: readonly Signal[], width: number): Signal {
   return concat(...fields.map((field) => field.low(width)).toReversed());
+}
+
+/** Rotates towards the high bits. */
+export function rotateLeft(value: Signal, by: number): Signal {
+  return by === 0 ? value : concat(value.low(value.width - by), value.slice(value.width - by, by));
+}
+
+/** The value plus one, wrapping at its width. */
+export function next(count: Signal): Signal {
+  return count.add(1).low(count.width);
+}
+
+export function isAllOnes(value: Signal): Signal {
+  return value.equals(2 ** value.width - 1);
+}
+
+/** Whether a signal holds one of these names' positions in `names`. */
+export function isOneOf<Name>(code: Signal, names: readonly Name[], ...some: Name[]): Signal {
+  return any(...some.map((name) => code.equals(names.indexOf(name))));
 }
 
 export function times<Item>(count: number, item: (index: number) => Item): Item[] {

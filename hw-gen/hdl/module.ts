@@ -1,5 +1,5 @@
 /** Modules: named nets, registers, memories and instances. There is one clock, and reset is synchronous. */
-import { BIT, type Range, below } from './range.ts';
+import { BIT, type Range, below, bits, spanning, widthOf } from './range.ts';
 import { HdlError, Signal, requireWithin } from './signal.ts';
 
 export interface Port {
@@ -18,9 +18,17 @@ export interface RegisterOptions {
 
 export interface MemoryOptions {
   readonly depth: number;
-  readonly style: 'block' | 'distributed';
+  /** `huge` is the iCE40 UltraPlus's SPRAM, which has one address for reading and writing. */
+  readonly style: 'block' | 'distributed' | 'huge';
   readonly write: { readonly address: Signal; readonly data: Signal; readonly enable: Signal };
   readonly readAddress: Signal;
+  readonly readEnable?: Signal;
+}
+
+/** A word of a ROM, and what it means. */
+export interface RomWord {
+  readonly value: bigint;
+  readonly doc: string;
 }
 
 /** A module that is defined elsewhere, such as a vendor's cell. Unconnected outputs are left out. */
@@ -35,10 +43,18 @@ export interface Cell {
 
 export type Statement =
   | { readonly kind: 'comment'; readonly text: string }
-  | { readonly kind: 'wire'; readonly net: Signal; readonly value: Signal }
+  | { readonly kind: 'wire' | 'assign'; readonly net: Signal; readonly value: Signal }
   | { readonly kind: 'declare'; readonly net: Signal; readonly as: 'wire' | 'reg'; readonly keep?: boolean }
   | ({ readonly kind: 'update'; readonly net: Signal; readonly value: Signal } & RegisterOptions)
   | ({ readonly kind: 'memory'; readonly name: string; readonly net: Signal } & MemoryOptions)
+  | {
+      readonly kind: 'rom';
+      readonly name: string;
+      readonly net: Signal;
+      readonly words: readonly RomWord[];
+      readonly readAddress: Signal;
+      readonly readEnable: Signal;
+    }
   | { readonly kind: 'instance'; readonly name: string; readonly cell: Cell };
 
 export interface Module<Input extends string = string, Output extends string = string> {
@@ -50,12 +66,13 @@ export interface Module<Input extends string = string, Output extends string = s
   readonly body: Body;
   /** The same circuit from vendor cells: what synthesis sees instead of `body`. */
   readonly vendorBody?: Body;
+  readonly keepHierarchy?: boolean;
 }
 
 export interface Instance<Input extends string, Output extends string> {
   readonly outputs: Record<Output, Signal>;
   /** Inputs are connected apart, so that instances can feed each other. */
-  connect(inputs: Record<Input, Signal>): Record<Output, Signal>;
+  readonly connect: (inputs: Record<Input, Signal>) => Record<Output, Signal>;
 }
 
 export function nameOf(net: Signal): string {
@@ -151,8 +168,22 @@ export class Body {
     return net;
   }
 
-  /** A wire that a cell will drive. */
-  cellOutput(name: string, values: Range): Signal {
+  /** A constant table in block RAM, with a registered read. */
+  rom(name: string, words: readonly RomWord[], readAddress: Signal, readEnable: Signal): Signal {
+    this.net(name, BIT);
+    const net = this.net(`${name}_out`, bits(widthOf(spanning(words.map(({ value }) => value)))));
+    this.statements.push({ kind: 'rom', name, net, words, readAddress, readEnable });
+    return net;
+  }
+
+  /** Drives a wire that had to be declared before its value was known. */
+  drive(net: Signal, value: Signal): void {
+    requireWithin(value, net.range, `${this.moduleName}.${nameOf(net)}`);
+    this.statements.push({ kind: 'assign', net, value });
+  }
+
+  /** A wire that a cell, or `drive`, will drive. */
+  declare(name: string, values: Range): Signal {
     const net = this.net(name, values);
     this.statements.push({ kind: 'declare', net, as: 'wire' });
     return net;
@@ -166,9 +197,10 @@ export class Body {
   instance<Input extends string, Output extends string>(
     name: string,
     child: Module<Input, Output>,
+    reset = this.rst,
   ): Instance<Input, Output> {
     const outputs = Object.fromEntries(
-      child.outputs.map((port) => [port.name, this.cellOutput(`${name}_${port.name}`, port.range)]),
+      child.outputs.map((port) => [port.name, this.declare(`${name}_${port.name}`, port.range)]),
     ) as Record<Output, Signal>;
     this.children.push(child);
     this.#pending.add(name);
@@ -183,7 +215,7 @@ export class Body {
         this.cell(name, {
           type: child.name,
           clocks: child.body.usesClock ? ['clk'] : [],
-          inputs: { ...(child.body.usesReset && { rst: this.rst }), ...Object.fromEntries(connected) },
+          inputs: { ...(child.body.usesReset && { rst: reset }), ...Object.fromEntries(connected) },
           outputs,
         });
         return outputs;
@@ -193,7 +225,7 @@ export class Body {
 
   get usesClock(): boolean {
     return this.statements.some(
-      (s) => s.kind === 'update' || s.kind === 'memory' || (s.kind === 'instance' && s.cell.clocks?.length),
+      (s) => ['update', 'memory', 'rom'].includes(s.kind) || (s.kind === 'instance' && s.cell.clocks?.length),
     );
   }
 
@@ -226,6 +258,8 @@ export interface ModuleSpec<Input extends string, Output extends string> {
   readonly inputs: Record<Input, readonly [values: Range, doc: string]>;
   /** An output's range follows from what drives it. */
   readonly outputs: Record<Output, string>;
+  /** Makes synthesis map this module by itself, where it would spoil a good structure by mixing it with others. */
+  readonly keepHierarchy?: boolean;
 }
 
 export function defineModule<Input extends string, Output extends string>(
@@ -251,7 +285,15 @@ export function defineModule<Input extends string, Output extends string>(
     doc: spec.outputs[name],
   }));
   const vendorBody = buildFromVendorCells && elaborate(buildFromVendorCells);
-  return { name: spec.name, doc: [spec.doc, ...body.notes], inputs, outputs, body, vendorBody };
+  return {
+    name: spec.name,
+    doc: [spec.doc, ...body.notes],
+    inputs,
+    outputs,
+    body,
+    vendorBody,
+    keepHierarchy: spec.keepHierarchy,
+  };
 }
 
 /** A module's ports, with the clock and reset that it needs. */

@@ -34,6 +34,7 @@ export class Pipeline {
   /** Each net's delayed copies, by delay. */
   readonly #copies = new Map<Signal, Signal[]>();
   readonly #cleared = new Set<Signal>();
+  readonly #steady = new Set<Signal>();
 
   constructor(m: Body, style: PipelineStyle) {
     this.m = m;
@@ -49,6 +50,12 @@ export class Pipeline {
   /** Marks a net as a valid bit: reset clears its delayed copies. */
   control(net: Signal): Signal {
     this.#cleared.add(net);
+    return net;
+  }
+
+  /** Marks a net that keeps its value while the pipeline is in use, and so needs no delay. */
+  steady(net: Signal): Signal {
+    this.#steady.add(net);
     return net;
   }
 
@@ -102,6 +109,7 @@ export class Pipeline {
   }
 
   #delayed(net: Signal, stage: number): Signal {
+    if (this.#steady.has(net)) return net;
     const own = this.stageOf(net);
     if (stage < own) {
       throw new HdlError(

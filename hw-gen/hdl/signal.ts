@@ -70,7 +70,14 @@ export class Signal {
   /** The complement of one bit. */
   not(): Signal {
     requireBit(this, 'the operand of not');
-    return this.value === undefined ? derive('invert', [this], BIT) : signal(1n - this.value);
+    return this.invert();
+  }
+
+  /** The complement of every bit. */
+  invert(): Signal {
+    const all = bits(this.width);
+    requireWithin(this, all, 'the operand of invert');
+    return this.value === undefined ? derive('invert', [this], all) : signal(all.max - this.value);
   }
 
   equals(operand: Operand): Signal {

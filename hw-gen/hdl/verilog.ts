@@ -37,6 +37,7 @@ function writeModule(module: Module, origin: string): string {
     '',
     '`default_nettype none',
     '',
+    ...(module.keepHierarchy ? ['(* keep_hierarchy *)'] : []),
     `module ${module.name} (`,
     ...portLines(module),
     ');',
@@ -50,12 +51,13 @@ function writeModule(module: Module, origin: string): string {
 
 /** Returns Verilog by file name, the top module's first. `origin` is a line for each file's header. */
 export function writeVerilog(top: Module, origin: string): Record<string, string> {
-  const modules = new Map<string, Module>();
-  const collect = (module: Module): void => {
-    if ((modules.get(module.name) ?? module) !== module) throw new HdlError(`two modules are named ${module.name}`);
-    modules.set(module.name, module);
-    module.body.children.forEach(collect);
-  };
-  collect(top);
-  return Object.fromEntries([...modules].map(([name, module]) => [`${name}.v`, writeModule(module, origin)]));
+  const modules = new Set([top]);
+  const files: Record<string, string> = {};
+  // A set visits what is added while it is walked.
+  for (const module of modules) {
+    const text = writeModule(module, origin);
+    if ((files[`${module.name}.v`] ??= text) !== text) throw new HdlError(`two modules are named ${module.name}`);
+    for (const child of module.body.children) modules.add(child);
+  }
+  return files;
 }

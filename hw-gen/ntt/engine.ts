@@ -8,6 +8,7 @@ import { Pipeline, type Pipelined, definePipeline } from '../hdl/pipeline.ts';
 import { BIT } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal } from '../hdl/signal.ts';
 import { ram } from '../primitives/ram.ts';
+import { COMMAND_NAMES } from './commands.ts';
 import { readExchange, writeExchange } from './exchange.ts';
 import type { Geometry } from './geometry.ts';
 import { schedule } from './schedule.ts';
@@ -42,7 +43,7 @@ function lane(arithmetic: Arithmetic): Pipelined<'a' | 'b' | 'w' | 'mix' | 'spli
   return definePipeline(spec, arithmetic, (pipe, inputs) => butterfly(pipe, arithmetic, inputs));
 }
 
-export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string): Engine {
+export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string, commands = COMMAND_NAMES): Engine {
   const { prefix } = arithmetic;
   const { lanes, words, slots, beat } = geometry;
   const memory = ram(arithmetic, 2 * lanes * COEFFICIENT_BITS, (slots + 1) * words);
@@ -52,7 +53,7 @@ export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string):
   // Stages count from the cycle in which the RAM is given a read address.
   const butterflyStage = memory.latency + READ_EXCHANGE_LATENCY;
   const writeStage = butterflyStage + butterflies.latency + WRITE_EXCHANGE_LATENCY;
-  const passes = schedule(geometry, writeStage + 1);
+  const passes = schedule(geometry, commands, writeStage + 1);
 
   const beatDoc = beat === 1 ? 'one coefficient' : `${beat} coefficients, the first one lowest`;
   const spec = {

@@ -8,7 +8,7 @@
  */
 import { N } from '../../src/mlkem/params.ts';
 import { times } from '../hdl/logic.ts';
-import { COMMAND_NAMES, type Command } from './commands.ts';
+import type { Command } from './commands.ts';
 import type { Geometry } from './geometry.ts';
 
 export const SOURCES = ['a', 'b', 'dst', 'scratch'] as const;
@@ -104,10 +104,10 @@ function spacing(pass: Pass, next: Pass, geometry: Geometry, turnaround: number)
 }
 
 /** All passes, command after command. `turnaround` is the cycles from a read to the first read that sees its result. */
-export function schedule(geometry: Geometry, turnaround: number): TimedPass[] {
+export function schedule(geometry: Geometry, commands: readonly Command[], turnaround: number): TimedPass[] {
   // Transfers wait by themselves for the pipeline to empty.
-  const openings = COMMAND_NAMES.map((command) => PROGRAMS[command][0]!).filter((pass) => !isTransfer(pass));
-  return COMMAND_NAMES.flatMap((command) =>
+  const openings = commands.map((command) => PROGRAMS[command][0]!).filter((pass) => !isTransfer(pass));
+  return commands.flatMap((command) =>
     PROGRAMS[command].map((pass, i, passes) => {
       const next = passes[i + 1];
       // Taking a command costs one cycle, which counts towards the wait.

@@ -1,5 +1,5 @@
 /** Takes commands and steps through their passes, giving each cycle's read the control bits that travel with it. */
-import { all, firstOf, pack, select, times } from '../hdl/logic.ts';
+import { all, firstOf, next, pack, select, times } from '../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../hdl/module.ts';
 import { BIT, type Range, below, bits, widthOf } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
@@ -108,11 +108,16 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
       'first_pass',
       table(
         cmd_op,
-        COMMAND_NAMES.map((name) => passes.findIndex(({ command }) => command === name)),
+        COMMAND_NAMES.map((name) =>
+          Math.max(
+            0,
+            passes.findIndex(({ command }) => command === name),
+          ),
+        ),
       ),
     );
-    m.update(pass, mux(ready, firstPass, pass.add(1).low(pass.width)), { enable: ready.or(last) });
-    m.update(count, mux(ready.or(last), 0, count.add(1).low(count.width)));
+    m.update(pass, mux(ready, firstPass, next(pass)), { enable: ready.or(last) });
+    m.update(count, mux(ready.or(last), 0, next(count)));
 
     m.comment('Stage 1: what the pass does.');
     const decode: Decode = (name, property) => m.register(name, table(pass, passes.map(property)));

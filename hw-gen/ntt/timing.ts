@@ -1,4 +1,4 @@
-import { COMMAND_NAMES, type Command } from './commands.ts';
+import type { Command } from './commands.ts';
 import type { Geometry } from './geometry.ts';
 import type { TimedPass } from './schedule.ts';
 
@@ -34,7 +34,7 @@ export function timingOf(
     const total = own.reduce((sum, pass) => sum + pass.length, 0);
     return { next: total + 1, done: ISSUE + total - length + words * reads.length + writeStage };
   };
-  return Object.fromEntries(COMMAND_NAMES.map((command) => [command, timing(command)])) as Timing;
+  return Object.fromEntries(passes.map(({ command }) => [command, timing(command)])) as Timing;
 }
 
 /** Two forward transforms, the base-case multiplication and one inverse transform, back to back. */

@@ -1,6 +1,6 @@
 /** The two stream ports. The exchanges hold the words; these modules count the beats and drive them. */
 import { wordOf } from '../arith/coefficient.ts';
-import { all, firstOf } from '../hdl/logic.ts';
+import { all, firstOf, next } from '../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../hdl/module.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal } from '../hdl/signal.ts';
@@ -9,7 +9,7 @@ import type { Geometry } from './geometry.ts';
 
 /** Counts the cycles in which `step` is high, wraps, and is zero after any cycle in which `run` is low. */
 function countWhile(m: Body, count: Signal, run: Signal, step: Signal): void {
-  m.update(count, mux(run, count.add(1).low(count.width), 0), { enable: step.or(run.not()) });
+  m.update(count, mux(run, next(count), 0), { enable: step.or(run.not()) });
 }
 
 export function loader(
@@ -90,7 +90,7 @@ export function unloader(
       m.update(settled, mux(run.and(capture.not()), concat(settled, signal(1)).low(readLatency), 0), { reset: 0 });
 
       const position = m.state('position', below(Math.max(2, beatsPerWord)));
-      m.update(position, mux(shift, position.add(1).low(position.width), 0), { enable: room });
+      m.update(position, mux(shift, next(position), 0), { enable: room });
       const more =
         beatsPerWord === 1 ? signal(0) : firstOf([[shift, position.equals(beatsPerWord - 2).not()]], available);
       m.update(shift, more, { reset: 0, enable: room });

@@ -20,7 +20,7 @@ function inferredDsp(pipe: Pipeline, { a, b }: Operands): Product {
 
 /** Yosys moves no register into an ECP5 DSP, and without them it stops at 146 MHz. */
 function ecp5Dsp(m: Body, { a, b }: Operands): Product {
-  const p = m.cellOutput('product', a.multiply(b).range);
+  const p = m.declare('product', a.multiply(b).range);
   m.cell('dsp', {
     type: 'MULT18X18D',
     parameters: { REG_INPUTA_CLK: 'CLK0', REG_INPUTB_CLK: 'CLK0', REG_OUTPUT_CLK: 'CLK0' },
@@ -46,7 +46,7 @@ function ice40Dsp(m: Body, { a, b }: Operands): Product {
   m.comment(
     'B is doubled, which leaves O[0] unused. Otherwise "synth_ice40 -dsp" takes this cell for one of its own and turns its registers off.',
   );
-  const doubled = m.cellOutput('doubled', bits(32));
+  const doubled = m.declare('doubled', bits(32));
   const idle =
     'AHOLD BHOLD CHOLD DHOLD IRSTTOP IRSTBOT ORSTTOP ORSTBOT OLOADTOP OLOADBOT ADDSUBTOP ADDSUBBOT OHOLDTOP OHOLDBOT CI';
   m.cell('dsp', {

@@ -26,7 +26,7 @@ function ecp5Blocks(m: Body, ports: Record<Input, Signal>, depth: number): Signa
   const address = (word: Signal, low: number): Signal => concat(word, signal(low).low(14 - Math.log2(shape.depth)));
   const blocks = times(Math.ceil(ports.write_data.width / shape.width), (i) => {
     const data = ports.write_data.slice(i * shape.width, shape.width);
-    const out = m.cellOutput(`block${i}_data`, bits(shape.width));
+    const out = m.declare(`block${i}_data`, bits(shape.width));
     // At 36 bits, each direction takes the data pins of both ports.
     const wide = shape.width === 36;
     m.cell(`block${i}`, {

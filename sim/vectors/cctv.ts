@@ -5,17 +5,13 @@ import { Q } from '../../src/mlkem/params.ts';
 import type { EngineProgram } from '../engine-program.ts';
 import type { EngineCase } from '../engine-suite.ts';
 import { HEX_DIGITS_PER_POLY, polysFromHex } from './polynomials.ts';
+import { lastValues } from './text.ts';
 
 /** Looks up the last line with a name, since `r` is first the seed and then the vector. */
 function reader(path: string, text: string): (name: string, count?: number) => Poly[] {
-  const values = new Map<string, string>();
-  for (const line of text.normalize().split(/[\r\n]+/)) {
-    const parts = line.split('=').map((part) => part.trim());
-    // "dkPKE = NTT(s) = ..." gives one value two names, and "v = {...} = ..." gives it in two forms.
-    for (const name of parts.slice(0, -1)) values.set(name, parts.at(-1)!);
-  }
+  const values = lastValues(text);
   return (name, count) => {
-    const hex = values.get(name);
+    const hex = values[name];
     if (hex === undefined) {
       throw new UsageError(
         `${path} has no line "${name} = ...". Give a CCTV trace of intermediate values, or a .json file of polynomials`,

@@ -1,4 +1,4 @@
-// What both benches share. A bench plays script.txt and writes what it sees to log.txt; TypeScript judges the values.
+// What all benches share. A bench plays script.txt and writes what it sees to log.txt; TypeScript judges the values.
 
 // Unless it is public, Verilator 5.006 takes a file's number for a temporary and loses it.
 integer script /* verilator public_flat */;

@@ -28,10 +28,13 @@ test.each<ConfigInput>([
 describe('public vectors', () => {
   needsVectors();
   test('every polynomial step of the CCTV traces, in Verilator', async () => {
-    const references = await readVectors(KEM_NAMES.map((name) => vectorPath(`mlkem/cctv/intermediate/${name}.txt`)));
-    const { passed } = await expectToPass(generate('ntt-4'), 'verilator', { references });
-    expect(passed).toBeGreaterThan(references.length);
-    expect(references.length).toBeGreaterThan(50);
+    const vectors = await readVectors(
+      KEM_NAMES.map((name) => vectorPath(`mlkem/cctv/intermediate/${name}.txt`)),
+      'engine',
+    );
+    const { passed } = await expectToPass(generate('ntt-4'), 'verilator', { vectors });
+    expect(passed).toBeGreaterThan(vectors.engine.length);
+    expect(vectors.engine.length).toBeGreaterThan(50);
   });
 });
 

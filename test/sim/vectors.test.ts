@@ -6,12 +6,12 @@ import { scratchFolder } from '../support/cli.ts';
 import { simulate } from '../support/hardware.ts';
 
 const monomial = (degree: number, value = 1) => Array.from({ length: 256 }, (_, i) => (i === degree ? value : 0));
-const read = (name: string, text: string) => readVectors([join(scratchFolder({ [name]: text }), name)]);
+const read = (name: string, text: string) => readVectors([join(scratchFolder({ [name]: text }), name)], 'engine');
 const json = (...cases: object[]) => JSON.stringify({ cases }, null, 1);
 
 async function failuresOf(text: string) {
-  const references = await read('mine.JSON', text);
-  return (await simulate(generate('ntt-4'), 'icarus', { references, only: references[0]!.name })).failures;
+  const vectors = await read('mine.JSON', text);
+  return (await simulate(generate('ntt-4'), 'icarus', { vectors, only: vectors.engine![0]!.name })).failures;
 }
 
 test('x^255 · x = -1, from a file with a byte-order mark, CRLF and upper-case hex', async () => {

@@ -30,7 +30,7 @@ module kf_ntt8_example;
   always #5 clk = ~clk;
 
   initial begin
-    repeat (100000) @(posedge clk);
+    repeat (1000000) @(posedge clk);
     $fatal(1, "FAIL: timeout");
   end
 

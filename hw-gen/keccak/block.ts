@@ -1,0 +1,11 @@
+import type { Block } from '../block.ts';
+import { hashExample, hashUsage } from '../docs/hash.ts';
+import { sponge } from './sponge.ts';
+
+export const LENGTH_BITS = 16;
+
+export function keccakBlock(name: string, slices: number): Block {
+  const keccak = sponge(name, slices, { lengthBits: LENGTH_BITS, concealed: true });
+  const face = { kind: 'hash', wordBytes: keccak.wordBits / 8 } as const;
+  return { module: keccak.module, interface: face, usage: hashUsage(face, keccak.cycles), example: hashExample(face) };
+}

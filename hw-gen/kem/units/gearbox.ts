@@ -1,0 +1,91 @@
+/**
+ * Between words and beats. Both are counted in units of one bit for each lane: a word has 16 of them, and a beat
+ * as many as a coefficient has bits. A polynomial fills a whole number of words, so each ends where it began.
+ */
+import { COEFFICIENT_BITS } from '../../arith/coefficient.ts';
+import { oneOf, pack, shiftLeft, times } from '../../hdl/logic.ts';
+import type { Body } from '../../hdl/module.ts';
+import { below, bits } from '../../hdl/range.ts';
+import { type Signal, concat, mux } from '../../hdl/signal.ts';
+import { WORD_UNITS } from '../shape.ts';
+
+/** One-hot flags, each with the bits of a coefficient that it stands for. */
+export type Widths = readonly (readonly [Signal, number])[];
+
+const OFFSET_BITS = Math.log2(WORD_UNITS);
+
+/** The offset after this beat, and whether the beat reaches the end of a word. */
+function stepOn(m: Body, offset: Signal, widths: Widths): Record<'following' | 'crosses', Signal> {
+  const sum = m.wire('offset_sum', offset.add(m.wire('units', oneOf(widths))));
+  return { following: sum.low(OFFSET_BITS), crosses: sum.bit(OFFSET_BITS) };
+}
+
+export interface Unpacked {
+  /** Whether this cycle takes the word that is offered, if there is one. */
+  readonly ready: Signal;
+  /** One cycle after the word. */
+  readonly valid: Signal;
+  /** Each in the top bits of 12. */
+  readonly fields: Signal[];
+}
+
+/** Runs while `run` is high, and starts afresh after any cycle in which it is low. */
+export function unpack(m: Body, run: Signal, widths: Widths, word: Signal, wordValid: Signal): Unpacked {
+  const lanes = word.width / WORD_UNITS;
+  m.comment('The next beat starts one unit above the offset, in the word before or in the one that is offered.');
+  const offset = m.state('offset', below(WORD_UNITS));
+  const { following, crosses } = stepOn(m, offset, widths);
+  const step = m.wire('step', run.and(wordValid.or(crosses.not())));
+  m.update(offset, mux(run, following, WORD_UNITS - 1), { enable: step.or(run.not()) });
+  const earlier = m.register('earlier', word.shiftRight(lanes), { enable: step.and(crosses) });
+  let window = concat(word, earlier);
+  for (let bit = OFFSET_BITS - 1; bit >= 0; bit--) {
+    const width = lanes * (COEFFICIENT_BITS + 2 ** bit - 1);
+    window = m.wire(`shifted${bit}`, mux(offset.bit(bit), window.slice(lanes << bit, width), window.low(width)));
+  }
+  const beat = m.register('beat', window);
+  const fields = times(lanes, (i) => {
+    const aligned = widths.map(
+      ([flag, width]) => [flag, shiftLeft(beat.slice(i * width, width), COEFFICIENT_BITS - width)] as const,
+    );
+    return m.wire(`aligned${i}`, oneOf(aligned).low(COEFFICIENT_BITS));
+  });
+  return { ready: run.and(crosses), valid: m.register('beat_valid', step, { reset: 0 }), fields };
+}
+
+/** Takes the top bits of each field. A word leaves 2 cycles after the beat that fills it. */
+export function repack(
+  m: Body,
+  widths: Widths,
+  fields: readonly Signal[],
+  valid: Signal,
+): Record<'valid' | 'word' | 'busy', Signal> {
+  const lanes = fields.length;
+  const wordBits = lanes * WORD_UNITS;
+  const joined = widths.map(
+    ([flag, width]) =>
+      [
+        flag,
+        pack(
+          fields.map((field) => field.shiftRight(COEFFICIENT_BITS - width)),
+          width,
+        ),
+      ] as const,
+  );
+  const beatValid = m.register('beat_valid', valid, { reset: 0 });
+  let window = m.register('beat', oneOf(joined));
+
+  m.comment('Move the beat to its place in the word. What overflows starts the next word.');
+  const offset = m.state('offset', below(WORD_UNITS));
+  const { following, crosses } = stepOn(m, offset, widths);
+  m.update(offset, following, { reset: 0, enable: beatValid });
+  for (let bit = 0; bit < OFFSET_BITS; bit++)
+    window = m.wire(`shifted${bit}`, mux(offset.bit(bit), shiftLeft(window, lanes << bit), window));
+  const placed = m.register('placed', window);
+  const placedValid = m.register('placed_valid', beatValid, { reset: 0 });
+  const full = m.register('full', crosses);
+  const partial = m.state('partial', bits(wordBits));
+  const word = m.wire('filled', partial.or(placed.low(wordBits)));
+  m.update(partial, mux(full, placed.shiftRight(wordBits), word), { reset: 0, enable: placedValid });
+  return { valid: placedValid.and(full), word, busy: beatValid.or(placedValid) };
+}

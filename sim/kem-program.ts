@@ -1,0 +1,54 @@
+/** Commands for a complete core, with the answers that @noble/post-quantum gives. */
+import { sha3_256 } from '@noble/hashes/sha3.js';
+import { concatBytes } from '@noble/hashes/utils.js';
+import { ml_kem1024, ml_kem512, ml_kem768 } from '@noble/post-quantum/ml-kem.js';
+import { KEM_COMMANDS, type KemOperation, SEED_BYTES, type Status } from '../hw-gen/kem/interface.ts';
+import { type Packets, roundTrip } from '../hw-gen/kem/packets.ts';
+import { KEM_NAMES, type KemName, PARAMETER_SETS } from '../src/mlkem/params.ts';
+import type { Exchange } from './packet-program.ts';
+import { type Random, randomBytes } from './random.ts';
+
+export const ORACLES = { 'ML-KEM-512': ml_kem512, 'ML-KEM-768': ml_kem768, 'ML-KEM-1024': ml_kem1024 };
+
+export const ZEROIZE: Exchange = { label: 'zeroize', command: [KEM_COMMANDS.indexOf('zeroize'), 0] };
+
+export function exchange(set: KemName, operation: KemOperation, packets: Partial<Packets>, status?: Status): Exchange {
+  return {
+    label: `${set} ${operation}`,
+    command: [KEM_COMMANDS.indexOf(operation), KEM_NAMES.indexOf(set)],
+    ...packets,
+    status,
+  };
+}
+
+export function randomRoundTrip(
+  set: KemName,
+  random: Random,
+  d = randomBytes(random, SEED_BYTES),
+): Record<KemOperation, Packets> {
+  return roundTrip(ORACLES[set], concatBytes(d, randomBytes(random, SEED_BYTES)), randomBytes(random, SEED_BYTES));
+}
+
+/** The answer to any dk ‖ c whose hash is right. */
+export function decapsulation(set: KemName, input: Uint8Array): Packets {
+  const { secretKey } = PARAMETER_SETS[set].lengths;
+  return { input, output: ORACLES[set].decapsulate(input.subarray(secretKey), input.subarray(0, secretKey)) };
+}
+
+/** The same bytes with one bit flipped. */
+export function flipped(bytes: Uint8Array, index: number, bit: number): Uint8Array {
+  return bytes.with(index, bytes[index]! ^ (1 << bit));
+}
+
+/** The round trip of a key that has this ρ and nothing else in common with any other. Its ŝ does not match its t̂. */
+export function withPublicSeed(set: KemName, random: Random, rho: Uint8Array): Record<'encaps' | 'decaps', Packets> {
+  const { secretKey, publicKey } = ORACLES[set].keygen(randomBytes(random, 2 * SEED_BYTES));
+  publicKey.set(rho, publicKey.length - SEED_BYTES);
+  secretKey.set(concatBytes(rho, sha3_256(publicKey)), secretKey.length - 3 * SEED_BYTES);
+  const m = randomBytes(random, SEED_BYTES);
+  const { sharedSecret, cipherText } = ORACLES[set].encapsulate(publicKey, m);
+  return {
+    encaps: { input: concatBytes(publicKey, m), output: concatBytes(sharedSecret, cipherText) },
+    decaps: decapsulation(set, concatBytes(secretKey, cipherText)),
+  };
+}
