@@ -57,7 +57,12 @@ async function testbedFindings(
   try {
     if (builds) {
       const observations = await runTestbed(trials(builds), progress);
- const recording = { version: 1, machine: describeMachine(), costs: { none: costs.none, 'ML-KEM-768': costs['ML-KEM-768'] }, observations } as const;
+      const recording = {
+        version: 1,
+        machine: describeMachine(),
+        costs: { none: costs.none, 'ML-KEM-768': costs['ML-KEM-768'] },
+        observations,
+      } as const;
       return { ...compare(recording), recording };
     }
   } catch (error) {

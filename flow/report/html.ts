@@ -53,9 +53,9 @@ th { vertical-align: bottom }
 td { white-space: nowrap }
 .label { text-align: left }
 .figure { text-align: right; font-variant-numeric: tabular-nums }
-.plots { display: flex; flex-wrap: wrap; gap: 1rem; align-items: start }
+.plots { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(25rem, 100%), 1fr)); gap: 1rem }
 svg { max-width: 100%; height: auto }
-.verdict { display: grid; grid-template-columns: 7.5rem 13rem 1fr; gap: 0 .6rem; padding: .25rem 0; border-top: 1px solid #e4e4e4; font-size: .92rem }
+.verdict { display: grid; grid-template-columns: 7.5rem 9rem 1fr; gap: 0 .6rem; padding: .25rem 0; border-top: 1px solid #e4e4e4; font-size: .92rem }
 .good { color: #00694b } .bad { color: #b3400a }
 @media (max-width: 44rem) { .verdict { grid-template-columns: 7.5rem 1fr } .verdict > :last-child { grid-column: 1 / -1 } }
 `;

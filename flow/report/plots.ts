@@ -12,7 +12,7 @@ import type { Findings } from './findings.ts';
 /** Okabe and Ito's, which colour-blind readers can tell apart. */
 const COLOURS = ['#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00'];
 const CONFIG = {
-  axis: { labelFontSize: 11, titleFontWeight: 'normal', labelLimit: 170, gridColor: '#eee' },
+  axis: { labelFontSize: 11, titleFontWeight: 'normal', labelLimit: 230, gridColor: '#eee' },
   legend: { orient: 'bottom', title: null, labelFontSize: 11 },
   title: { anchor: 'start' },
 } as const;
@@ -37,7 +37,7 @@ export function operationsPlot({ platforms }: Findings): Promise<string> {
   return plotSvg({
     title: { text: 'ML-KEM beside X25519', subtitle: 'KeyGen, Encaps and Decaps. Left of the line is faster.' },
     config: CONFIG,
-    width: 300,
+    width: 260,
     height: { step: 34 },
     data: { values },
     layer: [
@@ -90,7 +90,7 @@ export function breakdownPlot({ breakdown }: Findings, role: Role): Promise<stri
 }
 
 export function addedTimePlot({ platforms, fragmentation, assumptions }: Findings): Promise<string> {
-  const kinds = ['Computation (ML-KEM)', 'Longer messages (modelled)'];
+  const kinds = ['Computation', 'Longer messages'];
   const scenario = assumptions.scenarios[0]!;
   const values = [
     ...platforms.flatMap(({ name, added }) =>
@@ -99,9 +99,12 @@ export function addedTimePlot({ platforms, fragmentation, assumptions }: Finding
     ...fragmentation.map((cost) => ({ label: `“${cost.scenario.name}”`, kind: kinds[1], ms: cost.ms })),
   ].map((row) => ({ ...row, text: figure(row.ms) }));
   return plotSvg({
-    title: { text: 'What ML-KEM-768 adds to a build', subtitle: `Computation is for ${scenario.hops} hops.` },
-    config: CONFIG,
-    width: 250,
+    title: {
+      text: 'What ML-KEM-768 adds to a build',
+      subtitle: `Computation is for ${scenario.hops} hops; the rest is modelled.`,
+    },
+    config: { ...CONFIG, legend: { ...CONFIG.legend, columns: 1 } },
+    width: 200,
     data: { values },
     encoding: { y: rows, x: { field: 'ms', type: 'quantitative', title: 'Mean time added, ms' } },
     layer: [

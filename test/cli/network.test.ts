@@ -1,17 +1,10 @@
 import { once } from 'node:events';
-import { mkdtemp, readFile, rm, stat, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { expect, it, onTestFinished } from 'vitest';
+import { kemforge as run, scratchFolder } from '../support/cli.ts';
 
-const kemforge = (...args) => execa(process.execPath, ['--import', 'tsx', 'cli/main.ts', ...args], { reject: false });
-
-async function newFolder() {
-  const folder = await mkdtemp(join(tmpdir(), 'kemforge relay '));
-  onTestFinished(() => rm(folder, { recursive: true }));
-  return folder;
-}
+const kemforge = (...args) => run(args);
 
 async function relay(folder, ...args) {
   const child = kemforge('relay', '--dir', folder, '--json', ...args);
@@ -27,7 +20,7 @@ it('handshake prints the cells of one exchange', async () => {
 });
 
 it('circuit runs over relay processes, which keep their keys private and across restarts', async () => {
-  const folders = [await newFolder(), await newFolder()];
+  const folders = [scratchFolder(), scratchFolder()];
   const [first, last] = await Promise.all([relay(folders[0]), relay(folders[1], '--classical')]);
   expect((await stat(join(folders[0], 'keys.json'))).mode & 0o777).toBe(0o600);
 
@@ -45,7 +38,7 @@ it('circuit runs over relay processes, which keep their keys private and across 
 });
 
 it('relay leaves a damaged key file as it is', async () => {
-  const folder = await newFolder();
+  const folder = scratchFolder();
   await writeFile(join(folder, 'keys.json'), '{ "version": 2 }');
   const result = await kemforge('relay', '--dir', folder);
   expect(result).toMatchObject({

@@ -11,7 +11,11 @@ const distances = (given) =>
     .map(({ distance }) => distance);
 
 it("the published run is of today's trials, with 1,000 builds each", () => {
-  const found = recording.observations.map(({ scenario, kem, milliseconds }) => ({ scenario, kem, n: milliseconds.length }));
+  const found = recording.observations.map(({ scenario, kem, milliseconds }) => ({
+    scenario,
+    kem,
+    n: milliseconds.length,
+  }));
   expect(found).toEqual(trials(1000).map((trial) => ({ ...trial, n: 1000 })));
 });
 
@@ -26,7 +30,11 @@ it('a model that ignored fragments would not', () => {
 });
 
 it("reads speed_kem's means, and refuses other output", () => {
-  const output = ['keygen  | 9 | 1.000 | 12.5 | 3.0', 'encaps  | 9 | 1.000 | 9.25 | 3.0', 'decaps | 9 | 1.000 | 10.0 | 3.0'];
+  const output = [
+    'keygen  | 9 | 1.000 | 12.5 | 3.0',
+    'encaps  | 9 | 1.000 | 9.25 | 3.0',
+    'decaps | 9 | 1.000 | 10.0 | 3.0',
+  ];
   const times = { kem: 'ML-KEM-768', keygen: 12.5, encapsulate: 9.25, decapsulate: 10 };
   expect(parseSpeedKem('ML-KEM-768', output.join('\n'))).toEqual(times);
   expect(() => parseSpeedKem('ML-KEM-768', output[0])).toThrow('speed_kem printed no line');

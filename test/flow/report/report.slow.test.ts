@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { csvParse } from 'd3-dsv';
-import { execa } from 'execa';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { launchChromium } from '../../support/chromium.ts';
+import { kemforge } from '../../support/cli.ts';
 
 const NAME = '=<img src=x></svg>&amp;"';
 const DESIGN = '<b id="design">';
@@ -19,11 +19,22 @@ beforeAll(async () => {
   const scenarios = [{ name: NAME, loss: 0.01, builds: 500 }];
   await writeFile(inFolder('s.json'), `\uFEFF${JSON.stringify({ version: 1, scenarios })}\r\n`);
   const cycles = { 'ML-KEM-768': { keygen: 1000, encaps: 2000, decaps: 3000 } };
-  const core = { design: DESIGN, target: 't', luts: 1, ffs: 1, dsps: 1, brams: 1, fmaxMHz: 50, cycles, tools: { yosys: '1.2' } };
+  const core = {
+    design: DESIGN,
+    target: 't',
+    luts: 1,
+    ffs: 1,
+    dsps: 1,
+    brams: 1,
+    fmaxMHz: 50,
+    cycles,
+    tools: { yosys: '1.2' },
+  };
   await writeFile(inFolder('f.json'), JSON.stringify({ version: 1, results: [core] }));
   const files = ['--out', folder, '--scenarios', inFolder('s.json'), '--fpga', inFolder('f.json')];
   const small = ['--rounds', '3', '--in-flight', '2000', '--json'];
-  const { stdout, stderr } = await execa(process.execPath, ['--import', 'tsx', 'cli/main.ts', 'report', ...files, ...small]);
+  const { stdout, stderr, exitCode } = await kemforge(['report', ...files, ...small]);
+  if (exitCode !== 0) throw new Error(stderr);
   [findings, progress] = [JSON.parse(stdout), stderr];
 }, 600_000);
 afterAll(() => rm(folder, { recursive: true }));
@@ -54,7 +65,9 @@ it('finds the reassembly buffers and the secret key outside the heap', () => {
 it.for([1280, 375])('opens offline, %i pixels wide, with the verdicts first', async (width, context) => {
   const page = await (await launchChromium(context)).newPage({ viewport: { width, height: 800 }, offline: true });
   const [requests, complaints] = [[], []];
-  page.on('request', (request) => requests.push(request.url())).on('console', (message) => complaints.push(message.text()));
+  page
+    .on('request', (request) => requests.push(request.url()))
+    .on('console', (message) => complaints.push(message.text()));
   const url = pathToFileURL(inFolder('report.html')).href;
   await page.goto(url);
   expect({ requests, complaints }).toEqual({ requests: [url], complaints: [] });
@@ -64,6 +77,7 @@ it.for([1280, 375])('opens offline, %i pixels wide, with the verdicts first', as
   for (const summary of await page.locator('summary').all()) await summary.click();
   expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(width);
   const text = await page.locator('main').innerText();
-  for (const words of [NAME, `${DESIGN} on t`, 'yosys 1.2', 'The testbed did not run here']) expect(text).toContain(words);
+  for (const words of [NAME, `${DESIGN} on t`, 'yosys 1.2', 'The testbed did not run here'])
+    expect(text).toContain(words);
   expect(await page.locator('img, script, #design').count()).toBe(0);
 });

@@ -14,7 +14,9 @@ it('the testbed delays and drops real packets, and leaves nothing behind', async
   onTestFinished(() => void (process.execArgv = execArgv));
   const before = networkInterfaces();
 
-  const plan = trials(100).filter(({ scenario, kem }) => kem !== 'none' && scenario.concurrent === 1 && scenario.loss !== 0.01);
+  const plan = trials(100).filter(
+    ({ scenario, kem }) => kem !== 'none' && scenario.concurrent === 1 && scenario.loss !== 0.01,
+  );
   const observations = await runTestbed(plan, () => {});
   expect(observations.map(({ scenario }) => scenario.loss)).toEqual([0, 0.05]);
   for (const { scenario, milliseconds, packets } of observations) {

@@ -3,7 +3,8 @@ import { judgeClaims } from '../../../src/evaluation/claims.ts';
 import { fpgaPlatform } from '../../../src/evaluation/platforms.ts';
 import { KEM_NAMES } from '../../../src/mlkem/params.ts';
 
-const operations = (time, kems = KEM_NAMES) => kems.map((kem) => ({ kem, keygen: 10, encapsulate: 10, decapsulate: time }));
+const operations = (time, kems = KEM_NAMES) =>
+  kems.map((kem) => ({ kem, keygen: 10, encapsulate: 10, decapsulate: time }));
 const HOST = { name: 'host', kind: 'software', x25519: 30, operations: operations(20), classical: 400, added: 48 };
 const cells = (n) => ({ cells: { create2: n, created2: n, extend2: n, extended2: n } });
 const lossy = (ms, errorMs) => ({ scenario: { name: 'lossy', hops: 3, load: 0, loss: 0.01 }, ms, errorMs });
@@ -11,7 +12,9 @@ const CALM = { scenario: { name: 'calm', hops: 3, load: 0, loss: 0 }, ms: 0, err
 
 function outcomes({ platform = {}, hybridCells = 3, added = [lossy(5, 1), CALM] }) {
   const verdicts = judgeClaims([{ ...HOST, ...platform }], { none: cells(1), 'ML-KEM-768': cells(hybridCells) }, added);
-  return Object.fromEntries(verdicts.filter(({ outcome }) => outcome !== 'holds').map((row) => [row.claim, row.outcome]));
+  return Object.fromEntries(
+    verdicts.filter(({ outcome }) => outcome !== 'holds').map((row) => [row.claim, row.outcome]),
+  );
 }
 
 it.each([
@@ -31,7 +34,11 @@ it.each([
 
 it("a core's time is its cycles at the routed clock, plus transfer", () => {
   const core = { name: 'core', fmaxMHz: 100, cycles: { 'ML-KEM-768': { keygen: 1000, encaps: 2000, decaps: 3000 } } };
-  const times = { keygen: 10 + 64 + 1184 + 2400, encapsulate: 20 + 1184 + 32 + 1088 + 32, decapsulate: 30 + 2400 + 1088 + 32 };
+  const times = {
+    keygen: 10 + 64 + 1184 + 2400,
+    encapsulate: 20 + 1184 + 32 + 1088 + 32,
+    decapsulate: 30 + 2400 + 1088 + 32,
+  };
   expect(fpgaPlatform(core, 8, HOST)).toMatchObject({
     operations: [{ kem: 'ML-KEM-768', ...times }],
     added: 48 - 40 + times.keygen + times.encapsulate + times.decapsulate,

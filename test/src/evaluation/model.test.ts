@@ -1,8 +1,6 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { simulate } from '../../../src/evaluation/model/circuit.ts';
 import { Server, World } from '../../../src/evaluation/model/events.ts';
 import { forecast } from '../../../src/evaluation/model/forecast.ts';
@@ -10,6 +8,7 @@ import { readAssumptions, scenarioSchema } from '../../../src/evaluation/model/s
 import { TcpEnd } from '../../../src/evaluation/model/tcp.ts';
 import { Wire } from '../../../src/evaluation/model/wire.ts';
 import { ksDistance } from '../../../src/evaluation/statistics.ts';
+import { scratchFolder } from '../../support/cli.ts';
 
 const costs = (n, us = 0) => ({
   cells: { create2: n, created2: n, extend2: n, extended2: n },
@@ -121,8 +120,6 @@ it.each([
   [{ bandwith: 5 }, 'scenarios[0]: Unrecognized key: "bandwith"'],
   [{ network: { relay: 5 } }, 'scenarios[0].network: Unrecognized key: "relay"'],
 ])('a scenario with %j names the field', async (fault, message) => {
-  const folder = await mkdtemp(join(tmpdir(), 'scenarios'));
-  onTestFinished(() => rm(folder, { recursive: true }));
-  await writeFile(join(folder, 's.json'), JSON.stringify({ version: 1, scenarios: [{ name: 'mine', ...fault }] }));
+  const folder = scratchFolder({ 's.json': JSON.stringify({ version: 1, scenarios: [{ name: 'mine', ...fault }] }) });
   await expect(readAssumptions(join(folder, 's.json'))).rejects.toThrow(message);
 });

@@ -16,8 +16,8 @@ describe.each(['noble', 'liboqs', ...(hasOpenssl ? ['openssl'] : [])])('%s', (ba
     ]) {
       const { publicKey, secretKey } = client.keygen();
       expect(secretKey).toHaveLength(client.lengths.secretKey);
-      const { cipherText, sharedSecret } = server.encapsulate(publicKey);
-      same(client.decapsulate(cipherText, secretKey), sharedSecret);
+      const { cipherText, sharedSecret } = server.encapsulate(Buffer.from(publicKey));
+      same(client.decapsulate(Buffer.from(cipherText), secretKey), sharedSecret);
     }
     const [{ publicKey, secretKey }, invalid] = [ours.keygen(), new Uint8Array(ours.lengths.cipherText)];
     same(theirs.decapsulate(invalid, secretKey), ours.decapsulate(invalid, secretKey));

@@ -1,9 +1,9 @@
 /** The built package in Chromium, as plain ES modules, with no bundler. */
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { chromium } from 'playwright-core';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { inScratchFolder } from '../../../tools/workspace.ts';
+import { launchChromium } from '../../support/chromium.ts';
 import { NOBLE } from '../../support/kem-noble.ts';
 
 /** Runs in the page. It is text, because vitest would rewrite the import. */
@@ -16,15 +16,7 @@ const SCRIPT = `import('/src/mlkem/index.js').then(({ ml_kem512, ml_kem768, ml_k
   }))`;
 
 test('kemforge/mlkem agrees with noble in a browser', async (context) => {
-  const executablePath =
-    process.env.KEMFORGE_CHROMIUM ?? (await execa('which', ['chromium'], { reject: false })).stdout;
-  if (!executablePath) {
-    const reason = 'put chromium on PATH, or set KEMFORGE_CHROMIUM';
-    if (process.env.KEMFORGE_NO_SKIP) throw new Error(reason);
-    context.skip(reason);
-  }
-  const browser = await chromium.launch({ executablePath, args: ['--disable-quic'] });
-  onTestFinished(() => browser.close());
+  const browser = await launchChromium(context);
 
   const results = await inScratchFolder(async (dist) => {
     await execa('tsc', ['--outDir', dist], { preferLocal: true });
