@@ -1,6 +1,7 @@
 import type { KemName } from '../src/mlkem/params.ts';
 import type { Module } from './hdl/module.ts';
 import type { KemOperation } from './kem/interface.ts';
+import type { Command } from './ntt/commands.ts';
 import type { Geometry } from './ntt/geometry.ts';
 import type { Timing } from './ntt/timing.ts';
 
@@ -19,6 +20,7 @@ export interface FunctionInterface {
 export interface EngineInterface {
   readonly kind: 'engine';
   readonly geometry: Geometry;
+  readonly commands: readonly Command[];
   readonly timing: Timing;
 }
 

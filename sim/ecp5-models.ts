@@ -27,7 +27,9 @@ const MULTIPLIER = `module MULT18X18D (
 endmodule
 `;
 
-/** Port A writes and port B reads, both at one width. It starts as zeros. */
+const INITIAL_VALUES = times(64, (i) => `INITVAL_${i.toString(16).toUpperCase().padStart(2, '0')}`);
+
+/** Port A writes and port B reads, both at one width. */
 const RAM = `module DP16KD (
   input CLKA, CEA, OCEA, WEA, RSTA, CLKB, CEB, OCEB, WEB, RSTB, ${pins('CSA', 3)}, ${pins('CSB', 3)},
   input ${pins('ADA', 14)}, ${pins('ADB', 14)}, ${pins('DIA', 18)}, ${pins('DIB', 18)},
@@ -36,12 +38,24 @@ const RAM = `module DP16KD (
   parameter DATA_WIDTH_A = 18, DATA_WIDTH_B = 18, REGMODE_A = "NOREG", REGMODE_B = "NOREG";
   parameter WRITEMODE_A = "NORMAL", WRITEMODE_B = "NORMAL", CSDECODE_A = "0b000", CSDECODE_B = "0b000";
   parameter RESETMODE = "SYNC", ASYNC_RESET_RELEASE = "SYNC", CLKAMUX = "CLKA", CLKBMUX = "CLKB", GSR = "ENABLED";
-  parameter [319:0] ${times(64, (i) => `INITVAL_${i.toString(16).toUpperCase().padStart(2, '0')} = 0`).join(', ')};
+  parameter [319:0] ${INITIAL_VALUES.map((name) => `${name} = 0`).join(', ')};
   localparam WIDTH = DATA_WIDTH_A, LOW_BITS = WIDTH == 36 ? 5 : WIDTH == 18 ? 4 : WIDTH == 9 ? 3 : WIDTH / 2;
 
   reg [WIDTH-1:0] words [0:(16384 >> LOW_BITS) - 1];
-  integer i;
-  initial for (i = 0; i < 16384 >> LOW_BITS; i = i + 1) words[i] = 0;
+  // The initial values are rows of 20 bits, of which 18 count. Words narrower than 9 bits skip every ninth.
+  reg [64*320-1:0] rows;
+  integer i, k, at;
+  initial begin
+    rows = {${INITIAL_VALUES.toReversed().join(', ')}};
+    for (i = 0; i < 16384 >> LOW_BITS; i = i + 1) words[i] = 0;
+    if (rows != 0)
+      for (i = 0; i < 16384 >> LOW_BITS; i = i + 1)
+        for (k = 0; k < WIDTH; k = k + 1) begin
+          at = i * WIDTH + k;
+          if (WIDTH < 9) at = at + at / 8;
+          words[i][k] = rows[at / 18 * 20 + at % 18];
+        end
+  end
 
   wire [13:0] write_address = {${pins('ADA', 14)}}, read_address = {${pins('ADB', 14)}};
   wire [35:0] data = {${pins('DIB', 18)}, ${pins('DIA', 18)}};

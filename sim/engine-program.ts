@@ -9,7 +9,7 @@ import { N } from '../src/mlkem/params.ts';
 import type { Random } from './random.ts';
 import { Script } from './script.ts';
 
-export type Operation = Exclude<Command, 'load' | 'unload'>;
+export type Operation = Exclude<Command, 'load' | 'unload' | 'ntt2'>;
 
 const MODEL: Record<Operation, (a: Poly, b: Poly, dst: Poly) => Poly> = {
   ntt,
@@ -88,6 +88,11 @@ export class EngineProgram extends Script {
     const [first, second, old] = [a, b ?? a, dst].map((slot) => this.#slots[slot]?.poly);
     this.#slots[dst] = { poly: MODEL[operation](first!, second!, old!), origin: operation };
     return number;
+  }
+
+  transformBoth(a: number, b: number): number {
+    for (const slot of [a, b]) this.#slots[slot] = { poly: ntt(this.#slots[slot]!.poly), origin: 'ntt2' };
+    return this.#command('ntt2', undefined, a, b);
   }
 
   /** Compares with `reference` if there is one, and with the model otherwise. */

@@ -2,8 +2,8 @@
 import { COEFFICIENT_BITS } from '../hw-gen/arith/coefficient.ts';
 import type { EngineInterface } from '../hw-gen/block.ts';
 import { times } from '../hw-gen/hdl/logic.ts';
-import { COMMAND_NAMES, type Command } from '../hw-gen/ntt/commands.ts';
-import { productCycles } from '../hw-gen/ntt/timing.ts';
+import type { Command } from '../hw-gen/ntt/commands.ts';
+import { productCommands, productCycles } from '../hw-gen/ntt/timing.ts';
 import type { Poly } from '../src/mlkem/model/poly.ts';
 import { N, Q } from '../src/mlkem/params.ts';
 import { EngineProgram, OPERATIONS, commandTimes } from './engine-program.ts';
@@ -26,6 +26,7 @@ const single = (index: number, value: number): Poly => times(N, (i) => (i === in
 /** Any command, transfers included, from slots `a` and `b` to slot `dst`. */
 function issue(program: EngineProgram, random: Random, command: Command, dst: number, a: number, b: number): number {
   if (command === 'load') return program.load(dst, randomPoly(random));
+  if (command === 'ntt2') return program.transformBoth(a, b);
   return command === 'unload' ? program.unload(a) : program.run(command, dst, a, b);
 }
 
@@ -49,14 +50,15 @@ function edgeCase(name: string, slots: number, operands: (random: Random) => [Po
 }
 
 /** Each command in turn on the very cycle that `first` allows, using the slot that `first` writes. */
-function backToBackCase(first: Command): EngineCase {
+function backToBackCase(first: Command, commands: readonly Command[]): EngineCase {
   const write: EngineCase['write'] = (program, random) => {
     loadRandom(program, random, 2);
-    for (const second of COMMAND_NAMES) {
+    for (const second of commands) {
       issue(program, random, first, 1, 0, 1);
       const a = second === 'ntt' || second === 'intt' || second === 'unload' ? 1 : random(2);
       issue(program, random, second, second === 'load' ? 1 : 0, a, 1 - a);
       if (second !== 'unload') program.unload(second === 'load' ? 1 : 0);
+      if (second === 'ntt2') program.unload(1);
     }
   };
   return { name: `after-${first}`, write };
@@ -67,6 +69,7 @@ function resetCase(command: Command, { timing }: EngineInterface): EngineCase {
   const write: EngineCase['write'] = (program, random) => {
     loadRandom(program, random, 2);
     program.abandon(() => issue(program, random, command, 1, 0, 1), random(timing[command].done - 1));
+    if (command === 'ntt2') program.load(0, randomPoly(random));
     program.load(1, randomPoly(random));
     program.run('add', 1, 0, 1);
     program.unload(1);
@@ -74,13 +77,14 @@ function resetCase(command: Command, { timing }: EngineInterface): EngineCase {
   return { name: `reset-in-${command}`, write };
 }
 
-function randomCase(index: number, slots: number): EngineCase {
+function randomCase(index: number, slots: number, commands: readonly Command[]): EngineCase {
   const write: EngineCase['write'] = (program, random) => {
     const used = [...new Set(times(3, () => random(slots)))];
     program.stalls(pick(random, STALL_PERCENTAGES), pick(random, STALL_PERCENTAGES));
     for (const slot of used) program.load(slot, randomPoly(random));
     for (let i = 0; i < RANDOM_COMMANDS; i++) {
-      issue(program, random, pick(random, COMMAND_NAMES), pick(random, used), pick(random, used), pick(random, used));
+      const [command, a, b] = [pick(random, commands), pick(random, used), pick(random, used)];
+      if (command !== 'ntt2' || a !== b) issue(program, random, command, pick(random, used), a, b);
       if (random(3) === 0) program.idle(random(300));
     }
     for (const slot of used) program.unload(slot);
@@ -89,31 +93,31 @@ function randomCase(index: number, slots: number): EngineCase {
 }
 
 /** Times each command from an idle engine, and a product with its commands back to back. */
-function timingTrial({ geometry, timing }: EngineInterface, random: Random): Trial {
+function timingTrial({ geometry, commands, timing }: EngineInterface, random: Random): Trial {
   const program = new EngineProgram(geometry, random);
   loadRandom(program, random, 2);
-  const alone = COMMAND_NAMES.map((command) => {
+  const alone = commands.map((command) => {
     program.drain();
     program.idle(2);
     return issue(program, random, command, 0, 0, 1);
   });
   program.drain();
-  const start = program.run('ntt', 0, 0);
-  program.run('ntt', 1, 1);
-  program.run('basemul', 0, 0, 1);
-  const end = program.run('intt', 0, 0);
+  const product = productCommands(commands).map((command, i) => {
+    const slot = command === 'ntt' ? i : 0;
+    return issue(program, random, command, slot, slot, 1);
+  });
   program.unload(0);
 
   const judge = (log: string): Verdict => {
     const events = commandTimes(log);
     const span = (from: number, to: number): number => events[to]!.done - events[from]!.taken;
     const cycles = {
-      ...Object.fromEntries(COMMAND_NAMES.map((command, i) => [command, span(alone[i]!, alone[i]!)])),
-      product: span(start, end),
+      ...Object.fromEntries(commands.map((command, i) => [command, span(alone[i]!, alone[i]!)])),
+      product: span(product[0]!, product.at(-1)!),
     };
     const promised = {
-      ...Object.fromEntries(COMMAND_NAMES.map((command) => [command, timing[command].done])),
-      product: productCycles(timing),
+      ...Object.fromEntries(commands.map((command) => [command, timing[command].done])),
+      product: productCycles(commands, timing),
     };
     const broken = (Object.keys(promised) as (keyof typeof promised)[]).find((name) => cycles[name] !== promised[name]);
     return {
@@ -132,15 +136,15 @@ export function engineSuite(
   randomCases: number,
   references: readonly EngineCase[],
 ): Suite {
-  const { geometry } = face;
+  const { geometry, commands } = face;
   const { slots, beat } = geometry;
   const programs: EngineCase[] = [
     edgeCase('zeros', slots, () => [constant(0), constant(0)]),
     edgeCase('all-largest', slots, () => [constant(Q - 1), constant(Q - 1)]),
     edgeCase('first-coefficient', slots, () => [single(0, 1), constant(Q - 1)]),
     edgeCase('last-coefficient', slots, (random) => [single(N - 1, Q - 1), single(random(N), Q - 1)]),
-    ...COMMAND_NAMES.map(backToBackCase),
-    ...COMMAND_NAMES.map((command) => resetCase(command, face)),
+    ...commands.map((command) => backToBackCase(command, commands)),
+    ...commands.map((command) => resetCase(command, face)),
     {
       name: 'stalls',
       write: (program, random) => {
@@ -150,7 +154,7 @@ export function engineSuite(
         program.unload(1);
       },
     },
-    ...times(randomCases, (i) => randomCase(i, slots)),
+    ...times(randomCases, (i) => randomCase(i, slots, commands)),
     ...references,
   ];
   const asCase = ({ name, write }: EngineCase): Case => ({
@@ -162,7 +166,7 @@ export function engineSuite(
     },
   });
   const slotBits = Math.log2(slots);
-  const fields = { cmd_op: Math.log2(COMMAND_NAMES.length), cmd_dst: slotBits, cmd_a: slotBits, cmd_b: slotBits };
+  const fields = { cmd_op: Math.ceil(Math.log2(commands.length)), cmd_dst: slotBits, cmd_a: slotBits, cmd_b: slotBits };
   const settings = { BEAT_BITS: beat * COEFFICIENT_BITS, BEATS: N / beat };
   return {
     bench: 'engine_bench.v',

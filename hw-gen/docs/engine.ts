@@ -1,22 +1,22 @@
 /** The datasheet and example of the polynomial engine. */
 import { N, Q } from '../../src/mlkem/params.ts';
 import { COEFFICIENT_BITS } from '../arith/coefficient.ts';
-import { COMMANDS, COMMAND_NAMES } from '../ntt/commands.ts';
-import type { Geometry } from '../ntt/geometry.ts';
-import { type Timing, productCycles } from '../ntt/timing.ts';
+import type { EngineInterface } from '../block.ts';
+import { COMMANDS } from '../ntt/commands.ts';
+import { productCommands, productCycles } from '../ntt/timing.ts';
 import { markdownTable } from './markdown.ts';
 
-export function engineUsage({ slots, beat }: Geometry, timing: Timing): string {
-  const rows = COMMAND_NAMES.map((name, code) => [code, name, COMMANDS[name], timing[name].next, timing[name].done]);
+export function engineUsage({ geometry: { slots, beat }, commands, timing }: EngineInterface): string {
+  const rows = commands.map((name, code) => [code, name, COMMANDS[name], timing[name].next, timing[name].done]);
   return `## Commands and timing
 
-The engine holds ${slots} polynomials, in slots 0 to ${slots - 1}. Any of \`dst\`, \`a\` and \`b\` may be the same slot, and a command
+The engine holds ${slots} polynomials, in slots 0 to ${slots - 1}. Any of \`dst\`, \`a\` and \`b\` may be the same slot unless the table says otherwise, and a command
 ignores the fields that it does not use.
 
 ${markdownTable(['`cmd_op`', 'Name', 'Effect', 'Cycles to the next command', 'Cycles to `done`'], rows)}
 
 Give the next command as soon as \`cmd_ready\` is high: it always sees the results of those before it, even if their
-\`done\` has not come yet. A product (ntt, ntt, basemul, intt) then takes ${productCycles(timing)} cycles. The figures for load and unload are
+\`done\` has not come yet. A product (${productCommands(commands).join(', ')}) then takes ${productCycles(commands, timing)} cycles. The figures for load and unload are
 for streams that never stall, and both first wait for the \`done\` of all earlier commands. No time depends on the data.
 
 ## Data
@@ -28,12 +28,12 @@ a larger one makes the results that depend on it undefined. So is a slot that wa
 Commands and both streams follow AXI4-Stream's rules: a transfer happens on a clock edge where valid and ready are both
 high, and once valid is high it stays, with its data, until then. Every output comes straight from a register.
 
-Reset abandons the commands that are under way and leaves their \`dst\` undefined. It does not erase the other slots.
+Reset abandons the commands that are under way and leaves their results undefined. It does not erase the other slots.
 `;
 }
 
-export function engineExample({ beat }: Geometry): string {
-  const codes = COMMAND_NAMES.map((name, code) => `${name.toUpperCase()} = ${code}`).join(', ');
+export function engineExample({ geometry: { beat }, commands }: EngineInterface): string {
+  const codes = commands.map((name, code) => `${name.toUpperCase()} = ${code}`).join(', ');
   const field = `[${COEFFICIENT_BITS} * k +: ${COEFFICIENT_BITS}]`;
   return `  // Multiplies two random polynomials, and compares the result with the schoolbook product.
   localparam N = ${N}, Q = ${Q}, BEAT = ${beat};
@@ -55,8 +55,7 @@ export function engineExample({ beat }: Geometry): string {
     @(posedge clk) rst <= 0;
     command(LOAD, 0, 0, 0);
     command(LOAD, 1, 0, 0);
-    command(NTT, 0, 0, 0);
-    command(NTT, 1, 1, 0);
+    ${commands.includes('ntt2') ? 'command(NTT2, 0, 0, 1);' : 'command(NTT, 0, 0, 0);\n    command(NTT, 1, 1, 0);'}
     command(BASEMUL, 0, 0, 1);
     command(INTT, 0, 0, 0);
     command(UNLOAD, 0, 0, 0);

@@ -8,7 +8,15 @@ export const COMMANDS = {
   mac: 'dst = dst + MultiplyNTTs(a, b)',
   add: 'dst = a + b',
   sub: 'dst = a - b',
+  ntt2: 'a = NTT(a) and b = NTT(b), for two different slots',
 } as const;
 
 export type Command = keyof typeof COMMANDS;
 export const COMMAND_NAMES = Object.keys(COMMANDS) as Command[];
+
+/** With this many butterflies a layer is no longer than the pipeline, and ntt2 fills the gaps that ntt would leave. */
+const PAIRING_BUTTERFLIES = 8;
+
+export function commandsOf(butterflies: number): Command[] {
+  return COMMAND_NAMES.filter((command) => command !== 'ntt2' || butterflies >= PAIRING_BUTTERFLIES);
+}

@@ -8,7 +8,7 @@ import { Pipeline, type Pipelined, definePipeline } from '../hdl/pipeline.ts';
 import { BIT } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal } from '../hdl/signal.ts';
 import { ram } from '../primitives/ram.ts';
-import { COMMAND_NAMES } from './commands.ts';
+import type { Command } from './commands.ts';
 import { readExchange, writeExchange } from './exchange.ts';
 import type { Geometry } from './geometry.ts';
 import { schedule } from './schedule.ts';
@@ -43,7 +43,7 @@ function lane(arithmetic: Arithmetic): Pipelined<'a' | 'b' | 'w' | 'mix' | 'spli
   return definePipeline(spec, arithmetic, (pipe, inputs) => butterfly(pipe, arithmetic, inputs));
 }
 
-export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string, commands = COMMAND_NAMES): Engine {
+export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string, commands: readonly Command[]): Engine {
   const { prefix } = arithmetic;
   const { lanes, words, slots, beat } = geometry;
   const memory = ram(arithmetic, 2 * lanes * COEFFICIENT_BITS, (slots + 1) * words);
@@ -60,7 +60,7 @@ export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string, 
     name: prefix,
     doc,
     inputs: {
-      ...commandPorts(geometry),
+      ...commandPorts(geometry, passes),
       in_valid: [BIT, 'input stream: a beat is offered'],
       in_data: [wordOf(beat), beatDoc],
       out_ready: [BIT, 'output stream: a beat can be taken'],

@@ -24,7 +24,7 @@ export interface Pass {
   readonly kind: 'forward' | 'inverse' | 'twist' | 'multiply' | 'add' | 'sub' | 'load' | 'unload';
   /** The slots that it reads in turn for each word. */
   readonly reads: readonly Source[];
-  readonly writes: 'dst' | 'scratch';
+  readonly writes: Source;
   /** The layer whose twiddles it uses, by the index bit in which that layer's two inputs differ. */
   readonly layer?: number;
 }
@@ -60,6 +60,9 @@ const PROGRAMS: Record<Command, Pass[]> = {
   mac: [...multiplyInto('scratch'), { kind: 'add', reads: ['dst', 'scratch'], writes: 'dst' }],
   add: [{ kind: 'add', reads: ['a', 'b'], writes: 'dst' }],
   sub: [{ kind: 'sub', reads: ['a', 'b'], writes: 'dst' }],
+  ntt2: LAYERS.toReversed().flatMap((layer) =>
+    (['b', 'a'] as const).map((slot): Pass => ({ kind: 'forward', layer, reads: [slot], writes: slot })),
+  ),
 };
 
 export function isTransfer({ kind }: Pass): boolean {
@@ -100,24 +103,25 @@ function spacing(pass: Pass, next: Pass, geometry: Geometry, turnaround: number)
     geometry.words,
     (word) => own.indexOf(word) + writingPhase(pass) + turnaround - following.indexOf(word),
   );
-  return Math.max(own.length, ...waits);
+  return Math.max(...waits);
 }
 
 /** All passes, command after command. `turnaround` is the cycles from a read to the first read that sees its result. */
 export function schedule(geometry: Geometry, commands: readonly Command[], turnaround: number): TimedPass[] {
   // Transfers wait by themselves for the pipeline to empty.
   const openings = commands.map((command) => PROGRAMS[command][0]!).filter((pass) => !isTransfer(pass));
-  return commands.flatMap((command) =>
-    PROGRAMS[command].map((pass, i, passes) => {
+  return commands.flatMap((command) => {
+    const passes = PROGRAMS[command];
+    const distance = command === 'ntt2' ? 2 : 1;
+    const starts = [0];
+    return passes.map((pass, i) => {
+      const after = (earlier: number, next: Pass): number =>
+        earlier < 0 ? 0 : starts[earlier]! + spacing(passes[earlier]!, next, geometry, turnaround);
       const next = passes[i + 1];
       // Taking a command costs one cycle, which counts towards the wait.
-      const length = next
-        ? spacing(pass, next, geometry, turnaround)
-        : Math.max(
-            geometry.words * pass.reads.length,
-            ...openings.map((first) => spacing(pass, first, geometry, turnaround) - 1),
-          );
-      return { ...pass, command, final: !next, length };
-    }),
-  );
+      const waits = next ? [after(i + 1 - distance, next)] : openings.map((first) => after(i, first) - 1);
+      starts.push(Math.max(starts[i]! + geometry.words * pass.reads.length, ...waits));
+      return { ...pass, command, final: !next, length: starts[i + 1]! - starts[i]! };
+    });
+  });
 }

@@ -3,16 +3,18 @@ import { all, firstOf, next, pack, select, times } from '../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../hdl/module.ts';
 import { BIT, type Range, below, bits, widthOf } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
-import { COMMAND_NAMES } from './commands.ts';
 import type { Geometry } from './geometry.ts';
 import { type Pass, SOURCES, type TimedPass, isLayer, isTransfer, pivotOf, writingPhase } from './schedule.ts';
 
-export function commandPorts({
-  slots,
-}: Geometry): Record<'cmd_valid' | 'cmd_op' | 'cmd_dst' | 'cmd_a' | 'cmd_b', [Range, string]> {
+/** An engine has the first few of the commands, so their codes are the same in all. */
+export function commandPorts(
+  { slots }: Geometry,
+  passes: readonly TimedPass[],
+): Record<'cmd_valid' | 'cmd_op' | 'cmd_dst' | 'cmd_a' | 'cmd_b', [Range, string]> {
+  const commands = [...new Set(passes.map(({ command }) => command))];
   return {
     cmd_valid: [BIT, 'a command is offered'],
-    cmd_op: [below(COMMAND_NAMES.length), COMMAND_NAMES.map((name, code) => `${code} ${name}`).join(', ')],
+    cmd_op: [below(commands.length), commands.map((name, code) => `${code} ${name}`).join(', ')],
     cmd_dst: [below(slots), 'the slot of the result'],
     cmd_a: [below(slots), 'the slot of the first operand'],
     cmd_b: [below(slots), 'the slot of the second operand'],
@@ -90,7 +92,7 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
           `${i} ${pass.command}/${pass.kind}${isLayer(pass) ? pass.layer : ''}${isTransfer(pass) ? '' : ` (${pass.length})`}`,
       )
       .join(', ')}.`,
-    inputs: { ...commandPorts(geometry), transferred: [BIT, 'the load or unload has ended'] },
+    inputs: { ...commandPorts(geometry, passes), transferred: [BIT, 'the load or unload has ended'] },
     outputs: OUTPUTS,
   } as const;
   const laneLayer = ({ layer = Infinity }: Pass): number => (layer <= laneBits ? 1 << (layer - 1) : 0);
@@ -104,18 +106,8 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
     const [dst, a, b] = Object.entries({ dst: cmd_dst, a: cmd_a, b: cmd_b }).map(([name, slot]) =>
       m.register(name, slot, { enable: ready }),
     );
-    const firstPass = m.wire(
-      'first_pass',
-      table(
-        cmd_op,
-        COMMAND_NAMES.map((name) =>
-          Math.max(
-            0,
-            passes.findIndex(({ command }) => command === name),
-          ),
-        ),
-      ),
-    );
+    const firstPasses = passes.flatMap(({ command }, i) => (command === passes[i - 1]?.command ? [] : [i]));
+    const firstPass = m.wire('first_pass', table(cmd_op, firstPasses));
     m.update(pass, mux(ready, firstPass, next(pass)), { enable: ready.or(last) });
     m.update(count, mux(ready.or(last), 0, next(count)));
 
@@ -173,20 +165,14 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
       ],
       1,
     );
+    const slotOf = (name: Signal): Signal => select(name, [a!, b!, dst!, slots]);
     const swap = m.wire('swap', all(reading, swaps, odd.not()));
     return {
       cmd_ready: ready,
       load,
       unload,
-      read_slot: m.register('read_slot', select(source, [a!, b!, dst!, slots])),
-      write_slot: m.register(
-        'write_slot',
-        mux(
-          decode('to_scratch', ({ writes }) => writes === 'scratch'),
-          slots,
-          dst!,
-        ),
-      ),
+      read_slot: m.register('read_slot', slotOf(source)),
+      write_slot: m.register('write_slot', slotOf(decode('target', ({ writes }) => SOURCES.indexOf(writes)))),
       ...addresses(m, geometry, decode, step, fourReads, twiddleLayer.equals(0).not()),
       write: m.register(
         'write',

@@ -37,7 +37,12 @@ export function timingOf(
   return Object.fromEntries(passes.map(({ command }) => [command, timing(command)])) as Timing;
 }
 
-/** Two forward transforms, the base-case multiplication and one inverse transform, back to back. */
-export function productCycles(timing: Timing): number {
-  return 2 * timing.ntt.next + timing.basemul.next + timing.intt.done;
+/** Two forward transforms, the base-case multiplication and one inverse transform. */
+export function productCommands(commands: readonly Command[]): Command[] {
+  return [...(commands.includes('ntt2') ? (['ntt2'] as const) : (['ntt', 'ntt'] as const)), 'basemul', 'intt'];
+}
+
+/** With the commands back to back. */
+export function productCycles(commands: readonly Command[], timing: Timing): number {
+  return productCommands(commands).reduce((sum, command) => sum + timing[command][command === 'intt' ? 'done' : 'next'], 0);
 }

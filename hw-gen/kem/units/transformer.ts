@@ -1,7 +1,7 @@
 /** An NTT engine as a unit: one instruction loads a polynomial and transforms it, and another unloads it. */
 import { firstOf } from '../../hdl/logic.ts';
 import { type Module, defineModule } from '../../hdl/module.ts';
-import { BIT, below } from '../../hdl/range.ts';
+import { BIT } from '../../hdl/range.ts';
 import { signal } from '../../hdl/signal.ts';
 import { COMMAND_NAMES, type Command } from '../../ntt/commands.ts';
 import { Held, type UnitContext, type UnitInput, beatPort, between, unitPorts } from './unit.ts';
@@ -44,7 +44,7 @@ export function transformer(
           [inverse, code('intt')],
         ],
         code('ntt'),
-      ).assume(below(COMMAND_NAMES.length)),
+      ),
       cmd_dst: zero,
       cmd_a: zero,
       cmd_b: zero,
