@@ -1,5 +1,5 @@
 /** One run of nextpnr, cached by content. */
-import { copyFile, readFile, rm } from 'node:fs/promises';
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { Failure } from '../src/errors.ts';
 import { type Progress, onFreeCore } from '../tools/jobs.ts';
@@ -7,7 +7,8 @@ import { ToolFailure } from '../tools/run.ts';
 import { type Tool, describeVersion, runTool } from '../tools/toolchain.ts';
 import { contentHash, ensureFolder, workspacePath } from '../tools/workspace.ts';
 import { type PathPoint, type Segment, criticalPath } from './critical-path.ts';
-import { isFlipFlop } from './netlist.ts';
+import { floorplan } from './floorplan.ts';
+import { isFlipFlop, withSites } from './netlist.ts';
 import type { Synthesis } from './synthesis.ts';
 import { WRAPPER } from './wrapper.ts';
 
@@ -80,7 +81,8 @@ export async function placeAndRoute(
   seed: number,
   { nextpnr, timeoutSeconds, progress }: RouteOptions,
 ): Promise<Routed> {
-  const { top, target } = synthesis;
+  const { top, target, netlist } = synthesis;
+  const sites = target.logicRows ? floorplan(netlist[top]!, target.logicRows) : {};
   const args = [
     ...target.nextpnrArgs,
     '--json',
@@ -93,15 +95,17 @@ export async function placeAndRoute(
     `${GOAL_MHZ}`,
     '--timing-allow-fail',
   ];
-  const name = `${top}-${target.name}-seed${seed}-${contentHash([basename(synthesis.folder), args, describeVersion(nextpnr)])}`;
+  const name = `${top}-${target.name}-seed${seed}-${contentHash([basename(synthesis.folder), args, sites, describeVersion(nextpnr)])}`;
   const folder = await ensureFolder(workspacePath('pnr', name), (draft) =>
     onFreeCore(async () => {
       progress(`Placing and routing ${top} on ${target.name}, seed ${seed}`);
-      await copyFile(join(synthesis.folder, 'netlist.json'), join(draft, 'netlist.json'));
+      await writeFile(join(draft, 'netlist.json'), withSites(netlist, top, sites));
       const log = workspacePath('logs', `${name}.log`);
-      await runTool(nextpnr, args, { cwd: draft, timeoutSeconds, log }).catch((error: unknown) =>
-        explainOverflow(synthesis, error),
-      );
+      let minutes = 0;
+      const heartbeat = setInterval(() => progress(`Seed ${seed} is still running after ${++minutes} min`), 60_000);
+      await runTool(nextpnr, args, { cwd: draft, timeoutSeconds, log })
+        .catch((error: unknown) => explainOverflow(synthesis, error))
+        .finally(() => clearInterval(heartbeat));
       await rm(join(draft, 'netlist.json'));
     }),
   );

@@ -214,7 +214,7 @@ class BodyWriter {
         return this.#assign(statement.net, statement.value);
       case 'declare':
         if (!this.#isPort(statement.net))
-          this.#declare(statement.net, `${statement.keep ? '(* keep *) ' : ''}${statement.as}`);
+          this.#declare(statement.net, `${statement.attribute ? `(* ${statement.attribute} *) ` : ''}${statement.as}`);
         return;
       case 'update':
         return this.#update(statement);

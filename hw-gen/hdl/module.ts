@@ -2,6 +2,9 @@
 import { BIT, type Range, below, bits, spanning, widthOf } from './range.ts';
 import { HdlError, Signal, requireWithin } from './signal.ts';
 
+/** Marks registers whose bits of one number should lie together on the chip, and apart from the others. */
+export const SLICED_ATTRIBUTE = 'kemforge_sliced';
+
 export interface Port {
   readonly name: string;
   readonly range: Range;
@@ -44,7 +47,7 @@ export interface Cell {
 export type Statement =
   | { readonly kind: 'comment'; readonly text: string }
   | { readonly kind: 'wire' | 'assign'; readonly net: Signal; readonly value: Signal }
-  | { readonly kind: 'declare'; readonly net: Signal; readonly as: 'wire' | 'reg'; readonly keep?: boolean }
+  | { readonly kind: 'declare'; readonly net: Signal; readonly as: 'wire' | 'reg'; readonly attribute?: string }
   | ({ readonly kind: 'update'; readonly net: Signal; readonly value: Signal } & RegisterOptions)
   | ({ readonly kind: 'memory'; readonly name: string; readonly net: Signal } & MemoryOptions)
   | {
@@ -133,15 +136,19 @@ export class Body {
     if (value.value !== undefined && BigInt(options.reset ?? value.value) === value.value) return value;
     const reset = BigInt(options.reset ?? value.range.min);
     const { min, max } = value.range;
-    const net = this.state(name, { min: reset < min ? reset : min, max: reset > max ? reset : max }, options.keep);
+    const net = this.state(
+      name,
+      { min: reset < min ? reset : min, max: reset > max ? reset : max },
+      options.keep ? 'keep' : undefined,
+    );
     this.update(net, value, options);
     return net;
   }
 
   /** A register whose next value may depend on itself. Give that with `update`. */
-  state(name: string, values: Range, keep?: boolean): Signal {
+  state(name: string, values: Range, attribute?: string): Signal {
     const net = this.net(name, values);
-    this.statements.push({ kind: 'declare', net, as: 'reg', keep });
+    this.statements.push({ kind: 'declare', net, as: 'reg', attribute });
     this.#pending.add(name);
     return net;
   }

@@ -6,7 +6,7 @@
  * while the next permutation runs.
  */
 import { all, any, firstOf, isOneOf, next, pack, rotateLeft, select, times } from '../hdl/logic.ts';
-import { type Body, defineModule } from '../hdl/module.ts';
+import { type Body, SLICED_ATTRIBUTE, defineModule } from '../hdl/module.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
 import { MAX_RATE } from './modes.ts';
@@ -115,7 +115,7 @@ export function wideState(prefix: string): KeccakState {
     const target = m.register('target', index);
     const addend = m.register('addend', data, { enable: absorb });
     m.update(copying, emit.or(refresh), { reset: 0 });
-    const copy = times(RATE_LANES, (i) => m.state(`copy${i}`, LANE));
+    const copy = times(RATE_LANES, (i) => m.state(`copy${i}`, LANE, SLICED_ATTRIBUTE));
     const chosen = m.wire('chosen', select(position, copy));
 
     m.comment('Stage 2: change the state.');
@@ -130,7 +130,7 @@ export function wideState(prefix: string): KeccakState {
       ),
     );
     const capture = m.register('capture', copying, { reset: 0 });
-    const lanes = times(LANES, (i) => m.state(`lane${i}`, LANE));
+    const lanes = times(LANES, (i) => m.state(`lane${i}`, LANE, SLICED_ATTRIBUTE));
     permuteAndMix(thetaAndRho(m, prefix, lanes, run)).forEach((mixed, i) => {
       const terms = [mixed, ...(i < RATE_LANES ? [word] : []), ...(i === 0 ? [spread(constant)] : [])];
       m.update(lanes[i]!, parity(terms), { enable: enables.bit(Math.min(i, RATE_LANES)) });

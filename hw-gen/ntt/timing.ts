@@ -44,5 +44,8 @@ export function productCommands(commands: readonly Command[]): Command[] {
 
 /** With the commands back to back. */
 export function productCycles(commands: readonly Command[], timing: Timing): number {
-  return productCommands(commands).reduce((sum, command) => sum + timing[command][command === 'intt' ? 'done' : 'next'], 0);
+  return productCommands(commands).reduce(
+    (sum, command) => sum + timing[command][command === 'intt' ? 'done' : 'next'],
+    0,
+  );
 }

@@ -12,7 +12,7 @@ module kf_mlkem_small_ntt_sequencer (
   input  wire         clk,            // clock, rising edge
   input  wire         rst,            // synchronous reset, active high
   input  wire         cmd_valid,      // a command is offered
-  input  wire [2:0]   cmd_op,         // 0 load, 1 unload, 2 ntt, 3 intt, 4 basemul, 5 mac, 6 add, 7 sub
+  input  wire [1:0]   cmd_op,         // 0 load, 1 unload, 2 ntt, 3 intt
   input  wire         cmd_dst,        // the slot of the result
   input  wire         cmd_a,          // the slot of the first operand
   input  wire         cmd_b,          // the slot of the second operand
@@ -46,10 +46,8 @@ module kf_mlkem_small_ntt_sequencer (
   always @(posedge clk) if (cmd_ready) dst <= cmd_dst;
   reg [3:0] first_pass;  // [0, 9]
   always @* (* rom_style = "logic" *) case (cmd_op)
-    3'd1: first_pass = 4'd1;
-    3'd2: first_pass = 4'd2;
-    3'd3: first_pass = 4'd9;
-    default: first_pass = 4'd0;
+    2'd0: first_pass = 4'd0; 2'd1: first_pass = 4'd1; 2'd2: first_pass = 4'd2;
+    default: first_pass = 4'd9;
   endcase
   always @(posedge clk) if (cmd_ready | last) pass <= cmd_ready ? first_pass : (pass + 4'd1);
   always @(posedge clk) count <= (cmd_ready | last) ? 7'd0 : (count + 7'd1);

@@ -43,7 +43,7 @@ module kf_mlkem_small_transformer (
     else loading <= loads | (loading & ~engine_done);
   kf_mlkem_small_ntt engine (
     .clk(clk), .rst(rst), .cmd_valid(offer),
-    .cmd_op(offer_load ? 3'd0 : action_is_unload ? 3'd1 : action_is_intt ? 3'd3 : 3'd2),
+    .cmd_op(offer_load ? 2'd0 : action_is_unload ? 2'd1 : action_is_intt ? 2'd3 : 2'd2),
     .cmd_dst(1'b0), .cmd_a(1'b0), .cmd_b(1'b0), .in_valid(in_valid), .in_data(in_data),
     .out_ready(1'b1), .cmd_ready(engine_cmd_ready), .done(engine_done), .in_ready(engine_in_ready),
     .out_valid(engine_out_valid), .out_data(engine_out_data), .out_last(engine_out_last)

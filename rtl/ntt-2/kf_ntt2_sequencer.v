@@ -183,14 +183,14 @@ module kf_ntt2_sequencer (
   wire swap = reading & swaps & ~step[0];
   always @(posedge clk)
     read_slot <= source[1] ? (source[0] ? 3'd4 : {1'b0, dst}) : source[0] ? {1'b0, b} : {1'b0, a};
-  reg to_scratch;
-  reg to_scratch_table;
+  reg [1:0] target;  // [2, 3]
+  reg [1:0] target_table;  // [2, 3]
   always @* (* rom_style = "logic" *) case (pass)
-    5'd16, 5'd18, 5'd19: to_scratch_table = 1'b1;
-    default: to_scratch_table = 1'b0;
+    5'd16, 5'd18, 5'd19: target_table = 2'd3;
+    default: target_table = 2'd2;
   endcase
-  always @(posedge clk) to_scratch <= to_scratch_table;
-  always @(posedge clk) write_slot <= to_scratch ? 3'd4 : {1'b0, dst};
+  always @(posedge clk) target <= target_table;
+  always @(posedge clk) write_slot <= target[0] ? 3'd4 : {1'b0, dst};
   reg under_pivot0;
   reg under_pivot0_table;
   always @* (* rom_style = "logic" *) case (pass)
@@ -271,6 +271,8 @@ module kf_ntt2_sequencer (
   always @(posedge clk) negate <= twist;
   always @(posedge clk) dot <= four_reads;
   always @(posedge clk) twiddle_layer <= twiddle_lanes;
+
+  wire unused = &{1'b0, target[1]};
 endmodule
 
 `default_nettype wire

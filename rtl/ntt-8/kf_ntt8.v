@@ -12,7 +12,7 @@ module kf_ntt8 (
   input  wire         clk,        // clock, rising edge
   input  wire         rst,        // synchronous reset, active high
   input  wire         cmd_valid,  // a command is offered
-  input  wire [2:0]   cmd_op,     // 0 load, 1 unload, 2 ntt, 3 intt, 4 basemul, 5 mac, 6 add, 7 sub
+  input  wire [3:0]   cmd_op,     // 0 load, 1 unload, 2 ntt, 3 intt, 4 basemul, 5 mac, 6 add, 7 sub, 8 ntt2
   input  wire [1:0]   cmd_dst,    // the slot of the result
   input  wire [1:0]   cmd_a,      // the slot of the first operand
   input  wire [1:0]   cmd_b,      // the slot of the second operand

@@ -27,7 +27,10 @@ describe('public vectors', () => {
   needsVectors();
   test.each(['keccak-small', 'keccak-fast'])('%s passes CAVP and the Keccak team’s answers', async (design) => {
     const names = ['SHA3_256', 'SHA3_512', 'SHAKE128', 'SHAKE256'].map((name) => `${name}ShortMsg.rsp`);
-    const vectors = await readVectors([...names, 'keccak-kats.json'].map((name) => vectorPath(`mlkem/sha3/${name}`)), 'hash');
+    const vectors = await readVectors(
+      [...names, 'keccak-kats.json'].map((name) => vectorPath(`mlkem/sha3/${name}`)),
+      'hash',
+    );
     expect(vectors.hash).toHaveLength(136 + 72 + 336 + 272 + 64);
     await expectToPass(generate(design), 'verilator', { vectors });
   });
@@ -35,8 +38,13 @@ describe('public vectors', () => {
 
 describe('CAVP files', () => {
   test('take their function from a comment, and 00 for the empty message', async () => {
-    const { hash } = await read('a.rsp', '\uFEFF#  "SHAKE128 ShortMsg"\r\n[Outputlen = 16]\r\n\r\nLen = 0\r\nMsg = 00\r\nOutput = 7F9C\r\n');
-    expect(hash).toEqual([{ name: 'a/line-6', mode: 'SHAKE128', message: new Uint8Array(), digest: Buffer.from('7f9c', 'hex') }]);
+    const { hash } = await read(
+      'a.rsp',
+      '\uFEFF#  "SHAKE128 ShortMsg"\r\n[Outputlen = 16]\r\n\r\nLen = 0\r\nMsg = 00\r\nOutput = 7F9C\r\n',
+    );
+    expect(hash).toEqual([
+      { name: 'a/line-6', mode: 'SHAKE128', message: new Uint8Array(), digest: Buffer.from('7f9c', 'hex') },
+    ]);
   });
 
   test.each([

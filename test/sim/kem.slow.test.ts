@@ -20,7 +20,10 @@ describe('public vectors', () => {
     ['mlkem-fast', 'generic', 100],
     ['mlkem-small', 'ice40', 4],
   ] as const)('%s passes all of them', async (design, family, randomCases) => {
-    const vectors = await readVectors(FILES.map((path) => vectorPath(`mlkem/${path}`)), 'kem');
+    const vectors = await readVectors(
+      FILES.map((path) => vectorPath(`mlkem/${path}`)),
+      'kem',
+    );
     expect(vectors.kem).toHaveLength(180 + 240 + 42 + 9 + 6);
     await expectToPass(generate(design, { family }), 'verilator', { vectors, randomCases });
   });
@@ -32,7 +35,14 @@ test('mlkem-small gives no X, in Icarus', async () => {
 
 test.each<ConfigInput>([
   { generator: 'mlkem', butterflies: 8, engines: 1, sets: ['ML-KEM-768'], pipeline: 'deep', reduction: 'table' },
-  { generator: 'mlkem', butterflies: 2, engines: 3, sets: ['ML-KEM-1024'], operations: ['keygen', 'decaps'], multiplier: 'lut' },
+  {
+    generator: 'mlkem',
+    butterflies: 2,
+    engines: 3,
+    sets: ['ML-KEM-1024'],
+    operations: ['keygen', 'decaps'],
+    multiplier: 'lut',
+  },
   { generator: 'mlkem', slices: 4, butterflies: 2, engines: 2, sets: ['ML-KEM-512'], operations: ['keygen'] },
 ])('%j passes every case', async (config) => {
   expect((await expectToPass(generate(config), 'verilator')).simulators[0]!.notRun).toEqual([]);

@@ -47,13 +47,23 @@ describe('a fault in the Verilog is caught', () => {
   });
 
   test('a secret that zeroize misses', async () => {
-    const core = broken(only('encaps'), '_writer', 'write <= step', 'write <= step & (source_is_input | source_is_sponge | source_is_encoder | block < 12)');
+    const core = broken(
+      only('encaps'),
+      '_writer',
+      'write <= step',
+      'write <= step & (source_is_input | source_is_sponge | source_is_encoder | block < 12)',
+    );
     const { failures } = await simulate(core, 'icarus', { only: 'zeroize' });
     expect(failures[0]?.message).toMatch(/^after zeroize, the state core\.store\d\[\d+\]/);
   });
 
   test('data on the output while it is not valid', async () => {
-    const core = broken(only('encaps'), '', /out_data <= reader_to_output \?/, 'out_data <= reader_to_output | reader_to_decoder ?');
+    const core = broken(
+      only('encaps'),
+      '',
+      /out_data <= reader_to_output \?/,
+      'out_data <= reader_to_output | reader_to_decoder ?',
+    );
     const { failures } = await simulate(core, 'icarus', { only: 'sample' });
     expect(failures[0]?.message).toContain('out_data is not zero');
   });
@@ -76,7 +86,10 @@ describe('vector files', () => {
   });
 
   test('that hold nothing for the core are refused', async () => {
-    const vectors = await read('a.json', acvp({ ek: zeros(800), testPassed: true }, { function: 'encapsulationKeyCheck' }));
+    const vectors = await read(
+      'a.json',
+      acvp({ ek: zeros(800), testPassed: true }, { function: 'encapsulationKeyCheck' }),
+    );
     const core = generate({ generator: 'mlkem', operations: ['keygen'] });
     await expect(simulate(core, 'icarus', { vectors })).rejects.toThrow('no vector is for a set and an operation');
   });

@@ -6,7 +6,7 @@ module kf_ntt8_example;
   reg  clk = 0;
   reg  rst = 1;
   reg  cmd_valid = 0;
-  reg  [2:0] cmd_op = 0;
+  reg  [3:0] cmd_op = 0;
   reg  [1:0] cmd_dst = 0;
   reg  [1:0] cmd_a = 0;
   reg  [1:0] cmd_b = 0;
@@ -43,7 +43,7 @@ module kf_ntt8_example;
 
   // Multiplies two random polynomials, and compares the result with the schoolbook product.
   localparam N = 256, Q = 3329, BEAT = 1;
-  localparam LOAD = 0, UNLOAD = 1, NTT = 2, INTT = 3, BASEMUL = 4, MAC = 5, ADD = 6, SUB = 7;
+  localparam LOAD = 0, UNLOAD = 1, NTT = 2, INTT = 3, BASEMUL = 4, MAC = 5, ADD = 6, SUB = 7, NTT2 = 8;
 
   integer operands [0:2*N-1];
   integer expected [0:N-1];
@@ -61,8 +61,7 @@ module kf_ntt8_example;
     @(posedge clk) rst <= 0;
     command(LOAD, 0, 0, 0);
     command(LOAD, 1, 0, 0);
-    command(NTT, 0, 0, 0);
-    command(NTT, 1, 1, 0);
+    command(NTT2, 0, 0, 1);
     command(BASEMUL, 0, 0, 1);
     command(INTT, 0, 0, 0);
     command(UNLOAD, 0, 0, 0);

@@ -1,0 +1,57 @@
+/** Routes the published designs and checks their bars. */
+import { Command } from 'commander';
+import { progress } from '../cli/output.ts';
+import { coreFor, findDesign } from '../flow/design.ts';
+import { measureCore } from '../flow/measure.ts';
+import { findTarget } from '../fpga/targets.ts';
+import { readText, writeAtomically } from '../src/files.ts';
+import { PUBLISHED, judge } from './fpga-bars.ts';
+import { type Result, resultTables } from './fpga-tables.ts';
+
+const [DATA, PAGE] = ['docs/fpga-results.json', 'docs/results.md'];
+
+async function publish(fresh: readonly Result[]): Promise<void> {
+  const { results: old } = JSON.parse(await readText(DATA)) as { results: Result[] };
+  const results = PUBLISHED.flatMap(
+    ({ design, target }) => [...fresh, ...old].find((each) => each.design === design && each.target === target) ?? [],
+  );
+  const tables = resultTables(results);
+  const page = (await readText(PAGE)).replaceAll(
+    /<!-- (\w+) -->.*?<!-- end -->/gs,
+    (_, name: string) => `<!-- ${name} -->\n${tables[name]}\n<!-- end -->`,
+  );
+  await writeAtomically(DATA, `${JSON.stringify({ version: 1, results }, null, 1)}\n`);
+  await writeAtomically(PAGE, page);
+}
+
+const command = new Command('npm run bench:fpga --')
+  .argument('[designs...]', 'each a design, or DESIGN@TARGET (default: all)')
+  .option('--publish', `rewrite ${DATA} and the tables of ${PAGE}`)
+  .parse();
+const named = (name: string) => (entry: (typeof PUBLISHED)[number]) =>
+  [entry.design, `${entry.design}@${entry.target}`].includes(name);
+const unknown = command.args.find((name) => !PUBLISHED.some(named(name)));
+if (unknown) command.error(`error: "${unknown}" is not among the published designs`, { exitCode: 2 });
+
+const chosen = PUBLISHED.filter(
+  (entry) => command.args.length === 0 || command.args.some((name) => named(name)(entry)),
+);
+const results = await Promise.all(
+  chosen.map(async (entry): Promise<Result> => {
+    const target = findTarget(entry.target);
+    const core = coreFor(await findDesign(entry.design), target);
+    const result = {
+      design: entry.design,
+      ...(await measureCore(core, { target, seeds: 3, timeoutSeconds: 3600, progress })),
+    };
+    console.log(
+      `${entry.design} on ${entry.target}: ${result.luts} LUT4, ${result.fmaxMHz} MHz, ${result.microseconds} µs`,
+    );
+    for (const { met, text } of judge(entry, result)) {
+      console.log(`  ${met ? 'met' : 'MISSED'}: ${text}`);
+      if (!met) process.exitCode = 1;
+    }
+    return result;
+  }),
+);
+if (command.opts()['publish']) await publish(results);
