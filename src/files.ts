@@ -36,11 +36,19 @@ export function validate<Schema extends z.ZodType>(source: string, data: unknown
   throw new UsageError(`${source}: ${faults.join('; ')}`);
 }
 
+/** V8 places a fault by its position or by quoting the text around it. That text may be a secret key. */
+function describeJsonFault(text: string, { message }: Error): string {
+  const lineOf = (position: number): number => text.slice(0, position).split('\n').length;
+  const excerpt = /"(.*)"(?:\.\.\.)? is not valid JSON$/s.exec(message.replace(/^Unexpected token '.'/s, ''))?.[1];
+  if (excerpt !== undefined) return `unexpected text near line ${lineOf(text.indexOf(excerpt) + excerpt.length / 2)}`;
+  return message.replace(/at position (\d+).*/, (_, position: string) => `on line ${lineOf(Number(position))}`);
+}
+
 export function parseJson(source: string, text: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new UsageError(`${source} is not valid JSON: ${(error as Error).message}`);
+    throw new UsageError(`${source} is not valid JSON: ${describeJsonFault(text, error as Error)}`);
   }
 }
 
