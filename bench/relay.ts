@@ -9,7 +9,14 @@ import { relayProcess } from './relay-process.ts';
 const [WARM_UP, EXCHANGES] = [2000, 10_000];
 const EXCHANGE_BAR = 2500;
 const AT_ONCE = 1000;
-const ECHO_MB = 50;
+/** Megabytes in all, and the streams that share them. The first row only warms up. */
+const ECHOES = [
+  [20, 1],
+  [4, 1],
+  [40, 1],
+  [400, 1],
+  [40, 1000],
+] as const;
 
 const relays = await Promise.all([relayProcess(), relayProcess(), relayProcess()]);
 const path = relays.map((relay) => relay.descriptor);
@@ -37,16 +44,42 @@ async function seconds(work: () => Promise<unknown>): Promise<number> {
   return (performance.now() - start) / 1000;
 }
 
+async function cpuSeconds(): Promise<number> {
+  const { user, system } = process.cpuUsage();
+  const usages = await Promise.all(relays.map((relay) => relay.usage()));
+  return usages.reduce((sum, usage) => sum + usage.cpuSeconds, (user + system) / 1e6);
+}
+
 const client = new Client();
+const circuit = await client.build(path);
+const echoes = [];
+for (const [megabytes, count] of ECHOES) {
+  const data = randomBytes((megabytes * 1e6) / count);
+  const streams = await Promise.all(times(count, () => circuit.connect(ECHO.host, ECHO.port)));
+  const before = await cpuSeconds();
+  const wall = await seconds(() => Promise.all(streams.map((stream) => echoThrough(stream, data))));
+  const cpu = (await cpuSeconds()) - before;
+  const peaks = await Promise.all(relays.map(async (relay) => (await relay.usage()).peakMiB));
+  echoes.push([
+    megabytes,
+    count,
+    ...[megabytes / wall, (1000 * cpu) / megabytes, Math.max(...peaks)].map((x) => x.toFixed(1)),
+  ]);
+}
+const head = [
+  'MB through three hops and back',
+  'Streams',
+  'MB/s',
+  'CPU ms per MB, all four processes',
+  "A relay's peak, MiB",
+];
+console.log(table(head, echoes.slice(1)));
+
 let built = 0;
 const burst = await seconds(() => Promise.allSettled(times(AT_ONCE, () => client.build(path).then(() => built++))));
 console.log(
   `${built} of ${AT_ONCE} three-hop ML-KEM-768 circuits started at once were built, in ${burst.toFixed(2)} s`,
 );
-
-const [stream, data] = [await (await client.build(path)).connect(ECHO.host, ECHO.port), randomBytes(ECHO_MB * 1e6)];
-const speed = ECHO_MB / (await seconds(() => echoThrough(stream, data)));
-console.log(`One stream through three hops and back: ${speed.toFixed(1)} MB/s each way`);
 await client.close();
 
 const rates: Record<string, number> = { 'ntor v3': await exchangeRate({ policy: 'classical' }, 64) };

@@ -43,6 +43,7 @@ export class Reassembly {
 
 /** The cells that carry `message`: one of `command`, then continuations if it overruns that. */
 export function fragment(circuitId: number, command: number, message: Buffer): Cell[] {
+  if (message.length <= BODY_LENGTH) return [{ circuitId, command, body: message }];
   const cells: Cell[] = [{ circuitId, command, body: message.subarray(0, BODY_LENGTH) }];
   for (let start = BODY_LENGTH; start < message.length; start += BODY_LENGTH) {
     cells.push({ circuitId, command: Command.CONTINUATION, body: message.subarray(start, start + BODY_LENGTH) });

@@ -1,42 +1,53 @@
 /** Tor's "tor1" relay cryptography, for either layout. */
-import { type Cipher, createCipheriv, createHash, type Hash, timingSafeEqual } from 'node:crypto';
+import { createHash, type Hash } from 'node:crypto';
+import { BODY_LENGTH } from './cell.ts';
+import { Keystream } from './keystream.ts';
 import type { Layout } from './relay-message.ts';
 
-const ZERO_COUNTER = new Uint8Array(16);
+/** 20 bytes, as a Latin-1 string: a Buffer for each would double what the hash costs. */
+export type Digest = string;
+
+const unsealed = new Uint8Array(BODY_LENGTH);
+const digestOf = (hash: Hash): Digest => hash.copy().digest('binary');
 
 /** One direction of one hop: an AES-128-CTR stream and a running SHA-1, neither of which is ever reset. */
 export class OnionLayer {
   readonly #layout: Layout;
-  readonly #cipher: Cipher;
+  readonly #keystream: Keystream;
   #hash: Hash;
 
   constructor(layout: Layout, digestSeed: Uint8Array, key: Uint8Array) {
     this.#layout = layout;
-    this.#cipher = createCipheriv('aes-128-ctr', key, ZERO_COUNTER);
+    this.#keystream = new Keystream(key);
     this.#hash = createHash('sha1').update(digestSeed);
   }
 
   /** Adds or removes this layer. */
   crypt(body: Buffer): Buffer {
-    return this.#cipher.update(body);
+    return this.#keystream.crypt(body);
   }
 
   /** Fills in the digest field of a cell that starts here. Returns the whole digest, which a SENDME will quote. */
-  seal(body: Buffer): Buffer {
+  seal(body: Buffer): Digest {
     const { start, end } = this.#layout.digest;
-    const digest = this.#hash.update(body).copy().digest();
-    digest.copy(body, start, 0, end - start);
+    const digest = digestOf(this.#hash.update(body));
+    for (let i = start; i < end; i++) body[i] = digest.charCodeAt(i - start);
     return digest;
   }
 
-  /** Returns the whole digest if the decrypted cell ends here. Otherwise nothing changes. */
-  recognize(body: Buffer): Buffer | undefined {
+  /**
+   * Returns the whole digest if the decrypted cell ends here. Otherwise nothing changes, since one passing cell in
+   * 65,536 gets as far as the hash by chance. But no cell passes the `last` hop: a miss there must end the circuit.
+   */
+  recognize(body: Buffer, last = false): Digest | undefined {
     if (body.readUInt16BE(this.#layout.recognized) !== 0) return undefined;
     const { start, end } = this.#layout.digest;
-    // One passing cell in 65,536 gets this far by chance, so the work is done on copies.
-    const hash = this.#hash.copy().update(Buffer.from(body).fill(0, start, end));
-    const digest = hash.copy().digest();
-    if (!timingSafeEqual(digest.subarray(0, end - start), body.subarray(start, end))) return undefined;
+    unsealed.set(body);
+    const hash = (last ? this.#hash : this.#hash.copy()).update(unsealed.fill(0, start, end));
+    const digest = digestOf(hash);
+    let difference = 0;
+    for (let i = start; i < end; i++) difference |= body[i]! ^ digest.charCodeAt(i - start);
+    if (difference !== 0) return undefined;
     this.#hash = hash;
     return digest;
   }
@@ -62,14 +73,14 @@ export function wrap(hops: readonly HopLayers[], index: number, body: Buffer): B
   return body;
 }
 
-/** Peels a backward cell until a hop owns it. */
+/** Peels a backward cell until a hop owns it. If none does, the circuit must end. */
 export function unwrap(
   hops: readonly HopLayers[],
   body: Buffer,
-): { index: number; body: Buffer; digest: Buffer } | undefined {
+): { index: number; body: Buffer; digest: Digest } | undefined {
   for (const [index, { backward }] of hops.entries()) {
     body = backward.crypt(body);
-    const digest = backward.recognize(body);
+    const digest = backward.recognize(body, index === hops.length - 1);
     if (digest) return { index, body, digest };
   }
   return undefined;

@@ -86,7 +86,8 @@ function hopStages(kem: Kem | null, hop: number): Stage[] {
     fromWire,
     layer((b, body) => {
       const peeled = b.relayLayers[index]!.forward.crypt(body);
-      if (!b.relayLayers[index]!.forward.recognize(peeled) && index === last) throw new Failure('a cell went astray');
+      if (!b.relayLayers[index]!.forward.recognize(peeled, index === last) && index === last)
+        throw new Failure('a cell went astray');
       return peeled;
     }),
     ...(index < last

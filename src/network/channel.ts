@@ -8,6 +8,8 @@ import { ReassemblySlot } from './reassembly-slot.ts';
 
 /** Streams pause while their circuit has this many cells waiting for the link. */
 const CONGESTED_CELLS = 32;
+/** A body shares up to 8 KiB with others, and would keep it all alive. Past this many waiting cells, each is copied. */
+const SHARING_CELLS = 2048;
 const CIRCUIT_COMMANDS = new Set<number>([Command.CREATE2, Command.CREATED2, Command.RELAY, Command.RELAY_EARLY]);
 
 export interface ChannelListener {
@@ -56,10 +58,12 @@ export class Channel {
 
   send(command: number, message: Buffer): void {
     if (!this.open) return;
-    for (const cell of fragment(this.#id, command, message)) {
+    const { pool } = this.link;
+    const kept = pool.queuedCells < SHARING_CELLS ? message : Buffer.allocUnsafeSlow(message.length).fill(message);
+    for (const cell of fragment(this.#id, command, kept)) {
       this.listener?.onCell?.('sent', cell.command);
       this.#queue.push(cell);
-      this.link.pool.queuedCells++;
+      pool.queuedCells++;
     }
     this.link.schedule(this);
   }

@@ -1,6 +1,6 @@
 /** One end of the conversation between a client and one hop: messages, streams and the circuit's window. */
 import { timingSafeEqual } from 'node:crypto';
-import type { OnionLayer } from '../cells/onion.ts';
+import type { Digest, OnionLayer } from '../cells/onion.ts';
 import { type Layout, type ReceivedMessage, RelayCommand, type RelayMessage } from '../cells/relay-message.ts';
 import type { Unpacker } from '../cells/relay-message.ts';
 import { prefixed, ProtocolError, Reader, uint } from '../cells/wire.ts';
@@ -35,7 +35,7 @@ export class Endpoint {
   readonly #writers = new Set<Stream>();
   readonly #outbox: RelayMessage[] = [];
   /** What the peer's next SENDMEs must quote. */
-  readonly #expectedDigests: Buffer[] = [];
+  readonly #expectedDigests: Digest[] = [];
   #window = WINDOW;
   #dataCellsReceived = 0;
 
@@ -81,7 +81,7 @@ export class Endpoint {
   }
 
   /** Takes a decrypted cell that was recognised, with its digest. */
-  receive(body: Buffer, digest: Buffer, early: boolean): void {
+  receive(body: Buffer, digest: Digest, early: boolean): void {
     const messages = this.#unpacker.push(body, early);
     this.#slot.track(this.#unpacker.unfinished);
     // Windows count cells: each counts once for the circuit, and once for each stream that it has data for.
@@ -101,7 +101,7 @@ export class Endpoint {
     }
     // Stream windows bound the memory, so the circuit's window can open at once.
     if (counted.length > 0 && ++this.#dataCellsReceived % INCREMENT === 0) {
-      this.send(SENDME, 0, Buffer.concat([uint(1, SENDME_VERSION), prefixed(2, digest)]));
+      this.send(SENDME, 0, Buffer.concat([uint(1, SENDME_VERSION), prefixed(2, Buffer.from(digest, 'latin1'))]));
     }
   }
 
@@ -113,7 +113,11 @@ export class Endpoint {
   #onSendme(data: Buffer): void {
     const reader = new Reader('SENDME', data);
     const [version, quoted, expected] = [reader.uint(1), reader.prefixed(2), this.#expectedDigests.shift()];
-    if (version !== SENDME_VERSION || quoted.length !== expected?.length || !timingSafeEqual(quoted, expected)) {
+    if (
+      version !== SENDME_VERSION ||
+      quoted.length !== expected?.length ||
+      !timingSafeEqual(quoted, Buffer.from(expected, 'latin1'))
+    ) {
       throw new ProtocolError('a SENDME acknowledges cells that were not sent');
     }
     this.#window += INCREMENT;

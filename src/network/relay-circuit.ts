@@ -52,10 +52,11 @@ export class RelayCircuit implements ChannelListener {
 
     const { forward } = this.#hop.layers;
     const peeled = forward.crypt(body);
-    const digest = forward.recognize(peeled);
+    const last = this.#state !== 'extended';
+    const digest = forward.recognize(peeled, last);
     if (digest) this.#hop.endpoint.receive(peeled, digest, early);
-    else if (this.#state === 'extended') this.#next!.send(command, peeled);
-    else throw new ProtocolError('the last hop does not recognise a relay cell');
+    else if (last) throw new ProtocolError('the last hop does not recognise a relay cell');
+    else this.#next!.send(command, peeled);
   }
 
   onDrain(): void {

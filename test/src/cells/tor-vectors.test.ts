@@ -69,7 +69,7 @@ describe('vectors from C tor', () => {
       },
       backward({ hop, wire, plaintext, full_digest }) {
         const { index, body, digest } = unwrap(hops, hex(wire));
-        expect([index + 1, text(body), text(digest)]).toEqual([hop, plaintext, full_digest]);
+        expect([index + 1, text(body), text(Buffer.from(digest, 'latin1'))]).toEqual([hop, plaintext, full_digest]);
         received.push(...CLASSIC.unpacker().push(body, false));
       },
     };
