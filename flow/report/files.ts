@@ -19,6 +19,7 @@ export async function reportFiles(findings: Findings): Promise<Files> {
     'report.html': await reportPage(findings),
     'report.json': `${JSON.stringify(findings, null, 2)}\n`,
     'build-times.svg': await headlinePlot(findings),
+    'testbed-results.json': `${JSON.stringify(testbed.recording)}\n`,
     'verdicts.csv': csv(verdicts),
     'operations.csv': csv(
       platforms.flatMap(({ name, x25519, operations }) =>
@@ -41,8 +42,10 @@ export async function reportFiles(findings: Findings): Promise<Files> {
       ),
     ),
     'fpga.csv': csv(
-      fpga.results.map(({ cycles, tools, ...rest }) => ({
+      fpga.results.map(({ cycles, work, tools, ...rest }) => ({
         ...rest,
+        work: work?.name,
+        workCycles: work?.cycles,
         cycles: JSON.stringify(cycles),
         tools: JSON.stringify(tools),
       })),

@@ -1,5 +1,4 @@
 /** Everything that the report says, as data. */
-import { existsSync } from 'node:fs';
 import { cpus, loadavg, release, type } from 'node:os';
 import { Failure, UsageError } from '../../src/errors.ts';
 import { type Arm64Result, arm64ResultSchema } from '../../src/evaluation/arm64.ts';
@@ -82,8 +81,7 @@ function describeMachine(): string {
 export async function gather(options: ReportOptions, progress: Progress): Promise<Findings> {
   // The user's files come first, so that a mistake in one costs no wait.
   const assumptions = options.scenarios ? await readAssumptions(options.scenarios) : DEFAULT_ASSUMPTIONS;
-  const published = packagePath('docs/fpga-results.json');
-  const results = options.fpga || existsSync(published) ? await readFpgaResults(options.fpga ?? published) : [];
+  const results = await readFpgaResults(options.fpga ?? packagePath('docs/fpga-results.json'));
   const arm64 = await readJson(packagePath('docs/arm64.json'), arm64ResultSchema);
 
   progress(`[1/5] Timing circuits and their components, ${options.rounds} rounds`);

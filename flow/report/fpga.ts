@@ -20,7 +20,7 @@ const resultSchema = z.object({
   nextpnrMHz: count.optional(),
   capped: z.boolean().optional(),
   cycles: z.record(z.string(), z.union([count, kemCycles])).optional(),
-  microseconds: count.optional(),
+  work: z.object({ name: z.string(), cycles: count }).optional(),
   tools: z.record(z.string(), z.string()),
 });
 export type FpgaResult = z.output<typeof resultSchema>;

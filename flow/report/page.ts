@@ -109,20 +109,17 @@ function fpgaSection({ fpga: { file, results }, platforms, assumptions }: Findin
       .join(', ');
   const toolSets = [...new Set(results.map(({ tools }) => toolsOf(tools)))];
   const rows = results.map((result): Content[] => {
-    const { design, target, luts, ffs, dsps, brams, fmaxMHz, nextpnrMHz, capped, cycles = {}, microseconds } = result;
-    const kem = cycles[CLAIMED];
+    const { design, target, luts, ffs, dsps, brams, fmaxMHz, nextpnrMHz, capped, work } = result;
     const core = platforms.find(({ name }) => name === `${design} on ${target}`);
-    const count =
-      typeof kem === 'object' ? kem.keygen + kem.encaps + kem.decaps : (cycles['product'] ?? cycles['latency']);
-    const time = typeof count === 'number' ? count / fmaxMHz : microseconds;
     const withTransfer = core && allThree(core.operations, CLAIMED);
     return [
       design,
       target,
+      work?.name,
       ...[luts, ffs, dsps, brams].map((value) => value.toLocaleString('en-US')),
       [fmaxMHz.toFixed(1), capped && ` (capped; nextpnr ${nextpnrMHz?.toFixed(1) ?? 'gave more'})`],
-      typeof count === 'number' && count.toLocaleString('en-US'),
-      time && figure(time),
+      work?.cycles.toLocaleString('en-US'),
+      work && figure(work.cycles / fmaxMHz),
       withTransfer && figure(withTransfer),
       toolSets.indexOf(toolsOf(result.tools)) + 1,
     ];
@@ -131,13 +128,13 @@ function fpgaSection({ fpga: { file, results }, platforms, assumptions }: Findin
     'FPGA',
     paragraph(
       file ? `Routed figures from ${file}. ` : 'These are the published routed figures, which ship with kemforge. ',
-      'Nothing was placed or routed for this report, or run on a board. Cycles are those of ML-KEM-768 KeyGen, Encaps and ',
-      "Decaps together, of one polynomial product, or of a block's latency. Transfer is every key, ciphertext and secret over ",
+      'Nothing was placed or routed for this report, or run on a board. Cycles are simulated. ',
+      'Transfer is every key, ciphertext and secret of ML-KEM-768 over ',
       `an assumed link of ${figure(assumptions.fpgaLinkMbps)} Mbit/s. X25519 and the hashing of the handshake stay on this machine.`,
     ),
     table(
-      2,
-      ['Design', 'Target', 'LUTs', 'FFs', 'DSPs', 'BRAMs', 'MHz', 'Cycles', 'µs', 'With transfer, µs', 'Tools'],
+      3,
+      ['Design', 'Target', 'Work', 'LUTs', 'FFs', 'DSPs', 'BRAMs', 'MHz', 'Cycles', 'µs', 'With transfer, µs', 'Tools'],
       rows,
     ),
     paragraph(toolSets.map((tools, i) => `Tools ${i + 1}: ${tools}. `)),

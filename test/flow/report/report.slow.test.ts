@@ -28,6 +28,7 @@ beforeAll(async () => {
     brams: 1,
     fmaxMHz: 50,
     cycles,
+    work: { name: 'ML-KEM-768 keygen + encaps + decaps', cycles: 6000 },
     tools: { yosys: '1.2' },
   };
   await writeFile(inFolder('f.json'), JSON.stringify({ version: 1, results: [core] }));
