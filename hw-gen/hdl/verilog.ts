@@ -1,6 +1,6 @@
 /** Writes a module and all below it as Verilog-2005, one file each. */
 import { writeBody } from './body-writer.ts';
-import { type Module, portsOf } from './module.ts';
+import { type Body, type Module, portsOf } from './module.ts';
 import { widthOf } from './range.ts';
 import { HdlError } from './signal.ts';
 import { fill, vectorText } from './text.ts';
@@ -25,11 +25,19 @@ function portLines(module: Module): string[] {
   return ports.map(({ text, doc }) => (doc ? `${text.padEnd(column)}// ${doc}` : text));
 }
 
+/** Writing a body claims names in it, so a module under several tops is written only once. */
+const written = new WeakMap<Body, string[]>();
+
+function bodyLines(body: Body): string[] {
+  const lines = written.get(body) ?? writeBody(body).map((line) => line && `  ${line}`);
+  written.set(body, lines);
+  return lines;
+}
+
 function writeModule(module: Module, origin: string): string {
-  const indented = (lines: string[]): string[] => lines.map((line) => line && `  ${line}`);
-  const behaviour = indented(writeBody(module.body));
+  const behaviour = bodyLines(module.body);
   const body = module.vendorBody
-    ? ['`ifdef SYNTHESIS', ...indented(writeBody(module.vendorBody)), '`else', ...behaviour, '`endif']
+    ? ['`ifdef SYNTHESIS', ...bodyLines(module.vendorBody), '`else', ...behaviour, '`endif']
     : behaviour;
   return [
     ...module.doc.flatMap((paragraph) => [...fill(paragraph.split(/\s+/), '// '), '//']),
