@@ -3,9 +3,10 @@ import { validate } from '../src/files.ts';
 import { butterflyBlock, multiplierBlock } from './arith/blocks.ts';
 import type { Arithmetic } from './arith/modular-multiplier.ts';
 import type { Block } from './block.ts';
+import { deviceOf } from './bus/device.ts';
+import { type FrontEnds, frontEnds } from './bus/ports.ts';
 import { type Config, type ConfigInput, configSchema } from './config.ts';
-import { datasheet } from './docs/datasheet.ts';
-import { exampleTestbench } from './docs/example.ts';
+import { folderOf } from './folder.ts';
 import { writeVerilog } from './hdl/verilog.ts';
 import { keccakBlock } from './keccak/block.ts';
 import { kemBlock } from './kem/block.ts';
@@ -20,6 +21,8 @@ export interface GenerateOptions {
   readonly family?: Family;
   /** The multiplier to use when the configuration leaves it open. Default: dsp. */
   readonly multiplier?: 'dsp' | 'lut';
+  /** Stands in place of `kf` at the start of every module's and C name, or before a name without it. */
+  readonly prefix?: string;
 }
 
 export interface Core extends Pick<Block, 'module' | 'interface'> {
@@ -29,9 +32,11 @@ export interface Core extends Pick<Block, 'module' | 'interface'> {
   readonly family: Family;
   /** Whether it needs DSP blocks. */
   readonly dsp: boolean;
-  /** The synthesisable files, by name, the top module's first. */
+  /** The tops that put it on a bus, for the cores that have them. */
+  readonly buses?: FrontEnds;
+  /** The bare core's files, by name, the top module's first. */
   readonly verilog: Readonly<Record<string, string>>;
-  /** Everything, by relative path: the Verilog, the datasheet and the example. */
+  /** Everything, by relative path: Verilog, front ends, C driver, examples, datasheet and FuseSoC file. */
   readonly files: Readonly<Record<string, string>>;
 }
 
@@ -53,9 +58,18 @@ function buildBlock(config: Config, arithmetic: Arithmetic): Block {
   }
 }
 
+function withPrefix(name: string, prefix: string | undefined): string {
+  if (prefix === undefined) return name;
+  const result = `${prefix.replace(/_$/, '')}_${name.replace(/^kf_/, '')}`;
+  if (configSchema.safeParse({ generator: 'barrett', name: result }).success) return result;
+  throw new UsageError(
+    `the prefix ${JSON.stringify(prefix)} cannot be used: it must be a letter, then letters, digits and single underscores, and leave the name within 40 characters`,
+  );
+}
+
 /** Generates a named design, or one from a configuration of your own. */
 export function generate(design: string | ConfigInput, options: GenerateOptions = {}): Core {
-  const { family = 'generic' } = options;
+  const { family = 'generic', prefix } = options;
   if (!FAMILIES.includes(family))
     throw new UsageError(`there is no family "${family}": choose one of ${FAMILIES.join(', ')}`);
   const given = validate('configuration', typeof design === 'string' ? preset(design) : design, configSchema);
@@ -63,7 +77,10 @@ export function generate(design: string | ConfigInput, options: GenerateOptions 
   const multiplier = chosen?.multiplier ?? options.multiplier ?? 'dsp';
   const isKem = given.generator === 'mlkem';
   const pipeline = chosen?.pipeline ?? (isKem || (family === 'ice40' && multiplier === 'dsp') ? 'shallow' : 'deep');
-  const name = given.name ?? `kf_${given.generator}${given.generator === 'ntt' ? given.butterflies : ''}`;
+  const name = withPrefix(
+    given.name ?? `kf_${given.generator}${given.generator === 'ntt' ? given.butterflies : ''}`,
+    prefix,
+  );
   const config = { ...given, name, ...(chosen && { multiplier, pipeline }) } as Required<Config>;
   const arithmetic = {
     family,
@@ -78,14 +95,22 @@ export function generate(design: string | ConfigInput, options: GenerateOptions 
 
   const isPreset = typeof design === 'string' && (!chosen || multiplier === (chosen.multiplier ?? 'dsp'));
   const origin = isPreset
-    ? `${ORIGIN_PREFIX}${design} --family ${family}\`.`
+    ? `${ORIGIN_PREFIX}${design} --family ${family}${prefix ? ` --prefix ${prefix}` : ''}\`.`
     : `${ORIGIN_PREFIX}--config FILE.json --family ${family}\`, with \`${JSON.stringify(config)}\` in that file.`;
   const verilog = writeVerilog(block.module, origin);
-  const files = {
-    ...verilog,
-    'README.md': datasheet(block, { family, multiplier: chosen && multiplier }, origin),
-    [`example/${config.name}_example.v`]: exampleTestbench(block, origin),
-  };
+  const device = deviceOf(block);
+  const buses = device && frontEnds(device);
+  const files = folderOf(block, buses, { family, multiplier: chosen && multiplier }, origin);
   const dsp = chosen !== undefined && multiplier === 'dsp';
-  return { top: config.name, config, family, dsp, module: block.module, interface: block.interface, verilog, files };
+  return {
+    top: config.name,
+    config,
+    family,
+    dsp,
+    module: block.module,
+    interface: block.interface,
+    buses,
+    verilog,
+    files,
+  };
 }

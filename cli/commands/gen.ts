@@ -9,10 +9,14 @@ interface Options {
   readonly config?: string;
   readonly family?: Family;
   readonly out?: string;
+  readonly prefix?: string;
   readonly json?: boolean;
 }
 
-async function gen(name: string | undefined, { config, family = 'generic', out, json }: Options): Promise<void> {
+async function gen(
+  name: string | undefined,
+  { config, family = 'generic', out, prefix, json }: Options,
+): Promise<void> {
   const { generate } = await import('../../hw-gen/generate.ts');
   const { findDesign } = await import('../../flow/design.ts');
   const { writeCore } = await import('../../flow/write-core.ts');
@@ -23,17 +27,21 @@ async function gen(name: string | undefined, { config, family = 'generic', out, 
 
   const cores = [];
   for (const design of designs) {
-    const core = generate(design.source, { family });
+    const core = generate(design.source, { family, prefix });
     const folder =
       one && out !== undefined
         ? out
-        : join(out ?? 'rtl', family === 'generic' ? design.name : `${design.name}-${family}`);
+        : join(out ?? 'rtl', [prefix, design.name, family !== 'generic' && family].filter(Boolean).join('-'));
     await writeCore(folder, core);
-    cores.push({ design: design.name, family, top: core.top, folder, files: Object.keys(core.files) });
+    const busTops = core.buses ? [core.buses.axil.name, core.buses.wishbone.name] : [];
+    cores.push({ design: design.name, family, top: core.top, busTops, folder, files: Object.keys(core.files) });
   }
   printResult({ cores }, json, (result) =>
     result.cores
-      .map(({ design, top, folder }) => `${design}: module ${top} in ${folder}, with README.md and example/`)
+      .map(
+        ({ design, top, busTops, folder }) =>
+          `${design}: ${[top, ...busTops].join(', ')} in ${folder}; see its README.md`,
+      )
       .join('\n'),
   );
 }
@@ -41,11 +49,12 @@ async function gen(name: string | undefined, { config, family = 'generic', out, 
 export function register(program: Command): void {
   program
     .command('gen')
-    .description('write Verilog, with its datasheet and an example testbench')
+    .description('write Verilog, with bus front ends, C driver, datasheet, examples and FuseSoC file')
     .addArgument(designArgument('all of them'))
     .addOption(configOption())
     .addOption(familyOption('generic'))
-    .option('--out <folder>', 'where to write (default: rtl/DESIGN, or rtl/DESIGN-FAMILY)')
+    .option('--out <folder>', 'where to write (default: rtl/[PREFIX-]DESIGN[-FAMILY])')
+    .option('--prefix <name>', 'start module and C names with this instead of kf, for two cores in one design')
     .addOption(jsonOption())
     .action(gen);
 }

@@ -1,10 +1,11 @@
 import type { Block } from '../block.ts';
-import { portsOf } from '../hdl/module.ts';
-import { widthOf } from '../hdl/range.ts';
+import type { FrontEnds } from '../bus/ports.ts';
 import type { Platform } from '../primitives/platform.ts';
-import { markdownTable } from './markdown.ts';
+import { busUsage } from './bus.ts';
+import { blockDiagram } from './diagrams.ts';
+import { portTable } from './markdown.ts';
 
-type Parts = Pick<Platform, 'family'> & Partial<Pick<Platform, 'multiplier'>>;
+export type Parts = Pick<Platform, 'family'> & Partial<Pick<Platform, 'multiplier'>>;
 
 function familyNote({ family, multiplier }: Parts): string {
   const multipliers = multiplier ? ` Multipliers are in ${multiplier === 'dsp' ? 'DSP blocks' : 'LUTs'}.` : '';
@@ -13,13 +14,8 @@ function familyNote({ family, multiplier }: Parts): string {
     : `The Verilog is tuned for ${family === 'ice40' ? 'iCE40' : 'ECP5'}. Its vendor cells stand under \`\`\` \`ifdef SYNTHESIS \`\`\`, which Yosys defines; simulators see plain Verilog.${multipliers}`;
 }
 
-export function datasheet({ module, usage }: Block, platform: Parts, origin: string): string {
-  const ports = portsOf(module).map(({ name, direction, range, doc }) => [
-    `\`${name}\``,
-    direction,
-    widthOf(range),
-    doc.replaceAll('*', '·'),
-  ]);
+export function datasheet(block: Block, buses: FrontEnds | undefined, platform: Parts, origin: string): string {
+  const { module, usage } = block;
   return `# ${module.name}
 
 ${module.doc[0]}
@@ -31,11 +27,17 @@ Add every \`.v\` file of this folder to your design. To run the example testbenc
 iverilog -o example.vvp *.v example/${module.name}_example.v && vvp example.vvp
 \`\`\`
 
+With FuseSoC, the core is \`kemforge:cores:${module.name}\`, and \`--target sim\` runs the same example.
+
+## Block diagram
+
+${blockDiagram(block.interface)}
+
 ## Ports
 
-${markdownTable(['Port', 'Direction', 'Bits', 'Meaning'], ports)}
+${portTable(module)}
 
 Hold \`rst\` high for at least one clock edge before use.
 
-${usage}`;
+${usage}${buses ? `\n${busUsage(buses)}` : ''}`;
 }

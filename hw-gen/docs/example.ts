@@ -6,7 +6,7 @@ import { fill, vectorText } from '../hdl/text.ts';
 const TIMEOUT_CYCLES = 1_000_000;
 
 /** A testbench for plain Icarus. The block's own part may use each port by name, and calls `conclude` at its end. */
-export function exampleTestbench({ module, example }: Block, origin: string): string {
+export function exampleTestbench({ module, example }: Pick<Block, 'module' | 'example'>, origin: string): string {
   const ports = portsOf(module);
   const declarations = ports.map(({ name, direction, range }) =>
     direction === 'input'

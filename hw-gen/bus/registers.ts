@@ -1,0 +1,134 @@
+/** The registers, for any bus. An access is decoded in one cycle, and carried out and answered in the next. */
+import { all, any, firstOf, isAllOnes, oneOf } from '../hdl/logic.ts';
+import { type Module, defineModule } from '../hdl/module.ts';
+import { BIT, below, bits } from '../hdl/range.ts';
+import { type Signal, mux, signal } from '../hdl/signal.ts';
+import type { Device } from './device.ts';
+import {
+  ADDRESS_BITS,
+  type AccessError,
+  ERROR_NAMES,
+  FIFO_WORDS,
+  type Register,
+  WORD_BITS,
+  fieldsOf,
+  numberOf,
+  wordOf,
+} from './register-map.ts';
+import { transfer } from './transfer.ts';
+
+export type Registers = Module<'write' | 'read' | 'address' | 'data' | 'strobes', 'refused' | 'answer' | 'irq'>;
+
+export const IRQ_DOC = 'high while an event of STATUS is set and enabled';
+
+/** The code of the first refusal that applies. */
+function errorCode(refusals: readonly (readonly [Signal, AccessError])[], otherwise: Signal): Signal {
+  return firstOf(
+    refusals.map(([condition, name]) => [condition, ERROR_NAMES.indexOf(name)]),
+    otherwise,
+  );
+}
+
+export function registers(device: Device): Registers {
+  const { map } = device;
+  const spec = {
+    name: `${device.core.name}_bus_registers`,
+    doc: `The registers of ${device.core.name}, which README.md lists. Every access is answered in the next cycle, and one that is refused changes nothing but STATUS.ERROR.`,
+    inputs: {
+      write: [BIT, 'a write begins'],
+      read: [BIT, 'a read begins; never with write'],
+      address: [bits(ADDRESS_BITS), 'in bytes'],
+      data: [bits(WORD_BITS), ''],
+      strobes: [bits(WORD_BITS / 8), 'the bytes to write'],
+    },
+    outputs: {
+      refused: "the last cycle's access is an error",
+      answer: 'what it read; zero otherwise',
+      irq: IRQ_DOC,
+    },
+  } as const;
+
+  return defineModule(spec, (m, { write, read, address, data, strobes }) => {
+    m.comment('Decode. A word that was written stays for one cycle only.');
+    const list = Object.values(map);
+    const label = ({ name }: Register): string => name.toLowerCase();
+    const at = new Map(list.map((each) => [each, m.wire(`at_${label(each)}`, address.equals(each.offset))]));
+    const atAny = (some: readonly Register[]): Signal => any(...some.map((each) => at.get(each)!));
+    const whole = m.wire('whole', isAllOnes(strobes));
+    const unfit = m.wire(
+      'unfit',
+      any(
+        at.get(map.COMMAND)!.and(device.acceptsCommand(fieldsOf(map.COMMAND, data)).not()),
+        at.get(map.DATA_IN)!.and(device.acceptsWord(data).not()),
+      ),
+    );
+    const misdirected = any(
+      write.and(atAny(list.filter(({ writable }) => !writable))),
+      read.and(atAny(list.filter(({ readable }) => !readable))),
+    );
+    const flaws = [
+      [write.or(read).and(atAny(list).not()), 'address'],
+      [misdirected, 'direction'],
+      [write.and(whole.not()), 'partial'],
+      [write.and(unfit), 'value'],
+    ] as const;
+    const flaw = m.register('flaw', errorCode(flaws, signal(0)), { reset: 0 });
+    const writes = (register: Register): Signal =>
+      m.register(`writes_${label(register)}`, all(write, at.get(register)!, whole, unfit.not()), { reset: 0 });
+    const reads = (register: Register): Signal =>
+      m.register(`reads_${label(register)}`, read.and(at.get(register)!), { reset: 0 });
+    const word = m.register('word', mux(write, data, 0));
+    const [controls, commands, pushes] = [writes(map.CONTROL), writes(map.COMMAND), writes(map.DATA_IN)];
+    const pops = reads(map.DATA_OUT);
+
+    m.comment('Act.');
+    const asked = (action: string): Signal => controls.and(fieldsOf(map.CONTROL, word)[action]!);
+    const zeroize = m.register('zeroize', asked('ZEROIZE'), { reset: 0 });
+    const mover = m.instance('transfer', transfer(device), m.wire('transfer_rst', m.rst.or(zeroize)));
+    const { busy, finished, zeroizing, result, wants_input, has_output, head, level } = mover.outputs;
+    const start = m.wire('start', commands.and(busy.not()));
+    mover.connect({ start, push: pushes.and(wants_input), pop: pops, word });
+    const untimely = [
+      [commands.and(busy), 'busy'],
+      [pushes.and(wants_input.not()), 'overflow'],
+      [pops.and(has_output.not()), 'underflow'],
+    ] as const;
+    const refusal = m.wire('refusal', errorCode(untimely, flaw));
+
+    m.comment('Events.');
+    const [done, error] = [m.state('done', BIT), m.state('error', below(ERROR_NAMES.length))];
+    const kept = done.and(asked('CLEAR_DONE').or(start).not());
+    m.update(done, finished.or(kept).and(zeroize.not()), { reset: 0 });
+    const noError = m.wire('no_error', error.equals(0));
+    m.update(error, refusal, { reset: 0, enable: noError.or(asked('CLEAR_ERROR')) });
+    const events: Record<string, Signal> = {
+      DONE: done,
+      REFUSED: noError.not(),
+      INPUT: wants_input,
+      OUTPUT: has_output,
+    };
+    const enabled = m.register('enabled', wordOf(map.IRQ_ENABLE, fieldsOf(map.IRQ_ENABLE, word)), {
+      reset: 0,
+      enable: writes(map.IRQ_ENABLE),
+    });
+    const pending = Object.entries(fieldsOf(map.IRQ_ENABLE, enabled)).map(([name, on]) => on.and(events[name]!));
+    const irq = m.register('irq', any(...pending), { reset: 0 });
+
+    m.comment('Answer. The FIFO is visible only while it holds output.');
+    const words = oneOf([
+      [wants_input, signal(FIFO_WORDS).subtract(level).low(level.width)],
+      [has_output, level],
+    ]);
+    const state = { BUSY: busy, ZEROIZING: zeroizing, RESULT: result, ERROR: error, WORDS: m.wire('words', words) };
+    const status = m.wire('status', wordOf(map.STATUS, { ...events, ...state }));
+    const delivers = m.wire('delivers', pops.and(has_output));
+    const answer = oneOf([
+      [reads(map.ID), numberOf(map.ID)],
+      [reads(map.FEATURES), numberOf(map.FEATURES)],
+      [reads(map.STATUS), status],
+      [reads(map.IRQ_ENABLE), enabled],
+      [delivers, head],
+    ]);
+    return { refused: refusal.equals(0).not(), answer, irq };
+  });
+}

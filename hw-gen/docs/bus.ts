@@ -1,0 +1,188 @@
+/** The datasheet's sections on the register front ends, and their example. */
+import { modelKem } from '../../src/mlkem/model/kem.ts';
+import { ntt } from '../../src/mlkem/model/poly.ts';
+import { KEM_NAMES, N } from '../../src/mlkem/params.ts';
+import type { Device } from '../bus/device.ts';
+import type { FrontEnds } from '../bus/ports.ts';
+import { FIFO_WORDS, type Field, type Register, numberOf } from '../bus/register-map.ts';
+import { times } from '../hdl/logic.ts';
+import { fill } from '../hdl/text.ts';
+import { KEM_COMMANDS } from '../kem/interface.ts';
+import { roundTrip } from '../kem/packets.ts';
+import { COMMAND_NAMES, type Command } from '../ntt/commands.ts';
+import { BUS_DIAGRAM } from './diagrams.ts';
+import { markdownTable, portTable } from './markdown.ts';
+
+const hex = (value: number, digits: number): string => value.toString(16).padStart(digits, '0');
+
+function fieldRow({ name, from, width, doc, codes = [], value }: Field): string[] {
+  const choices = codes.filter((code) => !code.doc).map((code) => `${code.value} ${code.name}`);
+  const detail = value === undefined ? choices.join(', ') : `0x${hex(value, 2)}`;
+  return ['', '', width === 1 ? `${from}` : `${from + width - 1}:${from}`, name, detail ? `${doc}: ${detail}` : doc];
+}
+
+function registerRows({ name, offset, readable, writable, doc, fields }: Register): string[][] {
+  const access = [readable && 'read', writable && 'write'].filter(Boolean).join(', ');
+  return [[`0x${hex(offset, 2)}`, `**${name}**`, '', `*${access}*`, doc], ...fields.map(fieldRow)];
+}
+
+export function busUsage({ device: { core, map }, axil, wishbone }: FrontEnds): string {
+  const codeTables = map.STATUS.fields.flatMap(({ name, codes }) =>
+    codes
+      ? markdownTable(
+          [`STATUS.${name}`, 'Name', 'Meaning'],
+          codes.map((code) => [code.value, code.name, code.doc!]),
+        )
+      : [],
+  );
+  return `## On a bus
+
+\`${axil.name}\` and \`${wishbone.name}\` each hold the core behind the same registers. Add the files of \`bus/\` to your
+design as well. \`driver/${core.name}.h\` declares a freestanding C driver for both.
+
+${BUS_DIAGRAM}
+
+\`\`\`sh
+iverilog -s ${axil.name}_example -o axil.vvp *.v bus/*.v example/${axil.name}_example.v && vvp axil.vvp
+\`\`\`
+
+1. Wait until BUSY is clear. Reset starts a zeroize, so it is set at first.
+2. Write COMMAND.
+3. Write the input to DATA_IN. When INPUT is set, up to WORDS words can follow without another look at STATUS.
+4. Read the output from DATA_OUT in the same way, with OUTPUT. The FIFO holds ${FIFO_WORDS} words. A command that fails has none.
+5. When BUSY is clear, read RESULT.
+
+Accesses are whole aligned words, and none waits for the core. One that is refused gets SLVERR or \`wb_err_o\`, reads as
+zero, and changes nothing but STATUS.ERROR. No address reads the input or the core's memory: DATA_OUT gives only the
+output of the current command.
+
+### Registers
+
+${markdownTable(['Offset', 'Register', 'Bits', 'Field', 'Meaning'], Object.values(map).flatMap(registerRows))}
+
+Other bits read as zero, and are ignored when written.
+
+${codeTables.join('\n\n')}
+
+### AXI4-Lite ports
+
+${axil.doc[0]}
+
+${portTable(axil)}
+
+### Wishbone ports
+
+${wishbone.doc[0]}
+
+${portTable(wishbone)}
+`;
+}
+
+interface Demonstration {
+  readonly doc: string;
+  /** The first takes the input, and the last gives the output. */
+  readonly commands: readonly Record<string, number>[];
+  readonly input: Uint8Array;
+  readonly output: Uint8Array;
+}
+
+function demonstration({ face }: Device): Demonstration {
+  if (face.kind === 'kem') {
+    const [set, operation] = [face.sets[0]!, face.operations[0]!];
+    const counting = Uint8Array.from({ length: 96 }, (_, i) => i);
+    return {
+      doc: `One ${operation} of ${set}. The seeds count up: real ones must be random`,
+      commands: [{ OP: KEM_COMMANDS.indexOf(operation), SET: KEM_NAMES.indexOf(set) }],
+      ...roundTrip(modelKem(set), counting.subarray(0, 64), counting.subarray(64))[operation],
+    };
+  }
+  const poly = times(N, (i) => i);
+  const bytes = (values: readonly number[]): Uint8Array => Uint8Array.from(values.flatMap((x) => [x & 0xff, x >> 8]));
+  return {
+    doc: 'Loads a polynomial, transforms it and unloads it',
+    commands: (['load', 'ntt', 'unload'] satisfies Command[]).map((name) => ({ OP: COMMAND_NAMES.indexOf(name) })),
+    input: bytes(poly),
+    output: bytes(ntt(poly)),
+  };
+}
+
+/** Words in reading order, so the first is the highest. */
+function constant(name: string, bytes: Uint8Array): string {
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
+  const words = times(bytes.length / 4, (i) => `32'h${hex(view.getUint32(4 * i, true), 8)}`);
+  return `  localparam ${name}_WORDS = ${words.length};
+  localparam [32*${name}_WORDS-1:0] ${name} = {
+${fill(words.join(', ').split(' '), '    ').join('\n')}
+  };`;
+}
+
+/** The body of a testbench for the AXI4-Lite top. */
+export function axiExample(device: Device): string {
+  const { map } = device;
+  const { doc, commands, input, output } = demonstration(device);
+  const offsets = [map.STATUS, map.COMMAND, map.DATA_IN, map.DATA_OUT].map(({ name, offset }) => `${name} = ${offset}`);
+  const masks = ['INPUT', 'OUTPUT', 'BUSY'].map((name) => `${name} = ${numberOf(map.STATUS, { [name]: 1 })}`);
+  const [first, ...others] = commands.map((fields) => `    command('h${hex(numberOf(map.COMMAND, fields), 8)});\n`);
+  return `  // ${doc}.
+  localparam ${offsets.join(', ')};
+  localparam ${masks.join(', ')};
+${constant('SENT', input)}
+${constant('EXPECTED', output)}
+
+  reg [31:0] word;
+
+  task write(input [31:0] address, input [31:0] data);
+    begin
+      s_axil_awaddr <= address; s_axil_wdata <= data; s_axil_awvalid <= 1; s_axil_wvalid <= 1;
+      @(posedge clk);
+      while (!s_axil_awready) @(posedge clk);
+      s_axil_awvalid <= 0; s_axil_wvalid <= 0;
+      while (!s_axil_bvalid) @(posedge clk);
+      if (s_axil_bresp !== 0) $fatal(1, "FAIL: a write to %0d was refused", address);
+    end
+  endtask
+
+  task read(input [31:0] address);
+    begin
+      s_axil_araddr <= address; s_axil_arvalid <= 1;
+      @(posedge clk);
+      while (!s_axil_arready) @(posedge clk);
+      s_axil_arvalid <= 0;
+      while (!s_axil_rvalid) @(posedge clk);
+      if (s_axil_rresp !== 0) $fatal(1, "FAIL: a read of %0d was refused", address);
+      word = s_axil_rdata;
+    end
+  endtask
+
+  task wait_until(input [31:0] flag, input is_set);
+    begin
+      read(STATUS);
+      while (|(word & flag) !== is_set) read(STATUS);
+    end
+  endtask
+
+  task command(input [31:0] fields);
+    begin
+      wait_until(BUSY, 0);
+      write(COMMAND, fields);
+    end
+  endtask
+
+  initial begin : host
+    integer i;
+    s_axil_wstrb <= 4'b1111; s_axil_bready <= 1; s_axil_rready <= 1;
+    @(posedge clk) rst <= 0;
+${first}    for (i = SENT_WORDS - 1; i >= 0; i = i - 1) begin
+      wait_until(INPUT, 1);
+      write(DATA_IN, SENT[32 * i +: 32]);
+    end
+${others.join('')}    for (i = EXPECTED_WORDS - 1; i >= 0; i = i - 1) begin
+      wait_until(OUTPUT, 1);
+      read(DATA_OUT);
+      if (word !== EXPECTED[32 * i +: 32]) $fatal(1, "FAIL: word %0d is wrong", EXPECTED_WORDS - 1 - i);
+    end
+    wait_until(BUSY, 0);
+    conclude;
+  end
+`;
+}
