@@ -6,7 +6,7 @@ import { all, atLeast, pack, times } from '../hdl/logic.ts';
 import type { Module } from '../hdl/module.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
 import { KEM_COMMANDS, KEM_OPERATIONS, STATUSES, STATUS_NAMES, packetBytes, packetsOf } from '../kem/interface.ts';
-import { COMMANDS, COMMAND_NAMES } from '../ntt/commands.ts';
+import type { Command as Operation } from '../ntt/commands.ts';
 import { type Code, type Field, type RegisterMap, WORD_BITS, ZEROIZED, registerMap } from './register-map.ts';
 
 /** A command, by the names of COMMAND's fields. Field X drives the core's port cmd_x. */
@@ -89,8 +89,8 @@ function kemDevice(core: Module, face: KemInterface): Device {
 
 function engineDevice(core: Module, face: EngineInterface): Device {
   const { slots, beat } = face.geometry;
-  const code = (name: keyof typeof COMMANDS): number => COMMAND_NAMES.indexOf(name);
-  const operations = COMMAND_NAMES.map((name, value) => ({ name, value }));
+  const code = (name: Operation): number => face.commands.indexOf(name);
+  const operations = face.commands.map((name, value) => ({ name, value }));
   const respace = (value: Signal, from: number, to: number): Signal =>
     pack(
       times(beat, (i) => value.slice(i * from, COEFFICIENT_BITS)),
@@ -115,7 +115,12 @@ function engineDevice(core: Module, face: EngineInterface): Device {
     toCore: (value) => respace(value, HALF, COEFFICIENT_BITS),
     fromCore: (value) => respace(value, COEFFICIENT_BITS, HALF),
     acceptsCommand: ({ OP, ...places }) =>
-      all(isBelow(OP!, operations.length), ...Object.values(places).map((slot) => isBelow(slot, slots))),
+      all(
+        isBelow(OP!, operations.length),
+        ...Object.values(places).map((slot) => isBelow(slot, slots)),
+        // ntt2 needs two different slots. Without that command, its code of -1 equals no OP.
+        OP!.equals(code('ntt2')).and(places['A']!.equals(places['B']!)).not(),
+      ),
     acceptsWord: (word) => all(...times(2, (i) => isBelow(word.slice(i * HALF, HALF), Q))),
     inputWords: ({ OP }) => mux(OP!.equals(code('load')), N / 2, 0),
     erasure: [

@@ -2,7 +2,6 @@
 import { KEM_NAMES, N, Q } from '../../src/mlkem/params.ts';
 import type { EngineInterface, KemInterface } from '../block.ts';
 import { KEM_OPERATIONS, type KemOperation, SEED_BYTES, packetsOf } from '../kem/interface.ts';
-import { COMMAND_NAMES } from '../ntt/commands.ts';
 
 export type Calls = Record<'declarations' | 'definitions', string>;
 
@@ -84,7 +83,8 @@ function kemCalls({ operations }: KemInterface): Calls {
   };
 }
 
-function engineCalls(): Calls {
+function engineCalls({ commands }: EngineInterface): Calls {
+  const pairing = commands.includes('ntt2') ? ' || (op == KF_OP_NTT2 && a == b)' : '';
   const load = `int kf_load(uintptr_t base, unsigned dst, const uint16_t poly[${N}])`;
   const unload = `int kf_unload(uintptr_t base, unsigned a, uint16_t poly[${N}])`;
   const compute = 'int kf_compute(uintptr_t base, unsigned op, unsigned dst, unsigned a, unsigned b)';
@@ -99,7 +99,7 @@ ${unload};
 ${compute};`,
     definitions: `static int begin(uintptr_t base, unsigned op, unsigned dst, unsigned a, unsigned b) {
   const unsigned slots = KF_FEATURES_SLOTS_VALUE;
-  if (op >= ${COMMAND_NAMES.length} || dst >= slots || a >= slots || b >= slots) return KF_BAD_ARGUMENT;
+  if (op >= ${commands.length} || dst >= slots || a >= slots || b >= slots) return KF_BAD_ARGUMENT;
   return start(base, KF_COMMAND_OP(op) | KF_COMMAND_DST(dst) |
     KF_COMMAND_A(a) | KF_COMMAND_B(b));
 }
@@ -130,7 +130,7 @@ ${unload} {
 }
 
 ${compute} {
-  if (op == KF_OP_LOAD || op == KF_OP_UNLOAD) return KF_BAD_ARGUMENT;
+  if (op == KF_OP_LOAD || op == KF_OP_UNLOAD${pairing}) return KF_BAD_ARGUMENT;
   int result = begin(base, op, dst, a, b);
   return result ? result : finish(base);
 }`,
@@ -138,5 +138,5 @@ ${compute} {
 }
 
 export function driverCalls(face: KemInterface | EngineInterface): Calls {
-  return face.kind === 'kem' ? kemCalls(face) : engineCalls();
+  return face.kind === 'kem' ? kemCalls(face) : engineCalls(face);
 }

@@ -9,7 +9,7 @@ import { times } from '../hdl/logic.ts';
 import { fill } from '../hdl/text.ts';
 import { KEM_COMMANDS } from '../kem/interface.ts';
 import { roundTrip } from '../kem/packets.ts';
-import { COMMAND_NAMES, type Command } from '../ntt/commands.ts';
+import type { Command } from '../ntt/commands.ts';
 import { BUS_DIAGRAM } from './diagrams.ts';
 import { markdownTable, portTable } from './markdown.ts';
 
@@ -100,7 +100,7 @@ function demonstration({ face }: Device): Demonstration {
   const bytes = (values: readonly number[]): Uint8Array => Uint8Array.from(values.flatMap((x) => [x & 0xff, x >> 8]));
   return {
     doc: 'Loads a polynomial, transforms it and unloads it',
-    commands: (['load', 'ntt', 'unload'] satisfies Command[]).map((name) => ({ OP: COMMAND_NAMES.indexOf(name) })),
+    commands: (['load', 'ntt', 'unload'] satisfies Command[]).map((name) => ({ OP: face.commands.indexOf(name) })),
     input: bytes(poly),
     output: bytes(ntt(poly)),
   };
