@@ -58,7 +58,7 @@ export function register(program: Command): void {
     .option(
       '--in-flight <counts...>',
       `handshakes to hold at once for the memory figures (default: ${IN_FLIGHT.join(' ')})`,
-      (text, counts: number[] = []) => [...counts, integer(1000, 200_000)(text)],
+      (text, counts?: number[]) => [...(counts ?? []), integer(1000, 200_000)(text)],
     )
     .option('--json', 'print one JSON object')
     .action(report);

@@ -59,9 +59,9 @@ export async function testbedSection(findings: Findings): Promise<Markup> {
 }
 
 function inputs(scenarios: readonly Scenario[]): Markup {
-  const flat = ({ name: _, network, ...rest }: Scenario): Record<string, number> => ({ ...rest, ...network });
-  const defaults = Object.entries(flat(DEFAULTS));
-  const cell = (value: number | undefined, assumed: number): string =>
+  const flat = ({ network, ...rest }: Scenario): Record<string, number | string> => ({ ...rest, ...network });
+  const defaults = Object.entries(flat(DEFAULTS)).filter(([field]) => field !== 'name');
+  const cell = (value: number | string | undefined, assumed: number | string): string =>
     value === undefined ? '' : `${value}${value === assumed ? '*' : ''}`;
   return table(
     1,

@@ -27,7 +27,7 @@ async function obey(order: Order): Promise<unknown> {
   // Three cells go out and two of the three come back, or one goes out and none comes back.
   const cellsEach = order.hybrid ? 5 : 1;
   let [started, cells] = [0, 0];
-  const options = { onCell: (): void => void cells++ };
+  const options = { onCell: (): number => cells++ };
   reach = (count) => {
     // A build that fails ends this process, and the measurement with it.
     for (; started < count; started++) void client.build([order.relay], options);
