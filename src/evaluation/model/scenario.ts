@@ -5,7 +5,12 @@ import { versionOne } from '../../network/descriptor.ts';
 import { MAX_HOPS } from '../../network/settings.ts';
 
 export const scenarioSchema = z.strictObject({
-  name: z.string().trim().min(1).max(80),
+  name: z
+    .string()
+    .trim()
+    .min(1)
+    .max(80)
+    .regex(/^\P{Cc}*$/u, 'must be one line, with no control characters'),
   hops: z.int().min(1).max(MAX_HOPS).default(3),
   /** Of each link, when it is idle. */
   rttMs: z.number().min(0).max(10_000).default(50),

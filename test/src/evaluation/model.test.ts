@@ -117,6 +117,7 @@ it('the Kolmogorov-Smirnov distance counts ties once', () => {
 it.each([
   [{ rttMs: -1 }, 'scenarios[0].rttMs: Too small'],
   [{ loss: 1.5 }, 'scenarios[0].loss: must be a fraction'],
+  [{ name: 'a\u001b[2J' }, 'scenarios[0].name: must be one line'],
   [{ bandwith: 5 }, 'scenarios[0]: Unrecognized key: "bandwith"'],
   [{ network: { relay: 5 } }, 'scenarios[0].network: Unrecognized key: "relay"'],
 ])('a scenario with %j names the field', async (fault, message) => {
