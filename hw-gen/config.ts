@@ -1,6 +1,7 @@
 /** What a user can choose, checked before anything is generated. */
 import { z } from 'zod';
 import { KEM_NAMES } from '../src/mlkem/params.ts';
+import { DEPTHS } from './hdl/pipeline.ts';
 import { KEM_OPERATIONS } from './kem/interface.ts';
 
 function oneOf<const Value extends string | number>(...values: [Value, ...Value[]]): z.ZodLiteral<Value> {
@@ -26,7 +27,7 @@ const common = {
   /** Default: a DSP block, unless the target has none. */
   multiplier: oneOf('dsp', 'lut').optional(),
   /** Default: shallow where something else bounds the clock, as iCE40 DSP blocks and Keccak do; deep otherwise. */
-  pipeline: oneOf('deep', 'shallow').optional(),
+  pipeline: oneOf(...DEPTHS).optional(),
 };
 
 const ntt = z
@@ -36,6 +37,8 @@ const ntt = z
     butterflies: oneOf(1, 2, 4, 8, 16).default(4),
     polynomials: oneOf(2, 4, 8, 16).default(4),
     streamWidth: oneOf(1, 2, 4, 8, 16, 32).default(1),
+    /** The iCE40 has no distributed RAM, so there it is always block RAM. */
+    memory: oneOf('block', 'distributed').default('block'),
   })
   .refine(({ butterflies, streamWidth }) => streamWidth <= 2 * butterflies, {
     path: ['streamWidth'],

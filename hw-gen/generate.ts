@@ -81,13 +81,14 @@ export function generate(design: string | ConfigInput, options: GenerateOptions 
     given.name ?? `kf_${given.generator}${given.generator === 'ntt' ? given.butterflies : ''}`,
     prefix,
   );
-  const config = { ...given, name, ...(chosen && { multiplier, pipeline }) } as Required<Config>;
+  const memory = given.generator === 'ntt' && family === 'ice40' && { memory: 'block' };
+  const config = { ...given, name, ...(chosen && { multiplier, pipeline }), ...memory } as Required<Config>;
   const arithmetic = {
     family,
     multiplier,
     reduction: chosen?.reduction ?? 'barrett',
     prefix: name,
-    deep: pipeline === 'deep',
+    depth: pipeline,
     // A complete core has flip-flops to spare, and is bound by its LUTs.
     distributedRam: family !== 'ice40' && !isKem,
   };

@@ -9,7 +9,7 @@ export const PRESETS: Readonly<Record<string, ConfigInput>> = {
   'ntt-2': { generator: 'ntt', butterflies: 2 },
   'ntt-4': { generator: 'ntt', butterflies: 4 },
   'ntt-8': { generator: 'ntt', butterflies: 8 },
-  'ntt-16': { generator: 'ntt', butterflies: 16, streamWidth: 4 },
+  'ntt-16': { generator: 'ntt', butterflies: 16, streamWidth: 4, memory: 'distributed', pipeline: 'medium' },
   'keccak-small': { generator: 'keccak', name: 'kf_keccak_small', slices: 2 },
   'keccak-fast': { generator: 'keccak', name: 'kf_keccak_fast', slices: 64 },
   'mlkem-small': { generator: 'mlkem', name: 'kf_mlkem_small', slices: 2, butterflies: 1 },

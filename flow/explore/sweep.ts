@@ -74,12 +74,16 @@ export async function plan({ axes, configs }: Space, options: PlanOptions): Prom
     throw new UsageError(`this sweep has ${count} points, and the limit is ${MAX_POINTS}: narrow it with --vary`);
   }
   const points = [];
+  const seen = new Set<string>();
   for (const target of options.targets) {
     const toolchain = await toolchainHash(target, options.simulators);
     for (const config of configs) {
       const label = Object.keys(axes).map((name) => `${name}=${Reflect.get(config, name)}`);
       const point = planPoint(label.join(' ') || config.generator, config, target, toolchain, options);
       if (point.job) {
+        // A parameter may make no difference on a target.
+        if (seen.has(point.job.id)) continue;
+        seen.add(point.job.id);
         const stored = await readResult(point.job.id);
         if (stored && stillHolds(stored, options)) point.result = stored;
         else if (stored) await dropResult(point.job.id);

@@ -1,10 +1,9 @@
-/** Barrett reduction in shifts and adds: estimate the quotient by q, subtract that many q, correct once. */
+/** Barrett reduction in shifts and adds: estimate the quotient by q, and subtract that many q. */
 import { Q } from '../../src/mlkem/params.ts';
 import { onHighBits, times } from '../hdl/logic.ts';
 import type { Pipeline } from '../hdl/pipeline.ts';
 import { type Range, formatRange, range, widthOf } from '../hdl/range.ts';
 import { HdlError, type Signal, concat, signal, table } from '../hdl/signal.ts';
-import { addQIfNegative } from './coefficient.ts';
 
 /** Multiplies by 1 + sign / 2^shift, rounding the shifted term down: one adder. */
 interface Factor {
@@ -90,12 +89,9 @@ export function barrettReduce(pipe: Pipeline, value: Signal): Signal {
       concat(low, signal(0))
         .subtract(halves)
         .low(width + 1),
+      'deep',
     )
     .shiftRight(1);
-  const multiple = pipe.cut('multiple', table(halves.low(highBits + 1), multiples));
-  const left = pipe.register(
-    'remainder',
-    onHighBits(partial, Q_ZEROS, (high) => high.subtract(multiple)).assume(remainder),
-  );
-  return pipe.register('reduced', addQIfNegative(left));
+  const multiple = pipe.cut('multiple', table(halves.low(highBits + 1), multiples), 'deep');
+  return pipe.register('remainder', onHighBits(partial, Q_ZEROS, (high) => high.subtract(multiple)).assume(remainder));
 }

@@ -8,8 +8,9 @@
 import { Q } from '../../src/mlkem/params.ts';
 import { firstOf } from '../hdl/logic.ts';
 import type { Pipeline } from '../hdl/pipeline.ts';
+import { range } from '../hdl/range.ts';
 import { type Signal, mux } from '../hdl/signal.ts';
-import { addQIfNegative, halve } from './coefficient.ts';
+import { addQIfNegative, halve, subtractQUnlessNegative } from './coefficient.ts';
 import { type Arithmetic, multiplyModQ } from './modular-multiplier.ts';
 
 /** With every mode bit clear, x = a + w·b and y = a - w·b. */
@@ -25,6 +26,17 @@ export interface ButterflyInputs {
   readonly negate: Signal;
   /** x = a·b + the a·b of the cycle before. */
   readonly dot: Signal;
+}
+
+const WITHIN_Q = range(-Q, Q - 1);
+
+/**
+ * What the product is added to and taken from, if it still lacks its last correction. A negative product is q too low,
+ * so its sign picks between a and a - q. That saves the cycle of the correction, for two more multiplexers.
+ */
+function correctedBases(high: Signal, low: Signal, product: Signal, split: Signal): [Signal, Signal] {
+  const negative = product.isNegative();
+  return [mux(negative, high, low), mux(split, mux(negative, -Q, 0), mux(negative, low, high))];
 }
 
 export function butterfly(pipe: Pipeline, arithmetic: Arithmetic, inputs: ButterflyInputs): Record<'x' | 'y', Signal> {
@@ -49,15 +61,19 @@ export function butterfly(pipe: Pipeline, arithmetic: Arithmetic, inputs: Butter
   const half = pipe.register('half', halve(sum));
 
   m.comment('The product.');
-  const product = multiplyModQ(pipe, arithmetic, difference, factor);
+  const corrected = arithmetic.depth !== 'medium';
+  const product = multiplyModQ(pipe, arithmetic, difference, factor, corrected);
 
   m.comment(`The last adders. x starts ${Q} too low, so that for x and y alike the sign says whether to add ${Q}.`);
   const before = pipe.stageOf(product) - 1;
   const kept = pipe.at(half, before);
   // Read one stage early, the product is that of the cycle before.
-  const addend = pipe.place(m.register('x_base', mux(pipe.at(dot, before), product, kept).subtract(Q)), before + 1);
-  const minuend = pipe.register('y_base', mux(split, 0, kept));
-  const x = pipe.register('x_signed', addend.add(mux(split, 0, product)));
-  const y = pipe.register('y_signed', minuend.subtract(product));
+  const base = m.wire('base', mux(pipe.at(dot, before), product, kept));
+  const early = (name: string, value: Signal): Signal => pipe.place(m.register(name, value), before + 1);
+  const [addend, minuend] = corrected
+    ? [early('x_base', base.subtract(Q)), pipe.register('y_base', mux(split, 0, kept))]
+    : correctedBases(early('high', addQIfNegative(base)), early('low', subtractQUnlessNegative(base)), product, split);
+  const x = pipe.register('x_signed', addend.add(mux(split, 0, product)).assume(WITHIN_Q));
+  const y = pipe.register('y_signed', minuend.subtract(product).assume(WITHIN_Q));
   return { x: pipe.register('x', addQIfNegative(x)), y: pipe.register('y', addQIfNegative(y)) };
 }

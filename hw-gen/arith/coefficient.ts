@@ -1,4 +1,4 @@
-/** Coefficients modulo q, and the two corrections that keep them in [0, q). */
+/** Coefficients modulo q, and the corrections that keep them in [0, q). */
 import { Q } from '../../src/mlkem/params.ts';
 import { tighten } from '../hdl/evaluate.ts';
 import { atLeast, pack, times } from '../hdl/logic.ts';
@@ -25,6 +25,11 @@ export function fromWord(word: Signal): Signal[] {
 /** From [-q, q) to [0, q). */
 export function addQIfNegative(value: Signal): Signal {
   return tighten(value.add(mux(value.isNegative(), Q, 0)));
+}
+
+/** From [-q, q) to [-q, 0). */
+export function subtractQUnlessNegative(value: Signal): Signal {
+  return tighten(value.subtract(mux(value.isNegative(), 0, Q)));
 }
 
 /** value / 2 modulo q, from [0, 2q) to [0, q): an odd value is first made even by adding or subtracting q. */

@@ -5,6 +5,7 @@ import type { Signal } from '../hdl/signal.ts';
 import { multiplier } from '../primitives/multiplier.ts';
 import type { Platform } from '../primitives/platform.ts';
 import { barrettReduce } from './barrett.ts';
+import { addQIfNegative } from './coefficient.ts';
 import { tableReduce } from './table-reduction.ts';
 
 const REDUCERS = { barrett: barrettReduce, table: tableReduce };
@@ -13,21 +14,26 @@ export interface Arithmetic extends Platform {
   readonly reduction: keyof typeof REDUCERS;
 }
 
-export function reduceModQ(pipe: Pipeline, arithmetic: Arithmetic, name: string, wide: Signal): Signal {
+/** Something in [-q, q) that equals `wide` modulo q. */
+function remainderModQ(pipe: Pipeline, arithmetic: Arithmetic, name: string, wide: Signal): Signal {
   const spec = {
     name: `${arithmetic.prefix}_reducer`,
-    doc: `Reduction modulo ${Q}.`,
+    doc: `Reduction modulo ${Q}, but for the last correction.`,
     inputs: { value: [wide.range, `in ${formatRange(wide.range)}`] },
-    outputs: { residue: `value mod ${Q}` },
+    outputs: { remainder: `value mod ${Q}, or ${Q} less, in two's complement` },
   } as const;
   const reducer = definePipeline(spec, arithmetic, (inner, { value }) => ({
-    residue: REDUCERS[arithmetic.reduction](inner, value),
+    remainder: REDUCERS[arithmetic.reduction](inner, value),
   }));
-  return pipe.through(name, reducer, { value: wide }).residue;
+  return pipe.through(name, reducer, { value: wide }).remainder;
 }
 
-/** a·b modulo q, in [0, q). Only a may be negative. */
-export function multiplyModQ(pipe: Pipeline, arithmetic: Arithmetic, a: Signal, b: Signal): Signal {
+export function reduceModQ(pipe: Pipeline, arithmetic: Arithmetic, name: string, wide: Signal): Signal {
+  return pipe.register(`${name}_residue`, addQIfNegative(remainderModQ(pipe, arithmetic, name, wide)));
+}
+
+/** a·b modulo q: in [0, q), or a cycle sooner in [-q, q). Only a may be negative. */
+export function multiplyModQ(pipe: Pipeline, arithmetic: Arithmetic, a: Signal, b: Signal, corrected = true): Signal {
   const { p } = pipe.through('multiplier', multiplier(arithmetic, a.range, b.range), { a, b });
-  return reduceModQ(pipe, arithmetic, 'reducer', p);
+  return (corrected ? reduceModQ : remainderModQ)(pipe, arithmetic, 'reducer', p);
 }

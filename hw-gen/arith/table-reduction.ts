@@ -5,7 +5,7 @@ import { tighten } from '../hdl/evaluate.ts';
 import { times } from '../hdl/logic.ts';
 import type { Pipeline } from '../hdl/pipeline.ts';
 import { type Signal, table } from '../hdl/signal.ts';
-import { COEFFICIENT_BITS, addQIfNegative } from './coefficient.ts';
+import { COEFFICIENT_BITS } from './coefficient.ts';
 
 /** The inputs of one LUT. */
 const GROUP_BITS = 4;
@@ -31,6 +31,5 @@ export function tableReduce(pipe: Pipeline, value: Signal): Signal {
 
   pipe.m.comment('Once more, with a negative residue, which leaves the sum within one q of zero.');
   const kept = COEFFICIENT_BITS - 1;
-  const left = pipe.register('remainder', tighten(sum.low(kept).add(residue(sum.shiftRight(kept), kept, -Q))));
-  return pipe.register('reduced', addQIfNegative(left));
+  return pipe.register('remainder', tighten(sum.low(kept).add(residue(sum.shiftRight(kept), kept, -Q))));
 }

@@ -11,9 +11,13 @@ import {
 import { below } from './range.ts';
 import { HdlError, Signal, mux, netsOf, signal } from './signal.ts';
 
+/** From the fastest clock to the fewest cycles. */
+export const DEPTHS = ['deep', 'medium', 'shallow'] as const;
+export type Depth = (typeof DEPTHS)[number];
+
 export interface PipelineStyle {
-  /** Whether each `cut` is a register, for a fast clock, or a wire. */
-  readonly deep: boolean;
+  /** Decides whether each `cut` is a register or a wire. */
+  readonly depth: Depth;
   /** Whether the part has distributed RAM, which holds a long delay in less area than flip-flops. */
   readonly distributedRam: boolean;
 }
@@ -86,9 +90,11 @@ export class Pipeline {
     return options?.reset === undefined ? net : this.control(net);
   }
 
-  /** A register in a deep pipeline, a wire in a shallow one. */
-  cut(name: string, expression: Signal): Signal {
-    return this.#style.deep ? this.register(name, expression) : this.wire(name, expression);
+  /** A register in a pipeline of at least this depth, and otherwise a wire. */
+  cut(name: string, expression: Signal, least: Depth = 'medium'): Signal {
+    return DEPTHS.indexOf(this.#style.depth) <= DEPTHS.indexOf(least)
+      ? this.register(name, expression)
+      : this.wire(name, expression);
   }
 
   /** Instantiates a block in `stage`: by default, the first in which its inputs are ready. */

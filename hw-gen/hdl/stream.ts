@@ -13,7 +13,7 @@ export interface Beats {
 
 /**
  * Registers valid, data and ready without losing throughput, at the cost of two copies of the data.
- * `source` is given the registered ready. The output data is zero after reset, and only ever takes valid beats.
+ * `source` is given the registered ready. The output data is zero while it is not valid.
  */
 export function skidBuffer(m: Body, name: string, downstreamReady: Signal, source: (ready: Signal) => Beats): Beats {
   const ready = m.state(`${name}_ready`, BIT);
@@ -26,6 +26,9 @@ export function skidBuffer(m: Body, name: string, downstreamReady: Signal, sourc
   const spare = m.register(`${name}_spare`, upstream.data, { enable: ready });
   m.update(ready, free.or(waiting.not()), { reset: 1 });
   m.update(valid, waiting, { reset: 0, enable: free });
-  const data = m.register(`${name}_data`, mux(ready, upstream.data, spare), { reset: 0, enable: free.and(waiting) });
+  const data = m.register(`${name}_data`, mux(ready, mux(upstream.valid, upstream.data, 0), spare), {
+    reset: 0,
+    enable: free,
+  });
   return { valid, data };
 }

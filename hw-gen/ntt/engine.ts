@@ -1,18 +1,19 @@
 /** The polynomial engine: joins the RAM, the exchanges and the butterflies to their controls. See schedule.ts. */
 import { butterfly } from '../arith/butterfly.ts';
-import { COEFFICIENT, COEFFICIENT_BITS, fromWord, toWord, wordOf } from '../arith/coefficient.ts';
+import { COEFFICIENT, fromWord, toWord, wordOf } from '../arith/coefficient.ts';
 import type { Arithmetic } from '../arith/modular-multiplier.ts';
 import { any, times } from '../hdl/logic.ts';
 import { type Module, defineModule } from '../hdl/module.ts';
 import { Pipeline, type Pipelined, definePipeline } from '../hdl/pipeline.ts';
 import { BIT } from '../hdl/range.ts';
+import { repeated } from '../hdl/repeater.ts';
 import { type Signal, concat, mux, signal } from '../hdl/signal.ts';
-import { ram } from '../primitives/ram.ts';
 import type { Command } from './commands.ts';
 import { readExchange, writeExchange } from './exchange.ts';
 import type { Geometry } from './geometry.ts';
 import { schedule } from './schedule.ts';
 import { commandPorts, sequencer } from './sequencer.ts';
+import { store as storeOf } from './store.ts';
 import { type Timing, timingOf } from './timing.ts';
 import { loader, unloader } from './transfer.ts';
 import { twiddles } from './twiddles.ts';
@@ -45,15 +46,15 @@ function lane(arithmetic: Arithmetic): Pipelined<'a' | 'b' | 'w' | 'mix' | 'spli
 
 export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string, commands: readonly Command[]): Engine {
   const { prefix } = arithmetic;
-  const { lanes, words, slots, beat } = geometry;
-  const memory = ram(arithmetic, 2 * lanes * COEFFICIENT_BITS, (slots + 1) * words);
+  const { lanes, regions, beat } = geometry;
+  const memory = storeOf(arithmetic, geometry);
   const butterflies = lane(arithmetic);
   const factors = twiddles(arithmetic, geometry);
 
   // Stages count from the cycle in which the RAM is given a read address.
   const butterflyStage = memory.latency + READ_EXCHANGE_LATENCY;
   const writeStage = butterflyStage + butterflies.latency + WRITE_EXCHANGE_LATENCY;
-  const passes = schedule(geometry, commands, writeStage + 1);
+  const passes = schedule(geometry, commands, writeStage + memory.settling);
 
   const beatDoc = beat === 1 ? 'one coefficient' : `${beat} coefficients, the first one lowest`;
   const spec = {
@@ -83,7 +84,7 @@ export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string, 
     const sequence = m.instance('control', sequencer(prefix, geometry, passes));
     const load = m.instance('loader', loader(prefix, geometry));
     const unload = m.instance('unloader', unloader(prefix, geometry, memory.latency));
-    const store = m.instance('ram', memory.module);
+    const store = m.instance('store', memory.module);
     const control = sequence.outputs;
 
     m.comment('Control. A transfer borrows an exchange and a RAM port, so it waits until the pipeline is empty.');
@@ -98,26 +99,27 @@ export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string, 
     m.comment('From the RAM to the butterflies.');
     const read = m.instance('read', readExchange(prefix, geometry)).connect({
       word: store.outputs.read_data,
-      ...pipe.allAt(
-        { layer: control.lane_layer, swap: control.read_swap, hold: control.read_hold },
-        butterflyStage - 1,
-      ),
+      ...pipe.allAt({ layer: control.lane_layer, swap: control.read_swap, hold: control.read_hold }, memory.latency),
       shift: unload.outputs.shift,
       advance: unload.outputs.advance,
     });
     const lookup = { backwards: control.mix, layer: control.twiddle_layer, index: control.twiddle_index };
     const w = fromWord(pipe.through('rom', factors, lookup, butterflyStage - factors.latency).twiddles);
     const pairs = fromWord(pipe.place(read.pairs, butterflyStage));
+    const modes = (['mix', 'split', 'negate', 'dot'] as const).map((name) =>
+      repeated(m, prefix, name, pipe.at(control[name], butterflyStage - 1), regions).map((copy) =>
+        pipe.place(copy, butterflyStage),
+      ),
+    );
     const results = times(lanes, (i) => {
-      const { mix, split, dot } = control;
-      const negate = i % 2 === 0 ? control.negate : signal(0);
+      const [mix, split, negate, dot] = modes.map((copies) => copies[i % regions]!) as [Signal, Signal, Signal, Signal];
       const { x, y } = pipe.through(`lane${i}`, butterflies, {
         a: pairs[2 * i]!,
         b: pairs[2 * i + 1]!,
         w: w[i]!,
         mix,
         split,
-        negate,
+        negate: i % 2 === 0 ? negate : signal(0),
         dot,
       });
       return [x, y];
@@ -125,7 +127,7 @@ export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string, 
 
     m.comment('From the butterflies to the RAM.');
     const unlessLoading = (name: string, value: Signal): Signal =>
-      m.register(name, mux(loading, 0, pipe.at(value, writeStage - 1)));
+      m.wire(name, mux(loading, 0, pipe.at(value, writeStage - 1)));
     const { ordered } = m.instance('write', writeExchange(prefix, geometry)).connect({
       word: toWord(results.flat()),
       layer: unlessLoading('write_layer', control.lane_layer),
@@ -138,8 +140,8 @@ export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string, 
     const destination = pipe.wire('destination', concat(control.write_slot, control.word));
     store.connect({
       read_address: concat(control.read_slot, mux(unloading, unload.outputs.word, control.word)),
-      write_enable: pipe.at(pipe.control(control.write), writeStage).or(load.outputs.write),
-      write_address: mux(loading, concat(control.write_slot, load.outputs.word), pipe.at(destination, writeStage)),
+      write_enable: pipe.at(pipe.control(control.write), writeStage - 1).or(load.outputs.write),
+      write_address: mux(loading, concat(control.write_slot, load.outputs.word), pipe.at(destination, writeStage - 1)),
       write_data: ordered,
     });
 

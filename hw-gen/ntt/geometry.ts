@@ -16,10 +16,18 @@ export interface Geometry {
   /** Coefficients in a beat of either stream. */
   readonly beat: number;
   readonly beatsPerWord: number;
+  readonly memory: 'block' | 'distributed';
+  /** How many copies there are of each control that goes to all lanes. */
+  readonly regions: number;
 }
 
-export function geometryOf(config: { butterflies: number; polynomials: number; streamWidth: number }): Geometry {
-  const { butterflies: lanes, polynomials: slots, streamWidth: beat } = config;
+export function geometryOf(config: {
+  butterflies: number;
+  polynomials: number;
+  streamWidth: number;
+  memory?: Geometry['memory'];
+}): Geometry {
+  const { butterflies: lanes, polynomials: slots, streamWidth: beat, memory = 'block' } = config;
   const words = N / 2 / lanes;
   return {
     lanes,
@@ -29,5 +37,7 @@ export function geometryOf(config: { butterflies: number; polynomials: number; s
     slots,
     beat,
     beatsPerWord: (2 * lanes) / beat,
+    memory,
+    regions: lanes >= 16 ? lanes : 1,
   };
 }

@@ -24,9 +24,9 @@ export function loader(
       ready: '',
       beat: 'for the exchange',
       advance: 'for the exchange',
-      write: 'the exchange holds a whole word',
+      write: 'the exchange is about to hold a whole word',
       word: 'its address',
-      finished: 'it is the last',
+      finished: 'the last word is being written',
     },
   } as const;
   const beatBits = Math.log2(beatsPerWord);
@@ -41,16 +41,14 @@ export function loader(
     m.update(ready, starting.or(ready.and(takenLast.not())), { reset: 0 });
 
     m.comment('A beat enters the exchange one cycle after it is taken, and its word is written in the next.');
-    const twoCyclesLater = (name: string, value: Signal, options = {}): Signal =>
-      m.register(name, m.register(`${name}_next`, value, options), options);
     const wordEnds = beatBits === 0 ? signal(1) : count.low(beatBits).equals(beatsPerWord - 1);
     return {
       ready,
       beat: m.register('beat', data),
       advance: m.register('advance', taken.or(run.not())),
-      write: twoCyclesLater('write', taken.and(wordEnds), { reset: 0 }),
-      word: twoCyclesLater('word', count.slice(beatBits, wordBits)),
-      finished: twoCyclesLater('finished', takenLast, { reset: 0 }),
+      write: m.register('write', taken.and(wordEnds), { reset: 0 }),
+      word: m.register('word', count.slice(beatBits, wordBits)),
+      finished: m.register('finished', m.register('finishing', takenLast, { reset: 0 }), { reset: 0 }),
     };
   });
 }

@@ -19,10 +19,13 @@ module kf_barrett (
   kf_barrett_multiplier multiplier (
     .clk(clk), .a(a), .b(b), .p(multiplier_p)
   );
-  wire [11:0] reducer_residue;  // [0, 3328]
+  wire [12:0] reducer_remainder;  // [-3067, 2449]
   kf_barrett_reducer reducer (
-    .clk(clk), .value(multiplier_p), .residue(reducer_residue)
+    .clk(clk), .value(multiplier_p), .remainder(reducer_remainder)
   );
+  reg [11:0] reducer_residue;  // [0, 3328]
+  always @(posedge clk)
+    reducer_residue <= reducer_remainder[11:0] + (reducer_remainder[12] ? 12'd3329 : 12'd0);
   reg in_valid_d1, in_valid_d2, in_valid_d3, in_valid_d4, in_valid_d5, in_valid_d6, in_valid_d7;
   always @(posedge clk)
     {in_valid_d1, in_valid_d2, in_valid_d3, in_valid_d4, in_valid_d5, in_valid_d6, in_valid_d7} <= rst ?

@@ -37,10 +37,13 @@ module kf_butterfly (
   kf_butterfly_multiplier multiplier (
     .clk(clk), .a(difference), .b(factor), .p(multiplier_p)
   );
-  wire [11:0] reducer_residue;  // [0, 3328]
+  wire [12:0] reducer_remainder;  // [-3067, 3066]
   kf_butterfly_reducer reducer (
-    .clk(clk), .value(multiplier_p), .residue(reducer_residue)
+    .clk(clk), .value(multiplier_p), .remainder(reducer_remainder)
   );
+  reg [11:0] reducer_residue;  // [0, 3328]
+  always @(posedge clk)
+    reducer_residue <= reducer_remainder[11:0] + (reducer_remainder[12] ? 12'd3329 : 12'd0);
 
   // The last adders. x starts 3329 too low, so that for x and y alike the sign says whether to add
   // 3329.
@@ -54,8 +57,9 @@ module kf_butterfly (
     half_d5[half_d5_pointer] <= half;
     half_d5_out <= half_d5[half_d5_pointer];
   end
+  wire [11:0] base = half_d5_out;  // [0, 3328]
   reg [12:0] x_base;  // [-3329, -1]
-  always @(posedge clk) x_base <= {1'b0, half_d5_out} - 13'd3329;
+  always @(posedge clk) x_base <= {1'b0, base} - 13'd3329;
   reg inverse_d1, inverse_d2, inverse_d3, inverse_d4, inverse_d5, inverse_d6, inverse_d7;
   always @(posedge clk)
     {inverse_d1, inverse_d2, inverse_d3, inverse_d4, inverse_d5, inverse_d6, inverse_d7} <= {inverse,
@@ -64,9 +68,9 @@ module kf_butterfly (
   always @(posedge clk) y_base <= inverse_d7 ? 12'd0 : half_d5_out;
   reg inverse_d8;
   always @(posedge clk) inverse_d8 <= inverse_d7;
-  reg [12:0] x_signed;  // [-3329, 3327]
+  reg [12:0] x_signed;  // [-3329, 3328]
   always @(posedge clk) x_signed <= x_base + (inverse_d8 ? 13'd0 : {1'b0, reducer_residue});
-  reg [12:0] y_signed;  // [-3328, 3328]
+  reg [12:0] y_signed;  // [-3329, 3328]
   always @(posedge clk) y_signed <= {1'b0, y_base} - {1'b0, reducer_residue};
   always @(posedge clk) x <= x_signed[11:0] + (x_signed[12] ? 12'd3329 : 12'd0);
   always @(posedge clk) y <= y_signed[11:0] + (y_signed[12] ? 12'd3329 : 12'd0);

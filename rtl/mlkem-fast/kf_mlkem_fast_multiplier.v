@@ -187,34 +187,46 @@ module kf_mlkem_fast_multiplier (
   always @(posedge clk)
     total0 <= {1'b0, (fresh_d9 ? 24'd0 : {12'd0, sums_read_data[11:0]}) + term0_0_p} + {1'b0,
       term0_1_p};
-  wire [11:0] reducer0_residue;  // [0, 3328]
+  wire [12:0] reducer0_remainder;  // [-3319, 2047]
   kf_mlkem_fast_term_reducer reducer0 (
-    .clk(clk), .value(total0), .residue(reducer0_residue)
+    .clk(clk), .value(total0), .remainder(reducer0_remainder)
   );
+  reg [11:0] reducer0_residue;  // [0, 3328]
+  always @(posedge clk)
+    reducer0_residue <= reducer0_remainder[11:0] + (reducer0_remainder[12] ? 12'd3329 : 12'd0);
   reg [24:0] total1;  // [0, 22154496]
   always @(posedge clk)
     total1 <= {1'b0, (fresh_d9 ? 24'd0 : {12'd0, sums_read_data[23:12]}) + term1_0_p} + {1'b0,
       term1_1_p};
-  wire [11:0] reducer1_residue;  // [0, 3328]
+  wire [12:0] reducer1_remainder;  // [-3319, 2047]
   kf_mlkem_fast_term_reducer reducer1 (
-    .clk(clk), .value(total1), .residue(reducer1_residue)
+    .clk(clk), .value(total1), .remainder(reducer1_remainder)
   );
+  reg [11:0] reducer1_residue;  // [0, 3328]
+  always @(posedge clk)
+    reducer1_residue <= reducer1_remainder[11:0] + (reducer1_remainder[12] ? 12'd3329 : 12'd0);
   reg [24:0] total2;  // [0, 22154496]
   always @(posedge clk)
     total2 <= {1'b0, (fresh_d9 ? 24'd0 : {12'd0, sums_read_data[35:24]}) + term2_0_p} + {1'b0,
       term2_1_p};
-  wire [11:0] reducer2_residue;  // [0, 3328]
+  wire [12:0] reducer2_remainder;  // [-3319, 2047]
   kf_mlkem_fast_term_reducer reducer2 (
-    .clk(clk), .value(total2), .residue(reducer2_residue)
+    .clk(clk), .value(total2), .remainder(reducer2_remainder)
   );
+  reg [11:0] reducer2_residue;  // [0, 3328]
+  always @(posedge clk)
+    reducer2_residue <= reducer2_remainder[11:0] + (reducer2_remainder[12] ? 12'd3329 : 12'd0);
   reg [24:0] total3;  // [0, 22154496]
   always @(posedge clk)
     total3 <= {1'b0, (fresh_d9 ? 24'd0 : {12'd0, sums_read_data[47:36]}) + term3_0_p} + {1'b0,
       term3_1_p};
-  wire [11:0] reducer3_residue;  // [0, 3328]
+  wire [12:0] reducer3_remainder;  // [-3319, 2047]
   kf_mlkem_fast_term_reducer reducer3 (
-    .clk(clk), .value(total3), .residue(reducer3_residue)
+    .clk(clk), .value(total3), .remainder(reducer3_remainder)
   );
+  reg [11:0] reducer3_residue;  // [0, 3328]
+  always @(posedge clk)
+    reducer3_residue <= reducer3_remainder[11:0] + (reducer3_remainder[12] ? 12'd3329 : 12'd0);
   reg busy_d1, busy_d2, busy_d3, busy_d4, busy_d5, busy_d6, busy_d7, busy_d8, busy_d9, busy_d10,
     busy_d11, busy_d12, busy_d13;
   always @(posedge clk)

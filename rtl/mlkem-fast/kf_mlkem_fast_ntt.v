@@ -57,7 +57,7 @@ module kf_mlkem_fast_ntt (
   wire unloader_advance;
   wire unloader_shift;
   wire unloader_finished;
-  wire [95:0] ram_read_data;
+  wire [95:0] store_read_data;
 
   // Control. A transfer borrows an exchange and a RAM port, so it waits until the pipeline is empty.
   wire transferred = loader_finished | unloader_finished;
@@ -103,21 +103,18 @@ module kf_mlkem_fast_ntt (
   // From the RAM to the butterflies.
   wire [95:0] read_pairs;
   wire [47:0] read_beat;
-  reg [1:0] control_lane_layer_d1, control_lane_layer_d2, control_lane_layer_d3;
+  reg [1:0] control_lane_layer_d1, control_lane_layer_d2;
   always @(posedge clk)
-    {control_lane_layer_d1, control_lane_layer_d2, control_lane_layer_d3} <= {control_lane_layer,
-      control_lane_layer_d1, control_lane_layer_d2};
-  reg control_read_swap_d1, control_read_swap_d2, control_read_swap_d3;
+    {control_lane_layer_d1, control_lane_layer_d2} <= {control_lane_layer, control_lane_layer_d1};
+  reg control_read_swap_d1, control_read_swap_d2;
   always @(posedge clk)
-    {control_read_swap_d1, control_read_swap_d2, control_read_swap_d3} <= {control_read_swap,
-      control_read_swap_d1, control_read_swap_d2};
-  reg control_read_hold_d1, control_read_hold_d2, control_read_hold_d3;
+    {control_read_swap_d1, control_read_swap_d2} <= {control_read_swap, control_read_swap_d1};
+  reg control_read_hold_d1, control_read_hold_d2;
   always @(posedge clk)
-    {control_read_hold_d1, control_read_hold_d2, control_read_hold_d3} <= {control_read_hold,
-      control_read_hold_d1, control_read_hold_d2};
+    {control_read_hold_d1, control_read_hold_d2} <= {control_read_hold, control_read_hold_d1};
   kf_mlkem_fast_ntt_read_exchange read (
-    .clk(clk), .word(ram_read_data), .layer(control_lane_layer_d3), .swap(control_read_swap_d3),
-    .hold(control_read_hold_d3), .shift(unloader_shift), .advance(unloader_advance),
+    .clk(clk), .word(store_read_data), .layer(control_lane_layer_d2), .swap(control_read_swap_d2),
+    .hold(control_read_hold_d2), .shift(unloader_shift), .advance(unloader_advance),
     .pairs(read_pairs), .beat(read_beat)
   );
   wire [47:0] rom_twiddles;
@@ -136,63 +133,64 @@ module kf_mlkem_fast_ntt (
     .clk(clk), .backwards(control_mix_d2), .layer(control_twiddle_layer_d2),
     .index(control_twiddle_index_d2), .twiddles(rom_twiddles)
   );
+  reg control_mix_d3;
+  always @(posedge clk) control_mix_d3 <= control_mix_d2;
+  reg mix;
+  always @(posedge clk) mix <= control_mix_d3;
+  reg control_split_d1, control_split_d2, control_split_d3;
+  always @(posedge clk)
+    {control_split_d1, control_split_d2, control_split_d3} <= {control_split, control_split_d1,
+      control_split_d2};
+  reg split;
+  always @(posedge clk) split <= control_split_d3;
+  reg control_negate_d1, control_negate_d2, control_negate_d3;
+  always @(posedge clk)
+    {control_negate_d1, control_negate_d2, control_negate_d3} <= {control_negate, control_negate_d1,
+      control_negate_d2};
+  reg negate;
+  always @(posedge clk) negate <= control_negate_d3;
+  reg control_dot_d1, control_dot_d2, control_dot_d3;
+  always @(posedge clk)
+    {control_dot_d1, control_dot_d2, control_dot_d3} <= {control_dot, control_dot_d1, control_dot_d2};
+  reg dot;
+  always @(posedge clk) dot <= control_dot_d3;
   wire [11:0] lane0_x;  // [0, 3328]
   wire [11:0] lane0_y;  // [0, 3328]
-  reg control_mix_d3, control_mix_d4;
-  always @(posedge clk)
-    {control_mix_d3, control_mix_d4} <= {control_mix_d2, control_mix_d3};
-  reg control_split_d1, control_split_d2, control_split_d3, control_split_d4;
-  always @(posedge clk)
-    {control_split_d1, control_split_d2, control_split_d3, control_split_d4} <= {control_split,
-      control_split_d1, control_split_d2, control_split_d3};
-  reg control_negate_d1, control_negate_d2, control_negate_d3, control_negate_d4;
-  always @(posedge clk)
-    {control_negate_d1, control_negate_d2, control_negate_d3, control_negate_d4} <= {control_negate,
-      control_negate_d1, control_negate_d2, control_negate_d3};
-  reg control_dot_d1, control_dot_d2, control_dot_d3, control_dot_d4;
-  always @(posedge clk)
-    {control_dot_d1, control_dot_d2, control_dot_d3, control_dot_d4} <= {control_dot, control_dot_d1,
-      control_dot_d2, control_dot_d3};
   kf_mlkem_fast_ntt_butterfly lane0 (
-    .clk(clk), .a(read_pairs[11:0]), .b(read_pairs[23:12]), .w(rom_twiddles[11:0]),
-    .mix(control_mix_d4), .split(control_split_d4), .negate(control_negate_d4), .dot(control_dot_d4),
-    .x(lane0_x), .y(lane0_y)
+    .clk(clk), .a(read_pairs[11:0]), .b(read_pairs[23:12]), .w(rom_twiddles[11:0]), .mix(mix),
+    .split(split), .negate(negate), .dot(dot), .x(lane0_x), .y(lane0_y)
   );
   wire [11:0] lane1_x;  // [0, 3328]
   wire [11:0] lane1_y;  // [0, 3328]
   kf_mlkem_fast_ntt_butterfly lane1 (
-    .clk(clk), .a(read_pairs[35:24]), .b(read_pairs[47:36]), .w(rom_twiddles[23:12]),
-    .mix(control_mix_d4), .split(control_split_d4), .negate(1'b0), .dot(control_dot_d4), .x(lane1_x),
-    .y(lane1_y)
+    .clk(clk), .a(read_pairs[35:24]), .b(read_pairs[47:36]), .w(rom_twiddles[23:12]), .mix(mix),
+    .split(split), .negate(1'b0), .dot(dot), .x(lane1_x), .y(lane1_y)
   );
   wire [11:0] lane2_x;  // [0, 3328]
   wire [11:0] lane2_y;  // [0, 3328]
   kf_mlkem_fast_ntt_butterfly lane2 (
-    .clk(clk), .a(read_pairs[59:48]), .b(read_pairs[71:60]), .w(rom_twiddles[35:24]),
-    .mix(control_mix_d4), .split(control_split_d4), .negate(control_negate_d4), .dot(control_dot_d4),
-    .x(lane2_x), .y(lane2_y)
+    .clk(clk), .a(read_pairs[59:48]), .b(read_pairs[71:60]), .w(rom_twiddles[35:24]), .mix(mix),
+    .split(split), .negate(negate), .dot(dot), .x(lane2_x), .y(lane2_y)
   );
   wire [11:0] lane3_x;  // [0, 3328]
   wire [11:0] lane3_y;  // [0, 3328]
   kf_mlkem_fast_ntt_butterfly lane3 (
-    .clk(clk), .a(read_pairs[83:72]), .b(read_pairs[95:84]), .w(rom_twiddles[47:36]),
-    .mix(control_mix_d4), .split(control_split_d4), .negate(1'b0), .dot(control_dot_d4), .x(lane3_x),
-    .y(lane3_y)
+    .clk(clk), .a(read_pairs[83:72]), .b(read_pairs[95:84]), .w(rom_twiddles[47:36]), .mix(mix),
+    .split(split), .negate(1'b0), .dot(dot), .x(lane3_x), .y(lane3_y)
   );
 
   // From the butterflies to the RAM.
   wire [95:0] write_ordered;
-  reg [1:0] control_lane_layer_d4, control_lane_layer_d5, control_lane_layer_d6,
-    control_lane_layer_d7, control_lane_layer_d8, control_lane_layer_d9, control_lane_layer_d10,
-    control_lane_layer_d11, control_lane_layer_d12;
+  reg [1:0] control_lane_layer_d3, control_lane_layer_d4, control_lane_layer_d5,
+    control_lane_layer_d6, control_lane_layer_d7, control_lane_layer_d8, control_lane_layer_d9,
+    control_lane_layer_d10, control_lane_layer_d11, control_lane_layer_d12;
   always @(posedge clk)
-    {control_lane_layer_d4, control_lane_layer_d5, control_lane_layer_d6, control_lane_layer_d7,
-      control_lane_layer_d8, control_lane_layer_d9, control_lane_layer_d10, control_lane_layer_d11,
-      control_lane_layer_d12} <= {control_lane_layer_d3, control_lane_layer_d4, control_lane_layer_d5,
-      control_lane_layer_d6, control_lane_layer_d7, control_lane_layer_d8, control_lane_layer_d9,
-      control_lane_layer_d10, control_lane_layer_d11};
-  reg [1:0] write_layer;  // [0, 2]
-  always @(posedge clk) write_layer <= loading ? 2'd0 : control_lane_layer_d12;
+    {control_lane_layer_d3, control_lane_layer_d4, control_lane_layer_d5, control_lane_layer_d6,
+      control_lane_layer_d7, control_lane_layer_d8, control_lane_layer_d9, control_lane_layer_d10,
+      control_lane_layer_d11, control_lane_layer_d12} <= {control_lane_layer_d2, control_lane_layer_d3,
+      control_lane_layer_d4, control_lane_layer_d5, control_lane_layer_d6, control_lane_layer_d7,
+      control_lane_layer_d8, control_lane_layer_d9, control_lane_layer_d10, control_lane_layer_d11};
+  wire [1:0] write_layer = loading ? 2'd0 : control_lane_layer_d12;  // [0, 2]
   reg control_write_swap_d1, control_write_swap_d2, control_write_swap_d3, control_write_swap_d4,
     control_write_swap_d5, control_write_swap_d6, control_write_swap_d7, control_write_swap_d8,
     control_write_swap_d9, control_write_swap_d10, control_write_swap_d11, control_write_swap_d12;
@@ -203,8 +201,7 @@ module kf_mlkem_fast_ntt (
       {control_write_swap, control_write_swap_d1, control_write_swap_d2, control_write_swap_d3,
       control_write_swap_d4, control_write_swap_d5, control_write_swap_d6, control_write_swap_d7,
       control_write_swap_d8, control_write_swap_d9, control_write_swap_d10, control_write_swap_d11};
-  reg write_swap;
-  always @(posedge clk) write_swap <= loading ? 1'b0 : control_write_swap_d12;
+  wire write_swap = loading ? 1'b0 : control_write_swap_d12;
   kf_mlkem_fast_ntt_write_exchange write (
     .clk(clk), .word({lane3_y, lane3_x, lane2_y, lane2_x, lane1_y, lane1_x, lane0_y, lane0_x}),
     .layer(write_layer), .swap(write_swap), .hold(1'b0), .shift(loading), .advance(loader_advance),
@@ -213,29 +210,27 @@ module kf_mlkem_fast_ntt (
   wire [4:0] destination = control_word;
   reg control_write_d1, control_write_d2, control_write_d3, control_write_d4, control_write_d5,
     control_write_d6, control_write_d7, control_write_d8, control_write_d9, control_write_d10,
-    control_write_d11, control_write_d12, control_write_d13;
+    control_write_d11, control_write_d12;
   always @(posedge clk)
     {control_write_d1, control_write_d2, control_write_d3, control_write_d4, control_write_d5,
       control_write_d6, control_write_d7, control_write_d8, control_write_d9, control_write_d10,
-      control_write_d11, control_write_d12, control_write_d13} <= rst ? 13'd0 : {control_write,
-      control_write_d1, control_write_d2, control_write_d3, control_write_d4, control_write_d5,
-      control_write_d6, control_write_d7, control_write_d8, control_write_d9, control_write_d10,
-      control_write_d11, control_write_d12};
+      control_write_d11, control_write_d12} <= rst ? 12'd0 : {control_write, control_write_d1,
+      control_write_d2, control_write_d3, control_write_d4, control_write_d5, control_write_d6,
+      control_write_d7, control_write_d8, control_write_d9, control_write_d10, control_write_d11};
   reg [4:0] destination_d1, destination_d2, destination_d3, destination_d4, destination_d5,
     destination_d6, destination_d7, destination_d8, destination_d9, destination_d10, destination_d11,
-    destination_d12, destination_d13;
+    destination_d12;
   always @(posedge clk)
     {destination_d1, destination_d2, destination_d3, destination_d4, destination_d5, destination_d6,
-      destination_d7, destination_d8, destination_d9, destination_d10, destination_d11, destination_d12,
-      destination_d13} <= {destination, destination_d1, destination_d2, destination_d3, destination_d4,
-      destination_d5, destination_d6, destination_d7, destination_d8, destination_d9, destination_d10,
-      destination_d11, destination_d12};
-  kf_mlkem_fast_ntt_ram ram (
-    .clk(clk), .write_enable(control_write_d13 | loader_write),
-    .write_address(loading ? {1'b0, loader_word} : {1'b0, destination_d13}),
+      destination_d7, destination_d8, destination_d9, destination_d10, destination_d11, destination_d12}
+      <= {destination, destination_d1, destination_d2, destination_d3, destination_d4, destination_d5,
+      destination_d6, destination_d7, destination_d8, destination_d9, destination_d10, destination_d11};
+  kf_mlkem_fast_ntt_store store (
+    .clk(clk), .rst(rst), .write_enable(control_write_d12 | loader_write),
+    .write_address(loading ? {1'b0, loader_word} : {1'b0, destination_d12}),
     .write_data(write_ordered),
     .read_address({control_read_slot, unloading ? unloader_word : control_word}),
-    .read_data(ram_read_data)
+    .read_data(store_read_data)
   );
 
   // The streams.

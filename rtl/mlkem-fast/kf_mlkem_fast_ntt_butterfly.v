@@ -37,10 +37,13 @@ module kf_mlkem_fast_ntt_butterfly (
   kf_mlkem_fast_ntt_multiplier multiplier (
     .clk(clk), .a(difference), .b(factor), .p(multiplier_p)
   );
-  wire [11:0] reducer_residue;  // [0, 3328]
+  wire [12:0] reducer_remainder;  // [-3067, 3066]
   kf_mlkem_fast_ntt_reducer reducer (
-    .clk(clk), .value(multiplier_p), .residue(reducer_residue)
+    .clk(clk), .value(multiplier_p), .remainder(reducer_remainder)
   );
+  reg [11:0] reducer_residue;  // [0, 3328]
+  always @(posedge clk)
+    reducer_residue <= reducer_remainder[11:0] + (reducer_remainder[12] ? 12'd3329 : 12'd0);
 
   // The last adders. x starts 3329 too low, so that for x and y alike the sign says whether to add
   // 3329.
@@ -50,8 +53,9 @@ module kf_mlkem_fast_ntt_butterfly (
   reg dot_d1, dot_d2, dot_d3, dot_d4, dot_d5;
   always @(posedge clk)
     {dot_d1, dot_d2, dot_d3, dot_d4, dot_d5} <= {dot, dot_d1, dot_d2, dot_d3, dot_d4};
+  wire [11:0] base = dot_d5 ? reducer_residue : half_d3;  // [0, 3328]
   reg [12:0] x_base;  // [-3329, -1]
-  always @(posedge clk) x_base <= (dot_d5 ? {1'b0, reducer_residue} : {1'b0, half_d3}) - 13'd3329;
+  always @(posedge clk) x_base <= {1'b0, base} - 13'd3329;
   reg split_d1, split_d2, split_d3, split_d4, split_d5;
   always @(posedge clk)
     {split_d1, split_d2, split_d3, split_d4, split_d5} <= {split, split_d1, split_d2, split_d3,
@@ -60,9 +64,9 @@ module kf_mlkem_fast_ntt_butterfly (
   always @(posedge clk) y_base <= split_d5 ? 12'd0 : half_d3;
   reg split_d6;
   always @(posedge clk) split_d6 <= split_d5;
-  reg [12:0] x_signed;  // [-3329, 3327]
+  reg [12:0] x_signed;  // [-3329, 3328]
   always @(posedge clk) x_signed <= x_base + (split_d6 ? 13'd0 : {1'b0, reducer_residue});
-  reg [12:0] y_signed;  // [-3328, 3328]
+  reg [12:0] y_signed;  // [-3329, 3328]
   always @(posedge clk) y_signed <= {1'b0, y_base} - {1'b0, reducer_residue};
   always @(posedge clk) x <= x_signed[11:0] + (x_signed[12] ? 12'd3329 : 12'd0);
   always @(posedge clk) y <= y_signed[11:0] + (y_signed[12] ? 12'd3329 : 12'd0);

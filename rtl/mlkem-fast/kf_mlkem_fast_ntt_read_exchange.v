@@ -7,7 +7,7 @@
 
 module kf_mlkem_fast_ntt_read_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [95:0]  word,     // the controls of a word come one cycle after it
+  input  wire [95:0]  word,     // layer, swap and hold come with it
   input  wire [1:0]   layer,    // one-hot: trade this bit of the lane
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
@@ -16,6 +16,12 @@ module kf_mlkem_fast_ntt_read_exchange (
   output wire [95:0]  pairs,
   output wire [47:0]  beat      // the lowest stored coefficients
 );
+  reg [1:0] layer_now;
+  always @(posedge clk) layer_now <= layer;
+  reg swap_now;
+  always @(posedge clk) swap_now <= swap;
+  reg hold_now;
+  always @(posedge clk) hold_now <= hold;
   reg [11:0] stored0;  // [0, 3328]
   reg [11:0] stored1;  // [0, 3328]
   reg [11:0] stored2;  // [0, 3328]
@@ -24,32 +30,34 @@ module kf_mlkem_fast_ntt_read_exchange (
   reg [11:0] stored5;  // [0, 3328]
   reg [11:0] stored6;  // [0, 3328]
   reg [11:0] stored7;  // [0, 3328]
-  wire advance_even = advance & ~hold;
-  always @(posedge clk) if (advance_even) stored0 <= shift ? stored4 : swap ? stored1 : word[11:0];
+  always @(posedge clk)
+    if (advance & ~hold_now) stored0 <= shift ? stored4 : swap_now ? stored1 : word[11:0];
   always @(posedge clk) if (advance) stored1 <= shift ? stored5 : word[23:12];
-  always @(posedge clk) if (advance_even) stored2 <= shift ? stored6 : swap ? stored3 : word[35:24];
+  always @(posedge clk)
+    if (advance & ~hold_now) stored2 <= shift ? stored6 : swap_now ? stored3 : word[35:24];
   always @(posedge clk) if (advance) stored3 <= shift ? stored7 : word[47:36];
-  always @(posedge clk) if (advance_even) stored4 <= swap ? stored5 : word[59:48];
+  always @(posedge clk) if (advance & ~hold_now) stored4 <= swap_now ? stored5 : word[59:48];
   always @(posedge clk) if (advance) stored5 <= word[71:60];
-  always @(posedge clk) if (advance_even) stored6 <= swap ? stored7 : word[83:72];
+  always @(posedge clk) if (advance & ~hold_now) stored6 <= swap_now ? stored7 : word[83:72];
   always @(posedge clk) if (advance) stored7 <= word[95:84];
   reg [11:0] traded0;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded0 <= stored0;
+  always @(posedge clk) if (~hold_now) traded0 <= stored0;
   reg [11:0] traded1;  // [0, 3328]
   always @(posedge clk)
-    traded1 <= layer[0] ? stored2 : layer[1] ? stored4 : swap ? word[11:0] : stored1;
+    traded1 <= layer_now[0] ? stored2 : layer_now[1] ? stored4 : swap_now ? word[11:0] : stored1;
   reg [11:0] traded2;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded2 <= layer[0] ? stored1 : stored2;
+  always @(posedge clk) if (~hold_now) traded2 <= layer_now[0] ? stored1 : stored2;
   reg [11:0] traded3;  // [0, 3328]
-  always @(posedge clk) traded3 <= layer[1] ? stored6 : swap ? word[35:24] : stored3;
+  always @(posedge clk) traded3 <= layer_now[1] ? stored6 : swap_now ? word[35:24] : stored3;
   reg [11:0] traded4;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded4 <= layer[1] ? stored1 : stored4;
+  always @(posedge clk) if (~hold_now) traded4 <= layer_now[1] ? stored1 : stored4;
   reg [11:0] traded5;  // [0, 3328]
-  always @(posedge clk) traded5 <= layer[0] ? stored6 : swap ? word[59:48] : stored5;
+  always @(posedge clk) traded5 <= layer_now[0] ? stored6 : swap_now ? word[59:48] : stored5;
   reg [11:0] traded6;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded6 <= layer[0] ? stored5 : layer[1] ? stored3 : stored6;
+  always @(posedge clk)
+    if (~hold_now) traded6 <= layer_now[0] ? stored5 : layer_now[1] ? stored3 : stored6;
   reg [11:0] traded7;  // [0, 3328]
-  always @(posedge clk) traded7 <= swap ? word[83:72] : stored7;
+  always @(posedge clk) traded7 <= swap_now ? word[83:72] : stored7;
 
   assign pairs = {traded7, traded6, traded5, traded4, traded3, traded2, traded1, traded0};
   assign beat = {stored3, stored2, stored1, stored0};

@@ -210,10 +210,13 @@ module kf_mlkem_small_multiplier (
       {fresh, fresh_d1, fresh_d2, fresh_d3, fresh_d4, fresh_d5, fresh_d6, fresh_d7, fresh_d8};
   reg [23:0] total0;  // [0, 11078912]
   always @(posedge clk) total0 <= (fresh_d9 ? 24'd0 : {12'd0, sums_read_data}) + term0_0_p;
-  wire [11:0] reducer0_residue;  // [0, 3328]
+  wire [12:0] reducer0_remainder;  // [-3067, 2449]
   kf_mlkem_small_term_reducer reducer0 (
-    .clk(clk), .value(total0), .residue(reducer0_residue)
+    .clk(clk), .value(total0), .remainder(reducer0_remainder)
   );
+  reg [11:0] reducer0_residue;  // [0, 3328]
+  always @(posedge clk)
+    reducer0_residue <= reducer0_remainder[11:0] + (reducer0_remainder[12] ? 12'd3329 : 12'd0);
   reg busy_d1, busy_d2, busy_d3, busy_d4, busy_d5, busy_d6, busy_d7, busy_d8, busy_d9, busy_d10,
     busy_d11, busy_d12, busy_d13;
   always @(posedge clk)

@@ -7,7 +7,7 @@
 
 module kf_mlkem_small_ntt_read_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [23:0]  word,     // the controls of a word come one cycle after it
+  input  wire [23:0]  word,     // layer, swap and hold come with it
   input  wire         layer,    // one-hot: trade this bit of the lane
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
@@ -16,15 +16,19 @@ module kf_mlkem_small_ntt_read_exchange (
   output wire [23:0]  pairs,
   output wire [11:0]  beat      // the lowest stored coefficients
 );
+  reg swap_now;
+  always @(posedge clk) swap_now <= swap;
+  reg hold_now;
+  always @(posedge clk) hold_now <= hold;
   reg [11:0] stored0;  // [0, 3328]
   reg [11:0] stored1;  // [0, 3328]
-  wire advance_even = advance & ~hold;
-  always @(posedge clk) if (advance_even) stored0 <= shift ? stored1 : swap ? stored1 : word[11:0];
+  always @(posedge clk)
+    if (advance & ~hold_now) stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
   always @(posedge clk) if (advance) stored1 <= word[23:12];
   reg [11:0] traded0;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded0 <= stored0;
+  always @(posedge clk) if (~hold_now) traded0 <= stored0;
   reg [11:0] traded1;  // [0, 3328]
-  always @(posedge clk) traded1 <= swap ? word[11:0] : stored1;
+  always @(posedge clk) traded1 <= swap_now ? word[11:0] : stored1;
 
   assign pairs = {traded1, traded0};
   assign beat = stored0;

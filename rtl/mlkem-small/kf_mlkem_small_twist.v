@@ -16,10 +16,13 @@ module kf_mlkem_small_twist (
   kf_mlkem_small_twist_multiplier multiplier (
     .clk(clk), .a(a), .b(b), .p(multiplier_p)
   );
-  wire [11:0] reducer_residue;  // [0, 3328]
+  wire [12:0] reducer_remainder;  // [-3067, 2449]
   kf_mlkem_small_twist_reducer reducer (
-    .clk(clk), .value(multiplier_p), .residue(reducer_residue)
+    .clk(clk), .value(multiplier_p), .remainder(reducer_remainder)
   );
+  reg [11:0] reducer_residue;  // [0, 3328]
+  always @(posedge clk)
+    reducer_residue <= reducer_remainder[11:0] + (reducer_remainder[12] ? 12'd3329 : 12'd0);
 
   assign p = reducer_residue;
 endmodule

@@ -7,7 +7,7 @@
 
 module kf_ntt1_write_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [23:0]  word,     // the controls of a word come one cycle after it
+  input  wire [23:0]  word,     // layer, swap and hold come with it
   input  wire         layer,    // one-hot: trade this bit of the lane
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
@@ -16,13 +16,17 @@ module kf_ntt1_write_exchange (
   input  wire [11:0]  beat,     // enters at the top when shifting
   output wire [23:0]  ordered
 );
+  reg swap_now;
+  always @(posedge clk) swap_now <= swap;
+  reg hold_now;
+  always @(posedge clk) hold_now <= hold;
   reg [11:0] stored0;  // [0, 3328]
   reg [11:0] stored1;  // [0, 3328]
-  wire advance_even = advance & ~hold;
-  always @(posedge clk) if (advance_even) stored0 <= shift ? stored1 : swap ? stored1 : word[11:0];
+  always @(posedge clk)
+    if (advance & ~hold_now) stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
   always @(posedge clk) if (advance) stored1 <= shift ? beat : word[23:12];
   wire [11:0] traded0 = stored0;  // [0, 3328]
-  wire [11:0] traded1 = swap ? word[11:0] : stored1;  // [0, 3328]
+  wire [11:0] traded1 = swap_now ? word[11:0] : stored1;  // [0, 3328]
 
   assign ordered = {traded1, traded0};
 

@@ -7,7 +7,7 @@
 
 module kf_ntt16_read_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [383:0] word,     // the controls of a word come one cycle after it
+  input  wire [383:0] word,     // layer, swap and hold come with it
   input  wire [3:0]   layer,    // one-hot: trade this bit of the lane
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
@@ -16,6 +16,198 @@ module kf_ntt16_read_exchange (
   output wire [383:0] pairs,
   output wire [47:0]  beat      // the lowest stored coefficients
 );
+  wire [3:0] layer_now0_copy;
+  kf_ntt16_repeater4 layer_now0 (
+    .clk(clk), .value(layer), .copy(layer_now0_copy)
+  );
+  wire [3:0] layer_now1_copy;
+  kf_ntt16_repeater4 layer_now1 (
+    .clk(clk), .value(layer), .copy(layer_now1_copy)
+  );
+  wire [3:0] layer_now2_copy;
+  kf_ntt16_repeater4 layer_now2 (
+    .clk(clk), .value(layer), .copy(layer_now2_copy)
+  );
+  wire [3:0] layer_now3_copy;
+  kf_ntt16_repeater4 layer_now3 (
+    .clk(clk), .value(layer), .copy(layer_now3_copy)
+  );
+  wire [3:0] layer_now4_copy;
+  kf_ntt16_repeater4 layer_now4 (
+    .clk(clk), .value(layer), .copy(layer_now4_copy)
+  );
+  wire [3:0] layer_now5_copy;
+  kf_ntt16_repeater4 layer_now5 (
+    .clk(clk), .value(layer), .copy(layer_now5_copy)
+  );
+  wire [3:0] layer_now6_copy;
+  kf_ntt16_repeater4 layer_now6 (
+    .clk(clk), .value(layer), .copy(layer_now6_copy)
+  );
+  wire [3:0] layer_now7_copy;
+  kf_ntt16_repeater4 layer_now7 (
+    .clk(clk), .value(layer), .copy(layer_now7_copy)
+  );
+  wire [3:0] layer_now8_copy;
+  kf_ntt16_repeater4 layer_now8 (
+    .clk(clk), .value(layer), .copy(layer_now8_copy)
+  );
+  wire [3:0] layer_now9_copy;
+  kf_ntt16_repeater4 layer_now9 (
+    .clk(clk), .value(layer), .copy(layer_now9_copy)
+  );
+  wire [3:0] layer_now10_copy;
+  kf_ntt16_repeater4 layer_now10 (
+    .clk(clk), .value(layer), .copy(layer_now10_copy)
+  );
+  wire [3:0] layer_now11_copy;
+  kf_ntt16_repeater4 layer_now11 (
+    .clk(clk), .value(layer), .copy(layer_now11_copy)
+  );
+  wire [3:0] layer_now12_copy;
+  kf_ntt16_repeater4 layer_now12 (
+    .clk(clk), .value(layer), .copy(layer_now12_copy)
+  );
+  wire [3:0] layer_now13_copy;
+  kf_ntt16_repeater4 layer_now13 (
+    .clk(clk), .value(layer), .copy(layer_now13_copy)
+  );
+  wire [3:0] layer_now14_copy;
+  kf_ntt16_repeater4 layer_now14 (
+    .clk(clk), .value(layer), .copy(layer_now14_copy)
+  );
+  wire [3:0] layer_now15_copy;
+  kf_ntt16_repeater4 layer_now15 (
+    .clk(clk), .value(layer), .copy(layer_now15_copy)
+  );
+  wire swap_now0_copy;
+  kf_ntt16_repeater1 swap_now0 (
+    .clk(clk), .value(swap), .copy(swap_now0_copy)
+  );
+  wire swap_now1_copy;
+  kf_ntt16_repeater1 swap_now1 (
+    .clk(clk), .value(swap), .copy(swap_now1_copy)
+  );
+  wire swap_now2_copy;
+  kf_ntt16_repeater1 swap_now2 (
+    .clk(clk), .value(swap), .copy(swap_now2_copy)
+  );
+  wire swap_now3_copy;
+  kf_ntt16_repeater1 swap_now3 (
+    .clk(clk), .value(swap), .copy(swap_now3_copy)
+  );
+  wire swap_now4_copy;
+  kf_ntt16_repeater1 swap_now4 (
+    .clk(clk), .value(swap), .copy(swap_now4_copy)
+  );
+  wire swap_now5_copy;
+  kf_ntt16_repeater1 swap_now5 (
+    .clk(clk), .value(swap), .copy(swap_now5_copy)
+  );
+  wire swap_now6_copy;
+  kf_ntt16_repeater1 swap_now6 (
+    .clk(clk), .value(swap), .copy(swap_now6_copy)
+  );
+  wire swap_now7_copy;
+  kf_ntt16_repeater1 swap_now7 (
+    .clk(clk), .value(swap), .copy(swap_now7_copy)
+  );
+  wire swap_now8_copy;
+  kf_ntt16_repeater1 swap_now8 (
+    .clk(clk), .value(swap), .copy(swap_now8_copy)
+  );
+  wire swap_now9_copy;
+  kf_ntt16_repeater1 swap_now9 (
+    .clk(clk), .value(swap), .copy(swap_now9_copy)
+  );
+  wire swap_now10_copy;
+  kf_ntt16_repeater1 swap_now10 (
+    .clk(clk), .value(swap), .copy(swap_now10_copy)
+  );
+  wire swap_now11_copy;
+  kf_ntt16_repeater1 swap_now11 (
+    .clk(clk), .value(swap), .copy(swap_now11_copy)
+  );
+  wire swap_now12_copy;
+  kf_ntt16_repeater1 swap_now12 (
+    .clk(clk), .value(swap), .copy(swap_now12_copy)
+  );
+  wire swap_now13_copy;
+  kf_ntt16_repeater1 swap_now13 (
+    .clk(clk), .value(swap), .copy(swap_now13_copy)
+  );
+  wire swap_now14_copy;
+  kf_ntt16_repeater1 swap_now14 (
+    .clk(clk), .value(swap), .copy(swap_now14_copy)
+  );
+  wire swap_now15_copy;
+  kf_ntt16_repeater1 swap_now15 (
+    .clk(clk), .value(swap), .copy(swap_now15_copy)
+  );
+  wire hold_now0_copy;
+  kf_ntt16_repeater1 hold_now0 (
+    .clk(clk), .value(hold), .copy(hold_now0_copy)
+  );
+  wire hold_now1_copy;
+  kf_ntt16_repeater1 hold_now1 (
+    .clk(clk), .value(hold), .copy(hold_now1_copy)
+  );
+  wire hold_now2_copy;
+  kf_ntt16_repeater1 hold_now2 (
+    .clk(clk), .value(hold), .copy(hold_now2_copy)
+  );
+  wire hold_now3_copy;
+  kf_ntt16_repeater1 hold_now3 (
+    .clk(clk), .value(hold), .copy(hold_now3_copy)
+  );
+  wire hold_now4_copy;
+  kf_ntt16_repeater1 hold_now4 (
+    .clk(clk), .value(hold), .copy(hold_now4_copy)
+  );
+  wire hold_now5_copy;
+  kf_ntt16_repeater1 hold_now5 (
+    .clk(clk), .value(hold), .copy(hold_now5_copy)
+  );
+  wire hold_now6_copy;
+  kf_ntt16_repeater1 hold_now6 (
+    .clk(clk), .value(hold), .copy(hold_now6_copy)
+  );
+  wire hold_now7_copy;
+  kf_ntt16_repeater1 hold_now7 (
+    .clk(clk), .value(hold), .copy(hold_now7_copy)
+  );
+  wire hold_now8_copy;
+  kf_ntt16_repeater1 hold_now8 (
+    .clk(clk), .value(hold), .copy(hold_now8_copy)
+  );
+  wire hold_now9_copy;
+  kf_ntt16_repeater1 hold_now9 (
+    .clk(clk), .value(hold), .copy(hold_now9_copy)
+  );
+  wire hold_now10_copy;
+  kf_ntt16_repeater1 hold_now10 (
+    .clk(clk), .value(hold), .copy(hold_now10_copy)
+  );
+  wire hold_now11_copy;
+  kf_ntt16_repeater1 hold_now11 (
+    .clk(clk), .value(hold), .copy(hold_now11_copy)
+  );
+  wire hold_now12_copy;
+  kf_ntt16_repeater1 hold_now12 (
+    .clk(clk), .value(hold), .copy(hold_now12_copy)
+  );
+  wire hold_now13_copy;
+  kf_ntt16_repeater1 hold_now13 (
+    .clk(clk), .value(hold), .copy(hold_now13_copy)
+  );
+  wire hold_now14_copy;
+  kf_ntt16_repeater1 hold_now14 (
+    .clk(clk), .value(hold), .copy(hold_now14_copy)
+  );
+  wire hold_now15_copy;
+  kf_ntt16_repeater1 hold_now15 (
+    .clk(clk), .value(hold), .copy(hold_now15_copy)
+  );
   reg [11:0] stored0;  // [0, 3328]
   reg [11:0] stored1;  // [0, 3328]
   reg [11:0] stored2;  // [0, 3328]
@@ -48,134 +240,176 @@ module kf_ntt16_read_exchange (
   reg [11:0] stored29;  // [0, 3328]
   reg [11:0] stored30;  // [0, 3328]
   reg [11:0] stored31;  // [0, 3328]
-  wire advance_even = advance & ~hold;
-  always @(posedge clk) if (advance_even) stored0 <= shift ? stored4 : swap ? stored1 : word[11:0];
+  always @(posedge clk)
+    if (advance & ~hold_now0_copy) stored0 <= shift ? stored4 : swap_now0_copy ? stored1 : word[11:0];
   always @(posedge clk) if (advance) stored1 <= shift ? stored5 : word[23:12];
-  always @(posedge clk) if (advance_even) stored2 <= shift ? stored6 : swap ? stored3 : word[35:24];
+  always @(posedge clk)
+    if (advance & ~hold_now1_copy) stored2 <= shift ? stored6 : swap_now1_copy ? stored3 : word[35:24];
   always @(posedge clk) if (advance) stored3 <= shift ? stored7 : word[47:36];
-  always @(posedge clk) if (advance_even) stored4 <= shift ? stored8 : swap ? stored5 : word[59:48];
+  always @(posedge clk)
+    if (advance & ~hold_now2_copy) stored4 <= shift ? stored8 : swap_now2_copy ? stored5 : word[59:48];
   always @(posedge clk) if (advance) stored5 <= shift ? stored9 : word[71:60];
-  always @(posedge clk) if (advance_even) stored6 <= shift ? stored10 : swap ? stored7 : word[83:72];
+  always @(posedge clk)
+    if (advance & ~hold_now3_copy) stored6 <= shift ? stored10 : swap_now3_copy ? stored7 : word[83:72];
   always @(posedge clk) if (advance) stored7 <= shift ? stored11 : word[95:84];
-  always @(posedge clk) if (advance_even) stored8 <= shift ? stored12 : swap ? stored9 : word[107:96];
+  always @(posedge clk)
+    if (advance & ~hold_now4_copy) stored8 <= shift ? stored12 : swap_now4_copy ? stored9 :
+      word[107:96];
   always @(posedge clk) if (advance) stored9 <= shift ? stored13 : word[119:108];
   always @(posedge clk)
-    if (advance_even) stored10 <= shift ? stored14 : swap ? stored11 : word[131:120];
+    if (advance & ~hold_now5_copy) stored10 <= shift ? stored14 : swap_now5_copy ? stored11 :
+      word[131:120];
   always @(posedge clk) if (advance) stored11 <= shift ? stored15 : word[143:132];
   always @(posedge clk)
-    if (advance_even) stored12 <= shift ? stored16 : swap ? stored13 : word[155:144];
+    if (advance & ~hold_now6_copy) stored12 <= shift ? stored16 : swap_now6_copy ? stored13 :
+      word[155:144];
   always @(posedge clk) if (advance) stored13 <= shift ? stored17 : word[167:156];
   always @(posedge clk)
-    if (advance_even) stored14 <= shift ? stored18 : swap ? stored15 : word[179:168];
+    if (advance & ~hold_now7_copy) stored14 <= shift ? stored18 : swap_now7_copy ? stored15 :
+      word[179:168];
   always @(posedge clk) if (advance) stored15 <= shift ? stored19 : word[191:180];
   always @(posedge clk)
-    if (advance_even) stored16 <= shift ? stored20 : swap ? stored17 : word[203:192];
+    if (advance & ~hold_now8_copy) stored16 <= shift ? stored20 : swap_now8_copy ? stored17 :
+      word[203:192];
   always @(posedge clk) if (advance) stored17 <= shift ? stored21 : word[215:204];
   always @(posedge clk)
-    if (advance_even) stored18 <= shift ? stored22 : swap ? stored19 : word[227:216];
+    if (advance & ~hold_now9_copy) stored18 <= shift ? stored22 : swap_now9_copy ? stored19 :
+      word[227:216];
   always @(posedge clk) if (advance) stored19 <= shift ? stored23 : word[239:228];
   always @(posedge clk)
-    if (advance_even) stored20 <= shift ? stored24 : swap ? stored21 : word[251:240];
+    if (advance & ~hold_now10_copy) stored20 <= shift ? stored24 : swap_now10_copy ? stored21 :
+      word[251:240];
   always @(posedge clk) if (advance) stored21 <= shift ? stored25 : word[263:252];
   always @(posedge clk)
-    if (advance_even) stored22 <= shift ? stored26 : swap ? stored23 : word[275:264];
+    if (advance & ~hold_now11_copy) stored22 <= shift ? stored26 : swap_now11_copy ? stored23 :
+      word[275:264];
   always @(posedge clk) if (advance) stored23 <= shift ? stored27 : word[287:276];
   always @(posedge clk)
-    if (advance_even) stored24 <= shift ? stored28 : swap ? stored25 : word[299:288];
+    if (advance & ~hold_now12_copy) stored24 <= shift ? stored28 : swap_now12_copy ? stored25 :
+      word[299:288];
   always @(posedge clk) if (advance) stored25 <= shift ? stored29 : word[311:300];
   always @(posedge clk)
-    if (advance_even) stored26 <= shift ? stored30 : swap ? stored27 : word[323:312];
+    if (advance & ~hold_now13_copy) stored26 <= shift ? stored30 : swap_now13_copy ? stored27 :
+      word[323:312];
   always @(posedge clk) if (advance) stored27 <= shift ? stored31 : word[335:324];
-  always @(posedge clk) if (advance_even) stored28 <= swap ? stored29 : word[347:336];
+  always @(posedge clk)
+    if (advance & ~hold_now14_copy) stored28 <= swap_now14_copy ? stored29 : word[347:336];
   always @(posedge clk) if (advance) stored29 <= word[359:348];
-  always @(posedge clk) if (advance_even) stored30 <= swap ? stored31 : word[371:360];
+  always @(posedge clk)
+    if (advance & ~hold_now15_copy) stored30 <= swap_now15_copy ? stored31 : word[371:360];
   always @(posedge clk) if (advance) stored31 <= word[383:372];
   reg [11:0] traded0;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded0 <= stored0;
+  always @(posedge clk) if (~hold_now0_copy) traded0 <= stored0;
   reg [11:0] traded1;  // [0, 3328]
   always @(posedge clk)
-    traded1 <= layer[0] ? stored2 : layer[1] ? stored4 : layer[2] ? stored8 : layer[3] ? stored16 : swap
-      ? word[11:0] : stored1;
+    traded1 <= layer_now0_copy[0] ? stored2 : layer_now0_copy[1] ? stored4 : layer_now0_copy[2] ?
+      stored8 : layer_now0_copy[3] ? stored16 : swap_now0_copy ? word[11:0] : stored1;
   reg [11:0] traded2;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded2 <= layer[0] ? stored1 : stored2;
+  always @(posedge clk) if (~hold_now1_copy) traded2 <= layer_now1_copy[0] ? stored1 : stored2;
   reg [11:0] traded3;  // [0, 3328]
   always @(posedge clk)
-    traded3 <= layer[1] ? stored6 : layer[2] ? stored10 : layer[3] ? stored18 : swap ? word[35:24] :
-      stored3;
+    traded3 <= layer_now1_copy[1] ? stored6 : layer_now1_copy[2] ? stored10 : layer_now1_copy[3] ?
+      stored18 : swap_now1_copy ? word[35:24] : stored3;
   reg [11:0] traded4;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded4 <= layer[1] ? stored1 : stored4;
+  always @(posedge clk) if (~hold_now2_copy) traded4 <= layer_now2_copy[1] ? stored1 : stored4;
   reg [11:0] traded5;  // [0, 3328]
   always @(posedge clk)
-    traded5 <= layer[0] ? stored6 : layer[2] ? stored12 : layer[3] ? stored20 : swap ? word[59:48] :
-      stored5;
+    traded5 <= layer_now2_copy[0] ? stored6 : layer_now2_copy[2] ? stored12 : layer_now2_copy[3] ?
+      stored20 : swap_now2_copy ? word[59:48] : stored5;
   reg [11:0] traded6;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded6 <= layer[0] ? stored5 : layer[1] ? stored3 : stored6;
+  always @(posedge clk)
+    if (~hold_now3_copy) traded6 <= layer_now3_copy[0] ? stored5 : layer_now3_copy[1] ? stored3 :
+      stored6;
   reg [11:0] traded7;  // [0, 3328]
   always @(posedge clk)
-    traded7 <= layer[2] ? stored14 : layer[3] ? stored22 : swap ? word[83:72] : stored7;
+    traded7 <= layer_now3_copy[2] ? stored14 : layer_now3_copy[3] ? stored22 : swap_now3_copy ?
+      word[83:72] : stored7;
   reg [11:0] traded8;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded8 <= layer[2] ? stored1 : stored8;
+  always @(posedge clk) if (~hold_now4_copy) traded8 <= layer_now4_copy[2] ? stored1 : stored8;
   reg [11:0] traded9;  // [0, 3328]
   always @(posedge clk)
-    traded9 <= layer[0] ? stored10 : layer[1] ? stored12 : layer[3] ? stored24 : swap ? word[107:96] :
-      stored9;
+    traded9 <= layer_now4_copy[0] ? stored10 : layer_now4_copy[1] ? stored12 : layer_now4_copy[3] ?
+      stored24 : swap_now4_copy ? word[107:96] : stored9;
   reg [11:0] traded10;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded10 <= layer[0] ? stored9 : layer[2] ? stored3 : stored10;
+  always @(posedge clk)
+    if (~hold_now5_copy) traded10 <= layer_now5_copy[0] ? stored9 : layer_now5_copy[2] ? stored3 :
+      stored10;
   reg [11:0] traded11;  // [0, 3328]
   always @(posedge clk)
-    traded11 <= layer[1] ? stored14 : layer[3] ? stored26 : swap ? word[131:120] : stored11;
+    traded11 <= layer_now5_copy[1] ? stored14 : layer_now5_copy[3] ? stored26 : swap_now5_copy ?
+      word[131:120] : stored11;
   reg [11:0] traded12;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded12 <= layer[1] ? stored9 : layer[2] ? stored5 : stored12;
+  always @(posedge clk)
+    if (~hold_now6_copy) traded12 <= layer_now6_copy[1] ? stored9 : layer_now6_copy[2] ? stored5 :
+      stored12;
   reg [11:0] traded13;  // [0, 3328]
   always @(posedge clk)
-    traded13 <= layer[0] ? stored14 : layer[3] ? stored28 : swap ? word[155:144] : stored13;
+    traded13 <= layer_now6_copy[0] ? stored14 : layer_now6_copy[3] ? stored28 : swap_now6_copy ?
+      word[155:144] : stored13;
   reg [11:0] traded14;  // [0, 3328]
   always @(posedge clk)
-    if (~hold) traded14 <= layer[0] ? stored13 : layer[1] ? stored11 : layer[2] ? stored7 : stored14;
+    if (~hold_now7_copy) traded14 <= layer_now7_copy[0] ? stored13 : layer_now7_copy[1] ? stored11 :
+      layer_now7_copy[2] ? stored7 : stored14;
   reg [11:0] traded15;  // [0, 3328]
-  always @(posedge clk) traded15 <= layer[3] ? stored30 : swap ? word[179:168] : stored15;
+  always @(posedge clk)
+    traded15 <= layer_now7_copy[3] ? stored30 : swap_now7_copy ? word[179:168] : stored15;
   reg [11:0] traded16;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded16 <= layer[3] ? stored1 : stored16;
+  always @(posedge clk) if (~hold_now8_copy) traded16 <= layer_now8_copy[3] ? stored1 : stored16;
   reg [11:0] traded17;  // [0, 3328]
   always @(posedge clk)
-    traded17 <= layer[0] ? stored18 : layer[1] ? stored20 : layer[2] ? stored24 : swap ? word[203:192] :
-      stored17;
+    traded17 <= layer_now8_copy[0] ? stored18 : layer_now8_copy[1] ? stored20 : layer_now8_copy[2] ?
+      stored24 : swap_now8_copy ? word[203:192] : stored17;
   reg [11:0] traded18;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded18 <= layer[0] ? stored17 : layer[3] ? stored3 : stored18;
+  always @(posedge clk)
+    if (~hold_now9_copy) traded18 <= layer_now9_copy[0] ? stored17 : layer_now9_copy[3] ? stored3 :
+      stored18;
   reg [11:0] traded19;  // [0, 3328]
   always @(posedge clk)
-    traded19 <= layer[1] ? stored22 : layer[2] ? stored26 : swap ? word[227:216] : stored19;
+    traded19 <= layer_now9_copy[1] ? stored22 : layer_now9_copy[2] ? stored26 : swap_now9_copy ?
+      word[227:216] : stored19;
   reg [11:0] traded20;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded20 <= layer[1] ? stored17 : layer[3] ? stored5 : stored20;
+  always @(posedge clk)
+    if (~hold_now10_copy) traded20 <= layer_now10_copy[1] ? stored17 : layer_now10_copy[3] ? stored5 :
+      stored20;
   reg [11:0] traded21;  // [0, 3328]
   always @(posedge clk)
-    traded21 <= layer[0] ? stored22 : layer[2] ? stored28 : swap ? word[251:240] : stored21;
+    traded21 <= layer_now10_copy[0] ? stored22 : layer_now10_copy[2] ? stored28 : swap_now10_copy ?
+      word[251:240] : stored21;
   reg [11:0] traded22;  // [0, 3328]
   always @(posedge clk)
-    if (~hold) traded22 <= layer[0] ? stored21 : layer[1] ? stored19 : layer[3] ? stored7 : stored22;
+    if (~hold_now11_copy) traded22 <= layer_now11_copy[0] ? stored21 : layer_now11_copy[1] ? stored19 :
+      layer_now11_copy[3] ? stored7 : stored22;
   reg [11:0] traded23;  // [0, 3328]
-  always @(posedge clk) traded23 <= layer[2] ? stored30 : swap ? word[275:264] : stored23;
+  always @(posedge clk)
+    traded23 <= layer_now11_copy[2] ? stored30 : swap_now11_copy ? word[275:264] : stored23;
   reg [11:0] traded24;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded24 <= layer[2] ? stored17 : layer[3] ? stored9 : stored24;
+  always @(posedge clk)
+    if (~hold_now12_copy) traded24 <= layer_now12_copy[2] ? stored17 : layer_now12_copy[3] ? stored9 :
+      stored24;
   reg [11:0] traded25;  // [0, 3328]
   always @(posedge clk)
-    traded25 <= layer[0] ? stored26 : layer[1] ? stored28 : swap ? word[299:288] : stored25;
+    traded25 <= layer_now12_copy[0] ? stored26 : layer_now12_copy[1] ? stored28 : swap_now12_copy ?
+      word[299:288] : stored25;
   reg [11:0] traded26;  // [0, 3328]
   always @(posedge clk)
-    if (~hold) traded26 <= layer[0] ? stored25 : layer[2] ? stored19 : layer[3] ? stored11 : stored26;
+    if (~hold_now13_copy) traded26 <= layer_now13_copy[0] ? stored25 : layer_now13_copy[2] ? stored19 :
+      layer_now13_copy[3] ? stored11 : stored26;
   reg [11:0] traded27;  // [0, 3328]
-  always @(posedge clk) traded27 <= layer[1] ? stored30 : swap ? word[323:312] : stored27;
+  always @(posedge clk)
+    traded27 <= layer_now13_copy[1] ? stored30 : swap_now13_copy ? word[323:312] : stored27;
   reg [11:0] traded28;  // [0, 3328]
   always @(posedge clk)
-    if (~hold) traded28 <= layer[1] ? stored25 : layer[2] ? stored21 : layer[3] ? stored13 : stored28;
+    if (~hold_now14_copy) traded28 <= layer_now14_copy[1] ? stored25 : layer_now14_copy[2] ? stored21 :
+      layer_now14_copy[3] ? stored13 : stored28;
   reg [11:0] traded29;  // [0, 3328]
-  always @(posedge clk) traded29 <= layer[0] ? stored30 : swap ? word[347:336] : stored29;
+  always @(posedge clk)
+    traded29 <= layer_now14_copy[0] ? stored30 : swap_now14_copy ? word[347:336] : stored29;
   reg [11:0] traded30;  // [0, 3328]
   always @(posedge clk)
-    if (~hold) traded30 <= layer[0] ? stored29 : layer[1] ? stored27 : layer[2] ? stored23 : layer[3] ?
-      stored15 : stored30;
+    if (~hold_now15_copy) traded30 <= layer_now15_copy[0] ? stored29 : layer_now15_copy[1] ? stored27 :
+      layer_now15_copy[2] ? stored23 : layer_now15_copy[3] ? stored15 : stored30;
   reg [11:0] traded31;  // [0, 3328]
-  always @(posedge clk) traded31 <= swap ? word[371:360] : stored31;
+  always @(posedge clk) traded31 <= swap_now15_copy ? word[371:360] : stored31;
 
   assign pairs = {traded31, traded30, traded29, traded28, traded27, traded26, traded25, traded24,
     traded23, traded22, traded21, traded20, traded19, traded18, traded17, traded16, traded15, traded14,

@@ -58,7 +58,7 @@ module kf_ntt2 (
   wire unloader_advance;
   wire unloader_shift;
   wire unloader_finished;
-  wire [47:0] ram_read_data;
+  wire [47:0] store_read_data;
 
   // Control. A transfer borrows an exchange and a RAM port, so it waits until the pipeline is empty.
   wire transferred = loader_finished | unloader_finished;
@@ -105,21 +105,18 @@ module kf_ntt2 (
   // From the RAM to the butterflies.
   wire [47:0] read_pairs;
   wire [11:0] read_beat;
-  reg control_lane_layer_d1, control_lane_layer_d2, control_lane_layer_d3;
+  reg control_lane_layer_d1, control_lane_layer_d2;
   always @(posedge clk)
-    {control_lane_layer_d1, control_lane_layer_d2, control_lane_layer_d3} <= {control_lane_layer,
-      control_lane_layer_d1, control_lane_layer_d2};
-  reg control_read_swap_d1, control_read_swap_d2, control_read_swap_d3;
+    {control_lane_layer_d1, control_lane_layer_d2} <= {control_lane_layer, control_lane_layer_d1};
+  reg control_read_swap_d1, control_read_swap_d2;
   always @(posedge clk)
-    {control_read_swap_d1, control_read_swap_d2, control_read_swap_d3} <= {control_read_swap,
-      control_read_swap_d1, control_read_swap_d2};
-  reg control_read_hold_d1, control_read_hold_d2, control_read_hold_d3;
+    {control_read_swap_d1, control_read_swap_d2} <= {control_read_swap, control_read_swap_d1};
+  reg control_read_hold_d1, control_read_hold_d2;
   always @(posedge clk)
-    {control_read_hold_d1, control_read_hold_d2, control_read_hold_d3} <= {control_read_hold,
-      control_read_hold_d1, control_read_hold_d2};
+    {control_read_hold_d1, control_read_hold_d2} <= {control_read_hold, control_read_hold_d1};
   kf_ntt2_read_exchange read (
-    .clk(clk), .word(ram_read_data), .layer(control_lane_layer_d3), .swap(control_read_swap_d3),
-    .hold(control_read_hold_d3), .shift(unloader_shift), .advance(unloader_advance),
+    .clk(clk), .word(store_read_data), .layer(control_lane_layer_d2), .swap(control_read_swap_d2),
+    .hold(control_read_hold_d2), .shift(unloader_shift), .advance(unloader_advance),
     .pairs(read_pairs), .beat(read_beat)
   );
   wire [23:0] rom_twiddles;
@@ -138,50 +135,53 @@ module kf_ntt2 (
     .clk(clk), .backwards(control_mix_d2), .layer(control_twiddle_layer_d2),
     .index(control_twiddle_index_d2), .twiddles(rom_twiddles)
   );
+  reg control_mix_d3;
+  always @(posedge clk) control_mix_d3 <= control_mix_d2;
+  reg mix;
+  always @(posedge clk) mix <= control_mix_d3;
+  reg control_split_d1, control_split_d2, control_split_d3;
+  always @(posedge clk)
+    {control_split_d1, control_split_d2, control_split_d3} <= {control_split, control_split_d1,
+      control_split_d2};
+  reg split;
+  always @(posedge clk) split <= control_split_d3;
+  reg control_negate_d1, control_negate_d2, control_negate_d3;
+  always @(posedge clk)
+    {control_negate_d1, control_negate_d2, control_negate_d3} <= {control_negate, control_negate_d1,
+      control_negate_d2};
+  reg negate;
+  always @(posedge clk) negate <= control_negate_d3;
+  reg control_dot_d1, control_dot_d2, control_dot_d3;
+  always @(posedge clk)
+    {control_dot_d1, control_dot_d2, control_dot_d3} <= {control_dot, control_dot_d1, control_dot_d2};
+  reg dot;
+  always @(posedge clk) dot <= control_dot_d3;
   wire [11:0] lane0_x;  // [0, 3328]
   wire [11:0] lane0_y;  // [0, 3328]
-  reg control_mix_d3, control_mix_d4;
-  always @(posedge clk)
-    {control_mix_d3, control_mix_d4} <= {control_mix_d2, control_mix_d3};
-  reg control_split_d1, control_split_d2, control_split_d3, control_split_d4;
-  always @(posedge clk)
-    {control_split_d1, control_split_d2, control_split_d3, control_split_d4} <= {control_split,
-      control_split_d1, control_split_d2, control_split_d3};
-  reg control_negate_d1, control_negate_d2, control_negate_d3, control_negate_d4;
-  always @(posedge clk)
-    {control_negate_d1, control_negate_d2, control_negate_d3, control_negate_d4} <= {control_negate,
-      control_negate_d1, control_negate_d2, control_negate_d3};
-  reg control_dot_d1, control_dot_d2, control_dot_d3, control_dot_d4;
-  always @(posedge clk)
-    {control_dot_d1, control_dot_d2, control_dot_d3, control_dot_d4} <= {control_dot, control_dot_d1,
-      control_dot_d2, control_dot_d3};
   kf_ntt2_butterfly lane0 (
     .clk(clk), .rst(rst), .a(read_pairs[11:0]), .b(read_pairs[23:12]), .w(rom_twiddles[11:0]),
-    .mix(control_mix_d4), .split(control_split_d4), .negate(control_negate_d4), .dot(control_dot_d4),
-    .x(lane0_x), .y(lane0_y)
+    .mix(mix), .split(split), .negate(negate), .dot(dot), .x(lane0_x), .y(lane0_y)
   );
   wire [11:0] lane1_x;  // [0, 3328]
   wire [11:0] lane1_y;  // [0, 3328]
   kf_ntt2_butterfly lane1 (
     .clk(clk), .rst(rst), .a(read_pairs[35:24]), .b(read_pairs[47:36]), .w(rom_twiddles[23:12]),
-    .mix(control_mix_d4), .split(control_split_d4), .negate(1'b0), .dot(control_dot_d4), .x(lane1_x),
-    .y(lane1_y)
+    .mix(mix), .split(split), .negate(1'b0), .dot(dot), .x(lane1_x), .y(lane1_y)
   );
 
   // From the butterflies to the RAM.
   wire [47:0] write_ordered;
-  reg control_lane_layer_d4, control_lane_layer_d5, control_lane_layer_d6, control_lane_layer_d7,
-    control_lane_layer_d8, control_lane_layer_d9, control_lane_layer_d10, control_lane_layer_d11,
-    control_lane_layer_d12, control_lane_layer_d13, control_lane_layer_d14;
+  reg control_lane_layer_d3, control_lane_layer_d4, control_lane_layer_d5, control_lane_layer_d6,
+    control_lane_layer_d7, control_lane_layer_d8, control_lane_layer_d9, control_lane_layer_d10,
+    control_lane_layer_d11, control_lane_layer_d12, control_lane_layer_d13, control_lane_layer_d14;
   always @(posedge clk)
-    {control_lane_layer_d4, control_lane_layer_d5, control_lane_layer_d6, control_lane_layer_d7,
-      control_lane_layer_d8, control_lane_layer_d9, control_lane_layer_d10, control_lane_layer_d11,
-      control_lane_layer_d12, control_lane_layer_d13, control_lane_layer_d14} <= {control_lane_layer_d3,
-      control_lane_layer_d4, control_lane_layer_d5, control_lane_layer_d6, control_lane_layer_d7,
-      control_lane_layer_d8, control_lane_layer_d9, control_lane_layer_d10, control_lane_layer_d11,
-      control_lane_layer_d12, control_lane_layer_d13};
-  reg write_layer;
-  always @(posedge clk) write_layer <= loading ? 1'b0 : control_lane_layer_d14;
+    {control_lane_layer_d3, control_lane_layer_d4, control_lane_layer_d5, control_lane_layer_d6,
+      control_lane_layer_d7, control_lane_layer_d8, control_lane_layer_d9, control_lane_layer_d10,
+      control_lane_layer_d11, control_lane_layer_d12, control_lane_layer_d13, control_lane_layer_d14} <=
+      {control_lane_layer_d2, control_lane_layer_d3, control_lane_layer_d4, control_lane_layer_d5,
+      control_lane_layer_d6, control_lane_layer_d7, control_lane_layer_d8, control_lane_layer_d9,
+      control_lane_layer_d10, control_lane_layer_d11, control_lane_layer_d12, control_lane_layer_d13};
+  wire write_layer = loading ? 1'b0 : control_lane_layer_d14;
   reg control_write_swap_d1, control_write_swap_d2, control_write_swap_d3, control_write_swap_d4,
     control_write_swap_d5, control_write_swap_d6, control_write_swap_d7, control_write_swap_d8,
     control_write_swap_d9, control_write_swap_d10, control_write_swap_d11, control_write_swap_d12,
@@ -194,8 +194,7 @@ module kf_ntt2 (
       control_write_swap_d2, control_write_swap_d3, control_write_swap_d4, control_write_swap_d5,
       control_write_swap_d6, control_write_swap_d7, control_write_swap_d8, control_write_swap_d9,
       control_write_swap_d10, control_write_swap_d11, control_write_swap_d12, control_write_swap_d13};
-  reg write_swap;
-  always @(posedge clk) write_swap <= loading ? 1'b0 : control_write_swap_d14;
+  wire write_swap = loading ? 1'b0 : control_write_swap_d14;
   reg control_write_hold_d1, control_write_hold_d2, control_write_hold_d3, control_write_hold_d4,
     control_write_hold_d5, control_write_hold_d6, control_write_hold_d7, control_write_hold_d8,
     control_write_hold_d9, control_write_hold_d10, control_write_hold_d11, control_write_hold_d12,
@@ -208,8 +207,7 @@ module kf_ntt2 (
       control_write_hold_d2, control_write_hold_d3, control_write_hold_d4, control_write_hold_d5,
       control_write_hold_d6, control_write_hold_d7, control_write_hold_d8, control_write_hold_d9,
       control_write_hold_d10, control_write_hold_d11, control_write_hold_d12, control_write_hold_d13};
-  reg write_hold;
-  always @(posedge clk) write_hold <= loading ? 1'b0 : control_write_hold_d14;
+  wire write_hold = loading ? 1'b0 : control_write_hold_d14;
   kf_ntt2_write_exchange write (
     .clk(clk), .word({lane1_y, lane1_x, lane0_y, lane0_x}), .layer(write_layer), .swap(write_swap),
     .hold(write_hold), .shift(loading), .advance(loader_advance), .beat(loader_beat),
@@ -218,32 +216,31 @@ module kf_ntt2 (
   wire [8:0] destination = {control_write_slot, control_word};  // [0, 319]
   reg control_write_d1, control_write_d2, control_write_d3, control_write_d4, control_write_d5,
     control_write_d6, control_write_d7, control_write_d8, control_write_d9, control_write_d10,
-    control_write_d11, control_write_d12, control_write_d13, control_write_d14, control_write_d15;
+    control_write_d11, control_write_d12, control_write_d13, control_write_d14;
   always @(posedge clk)
     {control_write_d1, control_write_d2, control_write_d3, control_write_d4, control_write_d5,
       control_write_d6, control_write_d7, control_write_d8, control_write_d9, control_write_d10,
-      control_write_d11, control_write_d12, control_write_d13, control_write_d14, control_write_d15} <=
-      rst ? 15'd0 : {control_write, control_write_d1, control_write_d2, control_write_d3,
-      control_write_d4, control_write_d5, control_write_d6, control_write_d7, control_write_d8,
-      control_write_d9, control_write_d10, control_write_d11, control_write_d12, control_write_d13,
-      control_write_d14};
-  reg [3:0] destination_d15_pointer;  // [0, 13]
+      control_write_d11, control_write_d12, control_write_d13, control_write_d14} <= rst ? 14'd0 :
+      {control_write, control_write_d1, control_write_d2, control_write_d3, control_write_d4,
+      control_write_d5, control_write_d6, control_write_d7, control_write_d8, control_write_d9,
+      control_write_d10, control_write_d11, control_write_d12, control_write_d13};
+  reg [3:0] destination_d14_pointer;  // [0, 12]
   always @(posedge clk)
-    if (rst) destination_d15_pointer <= 4'd0;
-    else destination_d15_pointer <= (destination_d15_pointer == 4'd13) ? 4'd0 : (destination_d15_pointer
+    if (rst) destination_d14_pointer <= 4'd0;
+    else destination_d14_pointer <= (destination_d14_pointer == 4'd12) ? 4'd0 : (destination_d14_pointer
       + 4'd1);
-  (* ram_style = "distributed" *) reg [8:0] destination_d15 [0:13];
-  reg [8:0] destination_d15_out;  // [0, 319]
+  (* ram_style = "distributed" *) reg [8:0] destination_d14 [0:12];
+  reg [8:0] destination_d14_out;  // [0, 319]
   always @(posedge clk) begin
-    destination_d15[destination_d15_pointer] <= destination;
-    destination_d15_out <= destination_d15[destination_d15_pointer];
+    destination_d14[destination_d14_pointer] <= destination;
+    destination_d14_out <= destination_d14[destination_d14_pointer];
   end
-  kf_ntt2_ram ram (
-    .clk(clk), .write_enable(control_write_d15 | loader_write),
-    .write_address(loading ? {control_write_slot, loader_word} : destination_d15_out),
+  kf_ntt2_store store (
+    .clk(clk), .rst(rst), .write_enable(control_write_d14 | loader_write),
+    .write_address(loading ? {control_write_slot, loader_word} : destination_d14_out),
     .write_data(write_ordered),
     .read_address({control_read_slot, unloading ? unloader_word : control_word}),
-    .read_data(ram_read_data)
+    .read_data(store_read_data)
   );
 
   // The streams.

@@ -7,7 +7,7 @@
 
 module kf_ntt2_read_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [47:0]  word,     // the controls of a word come one cycle after it
+  input  wire [47:0]  word,     // layer, swap and hold come with it
   input  wire         layer,    // one-hot: trade this bit of the lane
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
@@ -16,23 +16,30 @@ module kf_ntt2_read_exchange (
   output wire [47:0]  pairs,
   output wire [11:0]  beat      // the lowest stored coefficients
 );
+  reg layer_now;
+  always @(posedge clk) layer_now <= layer;
+  reg swap_now;
+  always @(posedge clk) swap_now <= swap;
+  reg hold_now;
+  always @(posedge clk) hold_now <= hold;
   reg [11:0] stored0;  // [0, 3328]
   reg [11:0] stored1;  // [0, 3328]
   reg [11:0] stored2;  // [0, 3328]
   reg [11:0] stored3;  // [0, 3328]
-  wire advance_even = advance & ~hold;
-  always @(posedge clk) if (advance_even) stored0 <= shift ? stored1 : swap ? stored1 : word[11:0];
+  always @(posedge clk)
+    if (advance & ~hold_now) stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
   always @(posedge clk) if (advance) stored1 <= shift ? stored2 : word[23:12];
-  always @(posedge clk) if (advance_even) stored2 <= shift ? stored3 : swap ? stored3 : word[35:24];
+  always @(posedge clk)
+    if (advance & ~hold_now) stored2 <= shift ? stored3 : swap_now ? stored3 : word[35:24];
   always @(posedge clk) if (advance) stored3 <= word[47:36];
   reg [11:0] traded0;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded0 <= stored0;
+  always @(posedge clk) if (~hold_now) traded0 <= stored0;
   reg [11:0] traded1;  // [0, 3328]
-  always @(posedge clk) traded1 <= layer ? stored2 : swap ? word[11:0] : stored1;
+  always @(posedge clk) traded1 <= layer_now ? stored2 : swap_now ? word[11:0] : stored1;
   reg [11:0] traded2;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded2 <= layer ? stored1 : stored2;
+  always @(posedge clk) if (~hold_now) traded2 <= layer_now ? stored1 : stored2;
   reg [11:0] traded3;  // [0, 3328]
-  always @(posedge clk) traded3 <= swap ? word[35:24] : stored3;
+  always @(posedge clk) traded3 <= swap_now ? word[35:24] : stored3;
 
   assign pairs = {traded3, traded2, traded1, traded0};
   assign beat = stored0;

@@ -55,7 +55,7 @@ module kf_ntt4_unloader (
   reg [12:0] out_data;
   always @(posedge clk)
     if (rst) out_data <= 13'd0;
-    else if (out_free & out_waiting) out_data <= out_ready ? {count[5] & ~shift, beat} : out_spare;
+    else if (out_free) out_data <= out_ready ? (full ? {count[5] & ~shift, beat} : 13'd0) : out_spare;
   assign last = out_data[12];
   always @(posedge clk)
     if (rst) finished <= 1'b0;

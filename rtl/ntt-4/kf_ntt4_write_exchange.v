@@ -7,7 +7,7 @@
 
 module kf_ntt4_write_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [95:0]  word,     // the controls of a word come one cycle after it
+  input  wire [95:0]  word,     // layer, swap and hold come with it
   input  wire [1:0]   layer,    // one-hot: trade this bit of the lane
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
@@ -16,6 +16,12 @@ module kf_ntt4_write_exchange (
   input  wire [11:0]  beat,     // enters at the top when shifting
   output wire [95:0]  ordered
 );
+  reg [1:0] layer_now;
+  always @(posedge clk) layer_now <= layer;
+  reg swap_now;
+  always @(posedge clk) swap_now <= swap;
+  reg hold_now;
+  always @(posedge clk) hold_now <= hold;
   reg [11:0] stored0;  // [0, 3328]
   reg [11:0] stored1;  // [0, 3328]
   reg [11:0] stored2;  // [0, 3328]
@@ -24,23 +30,27 @@ module kf_ntt4_write_exchange (
   reg [11:0] stored5;  // [0, 3328]
   reg [11:0] stored6;  // [0, 3328]
   reg [11:0] stored7;  // [0, 3328]
-  wire advance_even = advance & ~hold;
-  always @(posedge clk) if (advance_even) stored0 <= shift ? stored1 : swap ? stored1 : word[11:0];
+  always @(posedge clk)
+    if (advance & ~hold_now) stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
   always @(posedge clk) if (advance) stored1 <= shift ? stored2 : word[23:12];
-  always @(posedge clk) if (advance_even) stored2 <= shift ? stored3 : swap ? stored3 : word[35:24];
+  always @(posedge clk)
+    if (advance & ~hold_now) stored2 <= shift ? stored3 : swap_now ? stored3 : word[35:24];
   always @(posedge clk) if (advance) stored3 <= shift ? stored4 : word[47:36];
-  always @(posedge clk) if (advance_even) stored4 <= shift ? stored5 : swap ? stored5 : word[59:48];
+  always @(posedge clk)
+    if (advance & ~hold_now) stored4 <= shift ? stored5 : swap_now ? stored5 : word[59:48];
   always @(posedge clk) if (advance) stored5 <= shift ? stored6 : word[71:60];
-  always @(posedge clk) if (advance_even) stored6 <= shift ? stored7 : swap ? stored7 : word[83:72];
+  always @(posedge clk)
+    if (advance & ~hold_now) stored6 <= shift ? stored7 : swap_now ? stored7 : word[83:72];
   always @(posedge clk) if (advance) stored7 <= shift ? beat : word[95:84];
   wire [11:0] traded0 = stored0;  // [0, 3328]
-  wire [11:0] traded1 = layer[0] ? stored2 : layer[1] ? stored4 : swap ? word[11:0] : stored1;  // [0, 3328]
-  wire [11:0] traded2 = layer[0] ? stored1 : stored2;  // [0, 3328]
-  wire [11:0] traded3 = layer[1] ? stored6 : swap ? word[35:24] : stored3;  // [0, 3328]
-  wire [11:0] traded4 = layer[1] ? stored1 : stored4;  // [0, 3328]
-  wire [11:0] traded5 = layer[0] ? stored6 : swap ? word[59:48] : stored5;  // [0, 3328]
-  wire [11:0] traded6 = layer[0] ? stored5 : layer[1] ? stored3 : stored6;  // [0, 3328]
-  wire [11:0] traded7 = swap ? word[83:72] : stored7;  // [0, 3328]
+  wire [11:0] traded1 = layer_now[0] ? stored2 : layer_now[1] ? stored4 : swap_now ? word[11:0] :
+    stored1;  // [0, 3328]
+  wire [11:0] traded2 = layer_now[0] ? stored1 : stored2;  // [0, 3328]
+  wire [11:0] traded3 = layer_now[1] ? stored6 : swap_now ? word[35:24] : stored3;  // [0, 3328]
+  wire [11:0] traded4 = layer_now[1] ? stored1 : stored4;  // [0, 3328]
+  wire [11:0] traded5 = layer_now[0] ? stored6 : swap_now ? word[59:48] : stored5;  // [0, 3328]
+  wire [11:0] traded6 = layer_now[0] ? stored5 : layer_now[1] ? stored3 : stored6;  // [0, 3328]
+  wire [11:0] traded7 = swap_now ? word[83:72] : stored7;  // [0, 3328]
 
   assign ordered = {traded7, traded6, traded5, traded4, traded3, traded2, traded1, traded0};
 endmodule

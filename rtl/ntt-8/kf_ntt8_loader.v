@@ -13,9 +13,9 @@ module kf_ntt8_loader (
   output reg          ready,
   output reg  [11:0]  beat,     // for the exchange
   output reg          advance,  // for the exchange
-  output reg          write,    // the exchange holds a whole word
+  output reg          write,    // the exchange is about to hold a whole word
   output reg  [3:0]   word,     // its address
-  output reg          finished  // it is the last
+  output reg          finished  // the last word is being written
 );
   wire taken = valid & ready;
   reg [7:0] count;
@@ -33,23 +33,17 @@ module kf_ntt8_loader (
   // A beat enters the exchange one cycle after it is taken, and its word is written in the next.
   always @(posedge clk) beat <= data;
   always @(posedge clk) advance <= taken | ~run;
-  reg write_next;
-  always @(posedge clk)
-    if (rst) write_next <= 1'b0;
-    else write_next <= taken & (count[3:0] == 4'd15);
   always @(posedge clk)
     if (rst) write <= 1'b0;
-    else write <= write_next;
-  reg [3:0] word_next;
-  always @(posedge clk) word_next <= count[7:4];
-  always @(posedge clk) word <= word_next;
-  reg finished_next;
+    else write <= taken & (count[3:0] == 4'd15);
+  always @(posedge clk) word <= count[7:4];
+  reg finishing;
   always @(posedge clk)
-    if (rst) finished_next <= 1'b0;
-    else finished_next <= taken_last;
+    if (rst) finishing <= 1'b0;
+    else finishing <= taken_last;
   always @(posedge clk)
     if (rst) finished <= 1'b0;
-    else finished <= finished_next;
+    else finished <= finishing;
 endmodule
 
 `default_nettype wire

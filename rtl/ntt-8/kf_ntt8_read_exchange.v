@@ -7,7 +7,7 @@
 
 module kf_ntt8_read_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [191:0] word,     // the controls of a word come one cycle after it
+  input  wire [191:0] word,     // layer, swap and hold come with it
   input  wire [2:0]   layer,    // one-hot: trade this bit of the lane
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
@@ -16,6 +16,12 @@ module kf_ntt8_read_exchange (
   output wire [191:0] pairs,
   output wire [11:0]  beat      // the lowest stored coefficients
 );
+  reg [2:0] layer_now;
+  always @(posedge clk) layer_now <= layer;
+  reg swap_now;
+  always @(posedge clk) swap_now <= swap;
+  reg hold_now;
+  always @(posedge clk) hold_now <= hold;
   reg [11:0] stored0;  // [0, 3328]
   reg [11:0] stored1;  // [0, 3328]
   reg [11:0] stored2;  // [0, 3328]
@@ -32,64 +38,72 @@ module kf_ntt8_read_exchange (
   reg [11:0] stored13;  // [0, 3328]
   reg [11:0] stored14;  // [0, 3328]
   reg [11:0] stored15;  // [0, 3328]
-  wire advance_even = advance & ~hold;
-  always @(posedge clk) if (advance_even) stored0 <= shift ? stored1 : swap ? stored1 : word[11:0];
+  always @(posedge clk)
+    if (advance & ~hold_now) stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
   always @(posedge clk) if (advance) stored1 <= shift ? stored2 : word[23:12];
-  always @(posedge clk) if (advance_even) stored2 <= shift ? stored3 : swap ? stored3 : word[35:24];
+  always @(posedge clk)
+    if (advance & ~hold_now) stored2 <= shift ? stored3 : swap_now ? stored3 : word[35:24];
   always @(posedge clk) if (advance) stored3 <= shift ? stored4 : word[47:36];
-  always @(posedge clk) if (advance_even) stored4 <= shift ? stored5 : swap ? stored5 : word[59:48];
+  always @(posedge clk)
+    if (advance & ~hold_now) stored4 <= shift ? stored5 : swap_now ? stored5 : word[59:48];
   always @(posedge clk) if (advance) stored5 <= shift ? stored6 : word[71:60];
-  always @(posedge clk) if (advance_even) stored6 <= shift ? stored7 : swap ? stored7 : word[83:72];
+  always @(posedge clk)
+    if (advance & ~hold_now) stored6 <= shift ? stored7 : swap_now ? stored7 : word[83:72];
   always @(posedge clk) if (advance) stored7 <= shift ? stored8 : word[95:84];
-  always @(posedge clk) if (advance_even) stored8 <= shift ? stored9 : swap ? stored9 : word[107:96];
+  always @(posedge clk)
+    if (advance & ~hold_now) stored8 <= shift ? stored9 : swap_now ? stored9 : word[107:96];
   always @(posedge clk) if (advance) stored9 <= shift ? stored10 : word[119:108];
   always @(posedge clk)
-    if (advance_even) stored10 <= shift ? stored11 : swap ? stored11 : word[131:120];
+    if (advance & ~hold_now) stored10 <= shift ? stored11 : swap_now ? stored11 : word[131:120];
   always @(posedge clk) if (advance) stored11 <= shift ? stored12 : word[143:132];
   always @(posedge clk)
-    if (advance_even) stored12 <= shift ? stored13 : swap ? stored13 : word[155:144];
+    if (advance & ~hold_now) stored12 <= shift ? stored13 : swap_now ? stored13 : word[155:144];
   always @(posedge clk) if (advance) stored13 <= shift ? stored14 : word[167:156];
   always @(posedge clk)
-    if (advance_even) stored14 <= shift ? stored15 : swap ? stored15 : word[179:168];
+    if (advance & ~hold_now) stored14 <= shift ? stored15 : swap_now ? stored15 : word[179:168];
   always @(posedge clk) if (advance) stored15 <= word[191:180];
   reg [11:0] traded0;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded0 <= stored0;
+  always @(posedge clk) if (~hold_now) traded0 <= stored0;
   reg [11:0] traded1;  // [0, 3328]
   always @(posedge clk)
-    traded1 <= layer[0] ? stored2 : layer[1] ? stored4 : layer[2] ? stored8 : swap ? word[11:0] :
-      stored1;
+    traded1 <= layer_now[0] ? stored2 : layer_now[1] ? stored4 : layer_now[2] ? stored8 : swap_now ?
+      word[11:0] : stored1;
   reg [11:0] traded2;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded2 <= layer[0] ? stored1 : stored2;
+  always @(posedge clk) if (~hold_now) traded2 <= layer_now[0] ? stored1 : stored2;
   reg [11:0] traded3;  // [0, 3328]
   always @(posedge clk)
-    traded3 <= layer[1] ? stored6 : layer[2] ? stored10 : swap ? word[35:24] : stored3;
+    traded3 <= layer_now[1] ? stored6 : layer_now[2] ? stored10 : swap_now ? word[35:24] : stored3;
   reg [11:0] traded4;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded4 <= layer[1] ? stored1 : stored4;
+  always @(posedge clk) if (~hold_now) traded4 <= layer_now[1] ? stored1 : stored4;
   reg [11:0] traded5;  // [0, 3328]
   always @(posedge clk)
-    traded5 <= layer[0] ? stored6 : layer[2] ? stored12 : swap ? word[59:48] : stored5;
+    traded5 <= layer_now[0] ? stored6 : layer_now[2] ? stored12 : swap_now ? word[59:48] : stored5;
   reg [11:0] traded6;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded6 <= layer[0] ? stored5 : layer[1] ? stored3 : stored6;
+  always @(posedge clk)
+    if (~hold_now) traded6 <= layer_now[0] ? stored5 : layer_now[1] ? stored3 : stored6;
   reg [11:0] traded7;  // [0, 3328]
-  always @(posedge clk) traded7 <= layer[2] ? stored14 : swap ? word[83:72] : stored7;
+  always @(posedge clk) traded7 <= layer_now[2] ? stored14 : swap_now ? word[83:72] : stored7;
   reg [11:0] traded8;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded8 <= layer[2] ? stored1 : stored8;
+  always @(posedge clk) if (~hold_now) traded8 <= layer_now[2] ? stored1 : stored8;
   reg [11:0] traded9;  // [0, 3328]
   always @(posedge clk)
-    traded9 <= layer[0] ? stored10 : layer[1] ? stored12 : swap ? word[107:96] : stored9;
+    traded9 <= layer_now[0] ? stored10 : layer_now[1] ? stored12 : swap_now ? word[107:96] : stored9;
   reg [11:0] traded10;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded10 <= layer[0] ? stored9 : layer[2] ? stored3 : stored10;
+  always @(posedge clk)
+    if (~hold_now) traded10 <= layer_now[0] ? stored9 : layer_now[2] ? stored3 : stored10;
   reg [11:0] traded11;  // [0, 3328]
-  always @(posedge clk) traded11 <= layer[1] ? stored14 : swap ? word[131:120] : stored11;
+  always @(posedge clk) traded11 <= layer_now[1] ? stored14 : swap_now ? word[131:120] : stored11;
   reg [11:0] traded12;  // [0, 3328]
-  always @(posedge clk) if (~hold) traded12 <= layer[1] ? stored9 : layer[2] ? stored5 : stored12;
+  always @(posedge clk)
+    if (~hold_now) traded12 <= layer_now[1] ? stored9 : layer_now[2] ? stored5 : stored12;
   reg [11:0] traded13;  // [0, 3328]
-  always @(posedge clk) traded13 <= layer[0] ? stored14 : swap ? word[155:144] : stored13;
+  always @(posedge clk) traded13 <= layer_now[0] ? stored14 : swap_now ? word[155:144] : stored13;
   reg [11:0] traded14;  // [0, 3328]
   always @(posedge clk)
-    if (~hold) traded14 <= layer[0] ? stored13 : layer[1] ? stored11 : layer[2] ? stored7 : stored14;
+    if (~hold_now) traded14 <= layer_now[0] ? stored13 : layer_now[1] ? stored11 : layer_now[2] ?
+      stored7 : stored14;
   reg [11:0] traded15;  // [0, 3328]
-  always @(posedge clk) traded15 <= swap ? word[179:168] : stored15;
+  always @(posedge clk) traded15 <= swap_now ? word[179:168] : stored15;
 
   assign pairs = {traded15, traded14, traded13, traded12, traded11, traded10, traded9, traded8,
     traded7, traded6, traded5, traded4, traded3, traded2, traded1, traded0};

@@ -10,6 +10,10 @@ test('ntt-4 passes in Icarus', async () => {
   expect(passed).toBeGreaterThan(20);
 });
 
+test('ntt-16, with its distributed RAM and its late correction, passes in Verilator', async () => {
+  await expectToPass(generate('ntt-16', { family: 'ecp5' }), 'verilator', { randomCases: 50 });
+});
+
 test.each([1, 2, 4])('with %i butterflies a transform is within 1.15 times 896/P cycles', async (butterflies) => {
   const { cycles } = await expectToPass(generate(`ntt-${butterflies}`), 'icarus', { only: 'timing' });
   expect(Math.max(cycles.ntt, cycles.intt)).toBeLessThanOrEqual((1.15 * 896) / butterflies);
@@ -19,7 +23,7 @@ test.each<ConfigInput>([
   { generator: 'ntt', butterflies: 1, polynomials: 2, streamWidth: 2, reduction: 'table' },
   { generator: 'ntt', butterflies: 2, polynomials: 16, multiplier: 'lut', pipeline: 'shallow' },
   { generator: 'ntt', butterflies: 8, streamWidth: 16, pipeline: 'shallow', reduction: 'table' },
-  { generator: 'ntt', butterflies: 16, streamWidth: 4 },
+  { generator: 'ntt', butterflies: 16, streamWidth: 4, pipeline: 'medium', reduction: 'table' },
 ])('%j runs every command', async (config) => {
   const { cycles } = await expectToPass(generate(config, { family: 'ice40' }), 'icarus', { only: 'timing' });
   expect(cycles.product).toBeGreaterThan(cycles.ntt);

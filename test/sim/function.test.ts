@@ -9,6 +9,7 @@ test('barrett gives all 3329² products, in Verilator', async () => {
 
 const variants = (['barrett', 'butterfly'] as const).flatMap((generator) => [
   { generator },
+  { generator, pipeline: 'medium' } as const,
   { generator, reduction: 'table', multiplier: 'lut', pipeline: 'shallow' } as const,
 ]);
 
@@ -18,7 +19,7 @@ test.each(variants)('%j passes in Icarus', async (config) => {
 });
 
 test('a mismatch gives the index, the operands and both values', async () => {
-  const { failures } = await simulate(broken(generate('barrett'), '_reducer', "12'd3329", "12'd3328"), 'icarus');
+  const { failures } = await simulate(broken(generate('barrett'), '', "12'd3329", "12'd3328"), 'icarus');
   expect(failures[0]?.message).toMatch(/^result \d+ \(a = \d+, b = \d+\): p is \d+, expected \d+$/);
 });
 

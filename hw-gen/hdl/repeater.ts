@@ -1,0 +1,20 @@
+/** A control bit that reaches across a wide datapath is slow, unless each part has a register of its own for it. */
+import { times } from './logic.ts';
+import { type Body, defineModule } from './module.ts';
+import type { Signal } from './signal.ts';
+
+/** `count` copies of `value`, one cycle later. */
+export function repeated(m: Body, prefix: string, name: string, value: Signal, count: number): Signal[] {
+  if (count === 1 || value.value !== undefined) return Array<Signal>(count).fill(m.register(name, value));
+  const repeater = defineModule(
+    {
+      name: `${prefix}_repeater${value.width}`,
+      doc: 'A register that synthesis must not merge with its twins.',
+      inputs: { value: [value.range, ''] },
+      outputs: { copy: '' },
+      keepHierarchy: true,
+    },
+    (inner, inputs) => ({ copy: inner.register('copy', inputs.value) }),
+  );
+  return times(count, (i) => m.instance(`${name}${i}`, repeater).connect({ value }).copy);
+}
