@@ -8,7 +8,7 @@ import { SLICED_ATTRIBUTE } from '../hw-gen/hdl/module.ts';
 import { type Bit, type NetlistCell, type NetlistModule, cellBits, isFlipFlop } from './netlist.ts';
 
 /** Lanes along each side of a square, and tiles from one square to the next where the part has room. */
-const [SIDE, PITCH] = [5, 6];
+const [SIDE, COLUMN_PITCH, ROW_PITCH] = [5, 8, 7];
 const FIRST_COLUMN = 2;
 
 interface Flop {
@@ -78,14 +78,14 @@ export function floorplan(module: NetlistModule, logicRows: readonly number[]): 
   }
   const squares = Math.ceil(Math.sqrt(count));
   const places = arrange(links, squares);
-  const pitch = Math.min(PITCH, Math.floor(logicRows.length / squares));
+  const pitch = Math.min(ROW_PITCH, Math.floor(logicRows.length / squares));
   const rows = logicRows.slice((logicRows.length - pitch * squares) >> 1);
 
   const sites: Record<string, string> = {};
   const taken = new Map<string, number>();
   for (const { slice, lane, cell, lut } of flops) {
     const place = places[slice]!;
-    const column = FIRST_COLUMN + (place % squares) * pitch + (lane % SIDE);
+    const column = FIRST_COLUMN + (place % squares) * COLUMN_PITCH + (lane % SIDE);
     const tile = `X${column}/Y${rows[Math.floor(place / squares) * pitch + Math.floor(lane / SIDE)]}`;
     // The two flip-flops of a tile's slice share their enable, so each takes a slice to itself.
     const letter = 'ABCD'[taken.get(tile) ?? 0];
