@@ -5,6 +5,7 @@ import { DEFAULT_DESIGN } from '../../hw-gen/presets.ts';
 import type { Family } from '../../hw-gen/primitives/platform.ts';
 import type { SimulatorName } from '../../sim/simulators.ts';
 import { integer } from '../arguments.ts';
+import { formalText, proveDesign } from '../formal.ts';
 import { type VerifyResult, verificationText } from '../hardware-text.ts';
 import { commandLine } from '../invocation.ts';
 import { printResult, progress } from '../output.ts';
@@ -20,6 +21,7 @@ interface Options {
   readonly cases?: number;
   readonly case?: string;
   readonly waves?: boolean;
+  readonly formal?: boolean;
   readonly json?: boolean;
 }
 
@@ -82,10 +84,13 @@ export function register(program: Command): void {
     .option('--vectors <files...>', 'also run these: ACVP, CAVP or CCTV files, or .json files of polynomials')
     .option('--seed <number>', 'for the random cases (default: a new one)', integer(0, 2 ** 32 - 1))
     .option('--cases <count>', 'how many random cases (default: 4)', integer(0, 1_000_000))
-    .option('--case <name>', 'run only this case')
+    .option('--case <name>', 'run only this case, or this proof')
     .option('--waves', 'write a VCD file for each case')
+    .addOption(
+      new Option('--formal', 'instead, prove that the ports keep their protocols and the FIFOs their data').conflicts(['sim', 'netlist', 'vectors', 'seed', 'cases', 'waves']),
+    )
     .addOption(jsonOption())
     .action(async (name: string | undefined, options: Options) =>
-      printResult(await verifyDesign(name, options), options.json, verificationText),
+      options.formal ? printResult(await proveDesign(name, options), options.json, formalText) : printResult(await verifyDesign(name, options), options.json, verificationText),
     );
 }

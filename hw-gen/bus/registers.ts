@@ -87,7 +87,7 @@ export function registers(device: Device): Registers {
     const mover = m.instance('transfer', transfer(device), m.wire('transfer_rst', m.rst.or(zeroize)));
     const { busy, finished, zeroizing, result, wants_input, has_output, head, level } = mover.outputs;
     const start = m.wire('start', commands.and(busy.not()));
-    mover.connect({ start, push: pushes.and(wants_input), pop: pops, word });
+    mover.connect({ start, push: m.wire('push', pushes.and(wants_input)), pop: pops, word });
     const untimely = [
       [commands.and(busy), 'busy'],
       [pushes.and(wants_input.not()), 'overflow'],

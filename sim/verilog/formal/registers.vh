@@ -1,0 +1,31 @@
+// Wrong accesses are refused and do nothing, and an answer holds only what the register map says.
+wire assume_one_access_at_a_time = !(read && write);
+
+reg f_read, f_write, f_whole, f_was_refused;
+reg [$bits(address)-1:0] f_address;
+reg [$bits(enabled)-1:0] f_enabled;
+always @(posedge clk) begin
+  {f_read, f_write, f_was_refused} <= rst ? 0 : {read, write, refused};
+  {f_whole, f_address, f_enabled} <= {&strobes, address, enabled};
+end
+wire f_reads_output = f_read && f_address == DATA_OUT;
+wire f_malformed = (f_read && !`READABLE(f_address)) || (f_write && !(`WRITABLE(f_address) && f_whole));
+wire f_untimely =
+  (f_write && f_address == COMMAND && transfer_busy) || (f_write && f_address == DATA_IN && !transfer_wants_input) ||
+  (f_reads_output && !transfer_has_output);
+wire f_has_values = f_write && (f_address == COMMAND || f_address == DATA_IN);
+
+wire assert_wrong_access_is_refused = refused || !(f_malformed || f_untimely);
+wire assert_right_access_is_served = !refused || f_malformed || f_untimely || f_has_values;
+wire assert_refusal_does_nothing = !(refused && (start || push)) && !(f_was_refused && (zeroize || enabled != f_enabled));
+wire assert_refusal_is_recorded = !f_was_refused || error != 0;
+wire assert_start_when_idle = !start || !transfer_busy;
+wire assert_push_when_wanted = !push || transfer_wants_input;
+wire assert_answer_is_the_register = answer == (
+  !f_read ? 0 :
+  f_address == ID ? ID_VALUE :
+  f_address == FEATURES ? FEATURES_VALUE :
+  f_address == STATUS ? status :
+  f_address == IRQ_ENABLE ? enabled :
+  f_reads_output && transfer_has_output ? transfer_head : 0);
+wire cover_output_is_read_after_a_refusal = f_was_refused && f_reads_output && answer != 0;
