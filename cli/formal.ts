@@ -34,7 +34,9 @@ export function formalText({ design, passed, failed, proofs, tools }: FormalResu
     `  ${name}: ${claim}`,
     ...(induction ? [`    proved by ${induction}-step induction; assertions: ${assertions}`] : []),
     ...covers.flatMap((cover) => (cover.cycles ? `    covered in cycle ${cover.cycles}: ${cover.name}` : [])),
-    ...faults.flatMap((fault) => (fault.cycles ? `    refuted in cycle ${fault.cycles}: a variant that ${fault.name}` : [])),
+    ...faults.flatMap((fault) =>
+      fault.cycles ? `    refuted in cycle ${fault.cycles}: a variant that ${fault.name}` : [],
+    ),
     ...problems.map((problem) => `    FAIL: ${problem}`),
   ]);
   const verdict = `${failed === 0 ? 'PASS' : 'FAIL'}, ${passed} proved, ${failed} failed`;

@@ -87,10 +87,19 @@ export function register(program: Command): void {
     .option('--case <name>', 'run only this case, or this proof')
     .option('--waves', 'write a VCD file for each case')
     .addOption(
-      new Option('--formal', 'instead, prove that the ports keep their protocols and the FIFOs their data').conflicts(['sim', 'netlist', 'vectors', 'seed', 'cases', 'waves']),
+      new Option('--formal', 'instead, prove that the ports keep their protocols and the FIFOs their data').conflicts([
+        'sim',
+        'netlist',
+        'vectors',
+        'seed',
+        'cases',
+        'waves',
+      ]),
     )
     .addOption(jsonOption())
     .action(async (name: string | undefined, options: Options) =>
-      options.formal ? printResult(await proveDesign(name, options), options.json, formalText) : printResult(await verifyDesign(name, options), options.json, verificationText),
+      options.formal
+        ? printResult(await proveDesign(name, options), options.json, formalText)
+        : printResult(await verifyDesign(name, options), options.json, verificationText),
     );
 }

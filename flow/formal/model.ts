@@ -23,7 +23,7 @@ export interface Proof {
   readonly settings?: string;
   /** Without this, a memory may give any word. */
   readonly realMemory?: boolean;
-  /** Edits that only add behaviours, so that a cover needs fewer cycles. */
+  /** Edits that only add behaviours, so that the solver has less to do. */
   readonly relaxations?: readonly Edit[];
   /** Faults that the properties must expose, by what they are. */
   readonly faults: Readonly<Record<string, Edit>>;

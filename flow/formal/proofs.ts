@@ -5,6 +5,7 @@ import { type Register, type RegisterMap, WORD_BITS, numberOf } from '../../hw-g
 import type { Core } from '../../hw-gen/generate.ts';
 import type { Module } from '../../hw-gen/hdl/module.ts';
 import { widthOf } from '../../hw-gen/hdl/range.ts';
+import { LANE_BITS } from '../../hw-gen/keccak/round.ts';
 import { type Proof, redefine, stuckHigh } from './model.ts';
 
 const SHALLOW_FIFO_WORDS = 4;
@@ -13,7 +14,7 @@ function child({ body }: Module, suffix: string): Module {
   return body.children.find(({ name }) => name.endsWith(`_${suffix}`))!;
 }
 
-function portProof({ module, interface: face }: Core): Proof {
+function portProof({ module, interface: face, config }: Core): Proof {
   if (face.kind === 'function') {
     return {
       name: 'pipeline',
@@ -25,11 +26,14 @@ function portProof({ module, interface: face }: Core): Proof {
   }
   // Keccak's stream starts in its state, which can be asked for output without a permutation first.
   const source = face.kind === 'hash' ? module.body.children[0]! : module;
+  const slices = config.generator === 'keccak' ? config.slices : undefined;
+  const invariants = slices && slices < LANE_BITS ? ['sliced_state'] : [];
   const helpers = face.kind === 'engine' ? ['sequencer', 'unloader'].map((name) => [child(module, name)] as const) : [];
   return {
     name: 'stream',
     claim: "the output stream keeps AXI4-Stream's rules",
-    parts: [[source, 'stream'], ...helpers],
+    parts: [[source, 'stream', ...invariants], ...helpers],
+    relaxations: slices === LANE_BITS ? [redefine(source, 'chosen', `$anyseq(${LANE_BITS})`)] : [],
     faults: { 'ignores out_ready': stuckHigh(source, 'out_ready') },
   };
 }
@@ -40,8 +44,7 @@ function fifoProofs(queue: Module): Proof[] {
     {
       name: 'fifo',
       claim: 'the FIFO loses, repeats, reorders and changes no word',
-      parts: [[queue, 'fifo_level', 'fifo_order']],
-      realMemory: true,
+      parts: [[queue, 'fifo_level', 'fifo_order', 'fifo_ram']],
       faults: {
         'overwrites a waiting word': redefine(queue, 'free', "1'b1"),
         'changes a word': redefine(queue, 'out_data', '$2 | 1'),

@@ -77,7 +77,10 @@ async function prove(yosys: Tool, proof: Proof, folder: string): Promise<ProofRe
   const faults = Object.entries(proof.faults);
   const search = `-tempinduct-baseonly -maxsteps ${MAX_TRACE_CYCLES}`;
   const induction = `-tempinduct -maxsteps ${MAX_INDUCTION_CYCLES} -show-public -dump_vcd trace.vcd`;
-  const files = Object.fromEntries([['model', model], ...faults.map(([, edit], i) => [`fault${i}`, modelOf(proof, edit)])]);
+  const files = Object.fromEntries([
+    ['model', model],
+    ...faults.map(([, edit], i) => [`fault${i}`, modelOf(proof, edit)]),
+  ]);
   await runYosys(yosys, folder, files, [
     ...load('model', proof),
     solve('induction', '@asserted ~0', induction, model),

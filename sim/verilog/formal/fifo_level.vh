@@ -18,5 +18,5 @@ wire assert_word_is_held;
 stream_rule #($bits(out_data)) f_rule (clk, rst, out_valid, out_ready, out_data, assert_word_is_held);
 
 // For the induction.
-wire [$bits(head)-1:0] f_in_ram = tail - head;
-wire assert_pointers_match_level = level == f_in_ram + out_valid && (out_valid || level <= 1);
+wire [$bits(head)-1:0] f_stored = tail - head;
+wire assert_pointers_match_level = level == f_stored + out_valid && (out_valid || level <= 1);

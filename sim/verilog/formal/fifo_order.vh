@@ -18,10 +18,11 @@ always @(posedge clk)
   end
 
 wire f_its_turn = f_following && f_ahead == 0 && out_valid;
+wire f_in_ram = f_following && !f_its_turn;
+wire assert_word_is_not_overwritten = !(f_in_ram && push && tail == f_address);
 wire assert_word_leaves_in_its_turn = !f_its_turn || out_data == f_word;
 wire cover_queued_word_leaves = f_its_turn && f_queued && out_ready && f_word != 0;
 
 // For the induction.
 wire [$bits(head)-1:0] f_place = head + f_ahead - out_valid;
-wire assert_word_is_in_ram =
-  !f_following || f_its_turn || (f_ahead < level && f_address == f_place && words[f_address] == f_word);
+wire assert_word_keeps_its_place = !f_in_ram || (f_ahead < level && f_address == f_place);

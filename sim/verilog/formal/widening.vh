@@ -10,7 +10,8 @@ reg f_last;
 wire [7:0] f_remaining = f_sent ? 0 : f_parts;
 always @(posedge clk) begin
   f_parts <= rst ? 0 : f_remaining + f_taken;
-  if (f_taken) {f_last, f_beat[NARROW * f_remaining +: NARROW]} <= {in_last, in_data};
+  if (f_taken) f_last <= in_last;
+  if (f_taken) f_beat[NARROW * f_remaining +: NARROW] <= in_data;
 end
 
 wire assert_offered_once_complete = f_parts <= PARTS && out_valid == (f_parts == PARTS);
