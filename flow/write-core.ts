@@ -1,7 +1,8 @@
 /** Puts a generated core in a folder. */
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, readdir, rename, rm } from 'node:fs/promises';
-import { basename, dirname, join, posix } from 'node:path';
+import { dirname, join, parse, posix } from 'node:path';
+import { SUBFOLDERS } from '../hw-gen/folder.ts';
 import { type Core, ORIGIN_PREFIX } from '../hw-gen/generate.ts';
 import { UsageError } from '../src/errors.ts';
 import { fileError } from '../src/files.ts';
@@ -13,18 +14,18 @@ async function isGenerated(path: string): Promise<boolean> {
 
 /** Earlier output of the same core that the new one no longer has, such as a module that it does without. */
 async function staleFiles(folder: string, { top, files }: Core): Promise<string[]> {
-  const folders = [...new Set(Object.keys(files).map((path) => dirname(path)))];
+  const folders = ['.', ...SUBFOLDERS].filter((sub) => existsSync(join(folder, sub)));
   const listings = folders.map(async (sub) => (await readdir(join(folder, sub))).map((name) => posix.join(sub, name)));
   const present = (await Promise.all(listings)).flat();
   // Another core in this folder may have a name that begins with this one's. Its FuseSoC file tells.
   const others = present.filter((path) => path.startsWith(`${top}_`) && path.endsWith('.core'));
-  const isOf = (name: string, path: string): boolean => `${basename(path, '.v')}_`.startsWith(`${name}_`);
+  const isOf = (name: string, path: string): boolean => `${parse(path).name}_`.startsWith(`${name}_`);
   const candidates = present.filter(
     (path) =>
-      path.endsWith('.v') &&
+      /\.[vch]$/.test(path) &&
       !(path in files) &&
       isOf(top, path) &&
-      !others.some((other) => isOf(basename(other, '.core'), path)),
+      !others.some((other) => isOf(parse(other).name, path)),
   );
   const generated = await Promise.all(candidates.map((name) => isGenerated(join(folder, name))));
   return candidates.filter((_, i) => generated[i]);

@@ -10,7 +10,9 @@ import { writeVerilog } from './hdl/verilog.ts';
 
 type Files = Record<string, string>;
 
-function under(folder: string, files: Files): Files {
+export const SUBFOLDERS = ['bus', 'driver', 'example'] as const;
+
+function under(folder: (typeof SUBFOLDERS)[number], files: Files): Files {
   return Object.fromEntries(Object.entries(files).map(([name, text]) => [`${folder}/${name}`, text]));
 }
 

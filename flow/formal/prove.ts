@@ -71,11 +71,11 @@ function traceIn(log: string): Trace | undefined {
   return { cycles: Number(last) - 1, violated };
 }
 
-async function prove(yosys: Tool, proof: Proof, folder: string): Promise<ProofResult> {
+async function prove(yosys: Tool, proof: Proof, traceCycles: number, folder: string): Promise<ProofResult> {
   const model = modelOf(proof);
   const covers = propertiesOf(model, 'cover');
   const faults = Object.entries(proof.faults);
-  const search = `-tempinduct-baseonly -maxsteps ${MAX_TRACE_CYCLES}`;
+  const search = `-tempinduct-baseonly -maxsteps ${traceCycles}`;
   const induction = `-tempinduct -maxsteps ${MAX_INDUCTION_CYCLES} -show-public -dump_vcd trace.vcd`;
   const files = Object.fromEntries([
     ['model', model],
@@ -116,14 +116,19 @@ async function whyNotProved({ name, parts }: Proof, trace: Trace | undefined, fo
   await mkdir(waves, { recursive: true });
   const path = join(waves, `formal-${name}.vcd`);
   await copyFile(join(folder, 'trace.vcd'), path);
-  return `${trace.violated.join(' and ')} fails ${trace.cycles} cycles after reset: see ${path}`;
+  return `${trace.violated.join(' and ')} fails in cycle ${trace.cycles}: see ${path}`;
 }
 
-export async function proveAll(proofs: readonly Proof[], progress: Progress): Promise<FormalVerification> {
+/** Covers and faults are looked for within `traceCycles` of reset. */
+export async function proveAll(
+  proofs: readonly Proof[],
+  progress: Progress,
+  traceCycles = MAX_TRACE_CYCLES,
+): Promise<FormalVerification> {
   const yosys = await requireTool('yosys');
   const results = await Promise.all(
     proofs.map(async (proof) => {
-      const result = await inScratchFolder((folder) => prove(yosys, proof, folder));
+      const result = await inScratchFolder((folder) => prove(yosys, proof, traceCycles, folder));
       progress(`${proof.name}: ${result.problems.length === 0 ? 'proved' : 'FAILED'}`);
       return result;
     }),

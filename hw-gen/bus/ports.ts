@@ -99,8 +99,8 @@ function wishbone(core: string, file: Registers): Module {
     const begins = m.wire('begins', asked.and(any(acting, answering).not()));
     m.update(acting, begins, { reset: 0 });
     const { refused, answer, irq } = m.instance('registers', file).connect({
-      write: begins.and(bus.wb_we_i),
-      read: begins.and(bus.wb_we_i.not()),
+      write: m.wire('write', begins.and(bus.wb_we_i)),
+      read: m.wire('read', begins.and(bus.wb_we_i.not())),
       address: bus.wb_adr_i,
       data: bus.wb_dat_i,
       strobes: bus.wb_sel_i,

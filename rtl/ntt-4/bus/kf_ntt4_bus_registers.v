@@ -76,11 +76,12 @@ module kf_ntt4_bus_registers (
   wire [31:0] transfer_head;
   wire [8:0] transfer_level;
   wire start = writes_command & ~transfer_busy;
+  wire push = writes_data_in & transfer_wants_input;
   kf_ntt4_bus_transfer transfer (
-    .clk(clk), .rst(transfer_rst), .start(start), .push(writes_data_in & transfer_wants_input),
-    .pop(reads_data_out), .word(word), .busy(transfer_busy), .finished(transfer_finished),
-    .zeroizing(transfer_zeroizing), .result(transfer_result), .wants_input(transfer_wants_input),
-    .has_output(transfer_has_output), .head(transfer_head), .level(transfer_level)
+    .clk(clk), .rst(transfer_rst), .start(start), .push(push), .pop(reads_data_out), .word(word),
+    .busy(transfer_busy), .finished(transfer_finished), .zeroizing(transfer_zeroizing),
+    .result(transfer_result), .wants_input(transfer_wants_input), .has_output(transfer_has_output),
+    .head(transfer_head), .level(transfer_level)
   );
   wire [2:0] refusal = (writes_command & transfer_busy) ? 3'd5 : (writes_data_in &
     ~transfer_wants_input) ? 3'd6 : (reads_data_out & ~transfer_has_output) ? 3'd7 : flaw;

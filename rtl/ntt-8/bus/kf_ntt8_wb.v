@@ -30,10 +30,11 @@ module kf_ntt8_wb (
   wire registers_refused;
   wire [31:0] registers_answer;
   wire registers_irq;
+  wire write = begins & wb_we_i;
+  wire read = begins & ~wb_we_i;
   kf_ntt8_bus_registers registers (
-    .clk(clk), .rst(rst), .write(begins & wb_we_i), .read(begins & ~wb_we_i), .address(wb_adr_i),
-    .data(wb_dat_i), .strobes(wb_sel_i), .refused(registers_refused), .answer(registers_answer),
-    .irq(registers_irq)
+    .clk(clk), .rst(rst), .write(write), .read(read), .address(wb_adr_i), .data(wb_dat_i),
+    .strobes(wb_sel_i), .refused(registers_refused), .answer(registers_answer), .irq(registers_irq)
   );
 
   // A master that gives up gets no response, though its access has taken effect.

@@ -25,6 +25,7 @@ end
 
 wire assert_one_response_for_each_request = f_writes_owed == s_axil_bvalid && f_reads_owed == s_axil_rvalid;
 wire assert_one_access_for_each_request = rst || (f_aw_moves == f_wrote && f_w_moves == f_wrote && f_ar_moves == f_read);
+wire assert_one_access_at_a_time = !(read && write);
 wire assert_nothing_hangs = f_write_delay <= 1 && f_read_delay <= 2;
 wire assert_okay_or_slverr = !s_axil_bresp[0] && !s_axil_rresp[0];
 wire assert_data_only_with_okay = s_axil_rdata == 0 || (s_axil_rvalid && s_axil_rresp == 0);

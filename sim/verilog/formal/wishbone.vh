@@ -10,6 +10,7 @@ end
 wire assert_answered_after_two_cycles = f_age <= 2 && f_answered == (f_asks && f_age == 2);
 wire assert_ack_or_err = !(wb_ack_o && wb_err_o);
 wire assert_one_access_for_each_request = begins == (f_asks && f_age == 0);
+wire assert_one_access_at_a_time = !(read && write);
 wire assert_pipelined_master_is_held = (f_asks && !wb_stall_o) == f_answered;
 wire assert_data_only_in_a_response = wb_dat_o == 0 || (f_age == 2 && !wb_err_o);
 wire cover_read_is_answered = wb_ack_o && wb_dat_o != 0;
