@@ -98,7 +98,11 @@ function busProofs({ device: { map }, axil, wishbone }: FrontEnds): Proof[] {
       parts: [[transfer, 'transfer'], [queue, 'fifo_level'], [toCore], [fromCore]],
       settings: `\`define COMMAND {${command.join(', ')}}`,
       // An input may have any length, and the FIFO may seem full at any time, which ends a zeroize early.
-      relaxations: [redefine(transfer, 'due', '$anyseq(16)'), redefine(queue, 'in_ready', '$2 && $anyseq(1)')],
+      relaxations: [
+        redefine(transfer, 'opening', 'start && $anyseq(1)'),
+        redefine(transfer, 'final_word', '$anyseq(1)'),
+        redefine(queue, 'in_ready', '$2 && $anyseq(1)'),
+      ],
       faults: { 'turns round before the input has gone': redefine(transfer, 'empty', "1'b1") },
     },
     {

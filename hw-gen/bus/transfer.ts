@@ -89,7 +89,7 @@ export function transfer(device: Device): Transfer {
     const owed = m.state('owed', bits(due.width));
     m.update(owed, mux(busy, owed.subtract(1).low(owed.width), due), { reset: 0, enable: push.or(busy.not()) });
     const opening = m.wire('opening', start.and(due.equals(0).not()));
-    flag(m, owing, opening, push.and(owed.equals(1)), 0);
+    flag(m, owing, opening, push.and(m.wire('final_word', owed.equals(1))), 0);
     const complete = m.wire('complete', owing.or(zeroizing).not());
     const empty = m.wire('empty', any(level.equals(0).not(), toCore.outputs.out_valid).not());
     flag(m, inbound, opening, complete.and(empty), 1);
