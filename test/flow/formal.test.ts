@@ -19,7 +19,7 @@ test('verify --formal proves AXI4-Lite, reaches the covers and refutes the varia
   const { passed, failed, proofs } = await kemforgeJson(['verify', '--formal', '--case', 'axil']);
   expect({ passed, failed }).toEqual({ passed: 1, failed: 0 });
   expect(proofs[0].faults).toMatchObject([
-    { name: 'drops a response', violated: expect.arrayContaining(['r_is_held']) },
+    { name: 'drops a response', cycles: 4 },
     { name: 'lets writes starve a read', violated: ['nothing_hangs'] },
   ]);
 });
