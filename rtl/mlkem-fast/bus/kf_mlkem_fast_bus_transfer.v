@@ -89,9 +89,10 @@ module kf_mlkem_fast_bus_transfer (
     if (rst) owed <= 11'd0;
     else if (push | ~busy) owed <= busy ? (owed - 11'd1) : due;
   wire opening = start & ~(due == 11'd0);
+  wire final_word = owed == 11'd1;
   always @(posedge clk)
     if (rst) owing <= 1'b0;
-    else owing <= opening | (owing & ~(push & (owed == 11'd1)));
+    else owing <= opening | (owing & ~(push & final_word));
   wire complete = ~(owing | zeroizing);
   wire empty = ~(~(fifo_level == 9'd0) | to_core_out_valid);
   always @(posedge clk)
