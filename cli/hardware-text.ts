@@ -6,7 +6,7 @@ import { table } from './output.ts';
 
 const MAX_FAILURES_SHOWN = 5;
 
-const count = (value: number): string => value.toLocaleString('en');
+export const count = (value: number): string => value.toLocaleString('en');
 
 function cyclesText(cycles: Cycles): string {
   return Object.entries(cycles)

@@ -47,7 +47,7 @@ export function coreFor({ name, source }: Design, target: Target, family: Family
   return core;
 }
 
-export function circuitOf({ top, verilog, module }: Core): Circuit {
+export function circuitOf({ top, verilog, module }: Pick<Core, 'top' | 'verilog' | 'module'>): Circuit {
   const ports = portsOf(module).map(({ name, direction, range }) => ({ name, direction, width: widthOf(range) }));
   return { top, files: verilog, ports: ports.filter(({ name }) => name !== 'clk'), clock: 'clk' };
 }

@@ -71,7 +71,7 @@ function workOf(cycles: Cycles): Work {
 
 export function summarise(
   target: Target,
-  runs: readonly Routed[],
+  runs: readonly Omit<Routed, 'goalMHz' | 'folder'>[],
   cycles: Cycles | undefined,
 ): Omit<Measurement, 'tools'> {
   const sorted = runs.toSorted((a, b) => a.mhz - b.mhz);

@@ -52,6 +52,7 @@ export function criticalPath(netlist: Netlist, top: string, segments: readonly S
     path: string,
     name: (module: NetlistModule, local: string) => string | undefined,
   ): string | undefined => {
+    if (!netlist[WRAPPER]) return name(netlist[top]!, path);
     const inCore = path.startsWith(`${CORE_INSTANCE}.`);
     const found = inCore ? name(netlist[top]!, path.slice(CORE_INSTANCE.length + 1)) : name(netlist[WRAPPER]!, path);
     return found && (inCore ? found : `wrapper.${found}`);

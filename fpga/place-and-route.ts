@@ -5,7 +5,7 @@ import { Failure } from '../src/errors.ts';
 import { type Progress, onFreeCore } from '../tools/jobs.ts';
 import { ToolFailure } from '../tools/run.ts';
 import { type Tool, describeVersion, runTool } from '../tools/toolchain.ts';
-import { contentHash, ensureFolder, workspacePath } from '../tools/workspace.ts';
+import { type Files, contentHash, ensureFolder, workspacePath, writeFiles } from '../tools/workspace.ts';
 import { type PathPoint, type Segment, criticalPath } from './critical-path.ts';
 import { floorplan } from './floorplan.ts';
 import { isFlipFlop, withSites } from './netlist.ts';
@@ -27,11 +27,15 @@ export interface Routed {
   /** As nextpnr timed the routed design. */
   readonly mhz: number;
   readonly criticalPath: readonly PathPoint[];
+  /** The clock that nextpnr aimed for. */
+  readonly goalMHz: number;
+  /** Holds the report, and the files that `extra` asked for. */
+  readonly folder: string;
 }
 
 interface Report {
   readonly utilization: Record<string, { readonly used: number } | undefined>;
-  readonly fmax: Record<string, { readonly achieved: number }>;
+  readonly fmax: Record<string, { readonly achieved: number; readonly constraint: number }>;
   readonly critical_paths: readonly { readonly from: string; readonly to: string; readonly path: Segment[] }[];
 }
 
@@ -63,7 +67,7 @@ function resourcesOf({ netlist, top }: Synthesis, { utilization }: Report): Reso
   const used = (...types: string[]): number => types.reduce((sum, type) => sum + (utilization[type]?.used ?? 0), 0);
   return {
     luts: used('TRELLIS_COMB', 'ICESTORM_LC'),
-    ffs: [top, WRAPPER].flatMap((name) => Object.values(netlist[name]!.cells)).filter(isFlipFlop).length,
+    ffs: [top, WRAPPER].flatMap((name) => Object.values(netlist[name]?.cells ?? {})).filter(isFlipFlop).length,
     dsps: used('MULT18X18D', 'ICESTORM_DSP'),
     brams: used('DP16KD', 'ICESTORM_RAM', 'ICESTORM_SPRAM'),
     sprams: used('ICESTORM_SPRAM'),
@@ -74,12 +78,14 @@ export interface RouteOptions {
   readonly nextpnr: Tool;
   readonly timeoutSeconds: number;
   readonly progress: Progress;
+  /** Further arguments, and the files that they read. */
+  readonly extra?: { readonly args: readonly string[]; readonly files: Files };
 }
 
 export async function placeAndRoute(
   synthesis: Synthesis,
   seed: number,
-  { nextpnr, timeoutSeconds, progress }: RouteOptions,
+  { nextpnr, timeoutSeconds, progress, extra }: RouteOptions,
 ): Promise<Routed> {
   const { top, target, netlist } = synthesis;
   const sites = target.logicRows ? floorplan(netlist[top]!, target.logicRows) : {};
@@ -94,12 +100,14 @@ export async function placeAndRoute(
     '--freq',
     `${GOAL_MHZ}`,
     '--timing-allow-fail',
+    ...(extra?.args ?? []),
   ];
-  const name = `${top}-${target.name}-seed${seed}-${contentHash([basename(synthesis.folder), args, sites, describeVersion(nextpnr)])}`;
+  const name = `${top}-${target.name}-seed${seed}-${contentHash([basename(synthesis.folder), args, sites, describeVersion(nextpnr), ...Object.values(extra?.files ?? {})])}`;
   const folder = await ensureFolder(workspacePath('pnr', name), (draft) =>
     onFreeCore(async () => {
       progress(`Placing and routing ${top} on ${target.name}, seed ${seed}`);
       await writeFile(join(draft, 'netlist.json'), withSites(netlist, top, sites));
+      await writeFiles(draft, extra?.files ?? {});
       const log = workspacePath('logs', `${name}.log`);
       let minutes = 0;
       const heartbeat = setInterval(() => progress(`Seed ${seed} is still running after ${++minutes} min`), 60_000);
@@ -123,5 +131,7 @@ export async function placeAndRoute(
     resources: resourcesOf(synthesis, report),
     mhz: clocks[0]!.achieved,
     criticalPath: criticalPath(synthesis.netlist, top, longest!.path),
+    goalMHz: clocks[0]!.constraint,
+    folder,
   };
 }

@@ -23,20 +23,22 @@ export interface Synthesis {
 export interface SynthesisOptions {
   /** Whether synthesis may put multipliers in DSP blocks. */
   readonly dsp: boolean;
+  /** Leaves the wrapper out, for a design whose ports are real pins. */
+  readonly bare?: boolean;
   readonly progress: Progress;
 }
 
-function script(top: string, { family, hasDsp }: Target, files: Files, dsp: boolean): string[] {
+function script(top: string, root: string, { family, hasDsp }: Target, files: Files, dsp: boolean): string[] {
   // With -dsp, Yosys would also take over the SB_MAC16s that a core instantiates, and turn their registers off.
   const instantiates = Object.values(files).some((text) => /^\s*SB_MAC16\b/m.test(text));
   const option = family === 'ice40' ? (dsp && hasDsp && !instantiates ? ' -dsp' : '') : dsp ? '' : ' -nodsp';
   return [
-    `synth_${family}${option} -top ${WRAPPER}`,
+    `synth_${family}${option} -top ${root}`,
     '# What the core kept apart is mapped by now. Only the core itself stays a module.',
     'setattr -mod -unset keep_hierarchy',
-    `setattr -unset keep_hierarchy * ${WRAPPER} %d`,
+    `setattr -unset keep_hierarchy * ${root} %d`,
     'flatten',
-    `hierarchy -top ${WRAPPER}`,
+    `hierarchy -top ${root}`,
     'write_json netlist.json',
     '# For simulation: the same core as Verilog, with memories zeroed as in a bitstream, and the models of its cells.',
     `select ${top}`,
@@ -52,12 +54,12 @@ function script(top: string, { family, hasDsp }: Target, files: Files, dsp: bool
 export async function synthesise(
   circuit: Circuit,
   target: Target,
-  { dsp, progress }: SynthesisOptions,
+  { dsp, bare, progress }: SynthesisOptions,
 ): Promise<Synthesis> {
   const { top } = circuit;
   const yosys = await requireTool('yosys');
-  const files = { ...circuit.files, ...wrapperFiles(circuit, target.pins) };
-  const commands = script(top, target, circuit.files, dsp);
+  const files = { ...circuit.files, ...(!bare && wrapperFiles(circuit, target.pins)) };
+  const commands = script(top, bare ? top : WRAPPER, target, circuit.files, dsp);
   const key = contentHash([files, commands, describeVersion(yosys)]);
   const folder = await ensureFolder(workspacePath('synth', `${top}-${target.family}-${key}`), async (draft) => {
     progress(`Synthesising ${top} for ${target.name} with Yosys ${describeVersion(yosys)}`);

@@ -21,6 +21,8 @@ export type SimulatorName = (typeof SIMULATORS)[number];
 export interface SimulationSources {
   /** A file of sim/verilog. */
   readonly bench: string;
+  /** A file of sim/verilog that drives the bench under Verilator. Default: main.cpp, which is only a clock. */
+  readonly main?: string;
   /** The core, and the headers that fit the bench to it. */
   readonly files: Files;
   readonly netlist: boolean;
@@ -36,7 +38,7 @@ const PROGRAM = 'simulation';
 
 function compilerArguments(
   simulator: Tool,
-  { netlist, waves }: SimulationSources,
+  { netlist, waves, main = 'main.cpp' }: SimulationSources,
   sources: readonly string[],
 ): string[] {
   const defines = netlist ? ['-DNETLIST'] : [];
@@ -49,14 +51,15 @@ function compilerArguments(
     `OPT_FAST=-O${netlist ? 0 : 1} OPT_GLOBAL=-O${netlist ? 0 : 1}`,
     ...(waves ? ['--trace'] : []),
     ...defines,
-    'main.cpp',
+    main,
     ...sources,
   ];
 }
 
-export async function compile(simulator: Tool, sources: SimulationSources, progress: Progress): Promise<Simulation> {
+/** Returns the path of the compiled program. */
+export async function build(simulator: Tool, sources: SimulationSources, progress: Progress): Promise<string> {
   const isIcarus = simulator.name === 'icarus';
-  const shipped = [sources.bench, 'common.vh', 'streams.vh', isIcarus ? 'clock.v' : 'main.cpp'];
+  const shipped = [sources.bench, 'common.vh', 'streams.vh', isIcarus ? 'clock.v' : (sources.main ?? 'main.cpp')];
   const texts = await Promise.all(shipped.map((name) => readFile(packagePath('sim/verilog', name), 'utf8')));
   const files = { ...Object.fromEntries(shipped.map((name, i) => [name, texts[i]!])), ...sources.files };
   const args = compilerArguments(simulator, sources, [
@@ -77,14 +80,21 @@ export async function compile(simulator: Tool, sources: SimulationSources, progr
     }, tmpdir());
   });
 
-  const program = join(folder, PROGRAM);
+  return join(folder, PROGRAM);
+}
+
+/** Verilator has no X, so it starts every register from a random value instead. */
+export function randomStart(seed: number): string[] {
+  return ['+verilator+rand+reset+2', `+verilator+seed+${(seed % 0x7ffffffe) + 1}`];
+}
+
+export async function compile(simulator: Tool, sources: SimulationSources, progress: Progress): Promise<Simulation> {
+  const program = await build(simulator, sources, progress);
   return (script, seed, wavesPath) =>
     inScratchFolder(async (cwd) => {
       await writeFile(join(cwd, 'script.txt'), script);
-      // Verilator has no X, so it starts every register from a random value instead.
-      const [command, ...options] = isIcarus
-        ? ['vvp', '-n', program]
-        : [program, '+verilator+rand+reset+2', `+verilator+seed+${(seed % 0x7ffffffe) + 1}`];
+      const [command, ...options] =
+        simulator.name === 'icarus' ? ['vvp', '-n', program] : [program, ...randomStart(seed)];
       await run(command!, [...options, ...(wavesPath ? ['+waves'] : [])], {
         name: simulator.name,
         cwd,

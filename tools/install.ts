@@ -1,4 +1,4 @@
-/** Installs what npm cannot: the simulators from Debian's own packages, and nextpnr into a private folder. */
+/** Installs what npm cannot: the simulators from Debian's own packages, and the ECP5 tools into a private folder. */
 import { readFile, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UsageError } from '../src/errors.ts';
@@ -6,7 +6,7 @@ import { writeAtomically } from '../src/files.ts';
 import { isDebian, unpackDebian } from './debian.ts';
 import type { Progress } from './jobs.ts';
 import { ToolFailure, run } from './run.ts';
-import { PRIVATE_NEXTPNR, type ToolName, requireTool, searchFor } from './toolchain.ts';
+import { PRIVATE_NEXTPNR, TOOLS, type ToolName, requireTool, searchFor } from './toolchain.ts';
 
 const APT_PACKAGES: Partial<Record<ToolName, string[]>> = {
   icarus: ['iverilog'],
@@ -23,29 +23,34 @@ export function installLines(missing: readonly ToolName[]): Record<'macOS' | 'ot
   const formulae = missing.flatMap((name) => BREW_FORMULAE[name] ?? []);
   const macOS = [
     formulae.length > 0 && `brew install ${formulae.join(' ')}`,
-    missing.includes('nextpnr-ecp5') && `for ECP5, ${CAD_SUITE}`,
+    (missing.includes('nextpnr-ecp5') || missing.includes('ecppack')) && `for ECP5, ${CAD_SUITE}`,
   ];
   return { macOS: macOS.filter(Boolean).join('; '), 'other systems': CAD_SUITE };
 }
 
+/** Debian 13's programs run on Debian 12 through their own dynamic loader. `tail` ends the wrapper's command. */
+async function writeWrapper(root: string, name: string, tail: string): Promise<void> {
+  const libraries = (await readdir(join(root, 'usr/lib'))).find((each) => each.includes('-linux-'))!;
+  const loader = (await readdir(join(root, 'usr/lib', libraries))).find((each) => each.startsWith('ld-linux'))!;
+  const wrapper = `#!/bin/sh
+usr=$(dirname "$0")/../usr
+lib=$usr/lib/${libraries}
+PYTHONHOME=$usr exec "$lib/${loader}" --library-path "$lib:$lib/trellis" "$usr/bin/${name}" "$@" ${tail}
+`;
+  await writeAtomically(join(root, 'bin', name), wrapper, 0o755);
+}
+
 /**
- * Debian 13's nextpnr runs on Debian 12 through its own dynamic loader. It looks for its chip database under a fixed
- * path, so that path is overwritten with one that a wrapper can redirect. Unlike a chroot, this needs no privilege.
+ * nextpnr looks for its chip database under a fixed path, so that path is overwritten with one that the wrapper can
+ * redirect. Unlike a chroot, this needs no privilege.
  */
 async function relocateNextpnr(root: string): Promise<void> {
-  const libraries = (await readdir(join(root, 'usr/lib'))).find((name) => name.includes('-linux-'))!;
-  const loader = (await readdir(join(root, 'usr/lib', libraries))).find((name) => name.startsWith('ld-linux'))!;
   for (const name of NEXTPNR) {
     const path = join(root, 'usr/bin', name);
     const program = await readFile(path);
     program.write('/proc/self/fd/9'.padEnd(CHIP_DATABASE.length, '/'), program.indexOf(CHIP_DATABASE));
     await writeAtomically(path, program, 0o755);
-    const wrapper = `#!/bin/sh
-usr=$(dirname "$0")/../usr
-PYTHONHOME=$usr exec "$usr/lib/${libraries}/${loader}" --library-path "$usr/lib/${libraries}" \\
-  "$usr/bin/${name}" "$@" 9<"$usr/share/nextpnr"
-`;
-    await writeAtomically(join(root, 'bin', name), wrapper, 0o755);
+    await writeWrapper(root, name, '9<"$usr/share/nextpnr"');
   }
 }
 
@@ -86,6 +91,15 @@ export async function install(wanted: readonly ToolName[], progress: Progress): 
   if (missing.includes('nextpnr-ecp5')) {
     progress("Unpacking Debian 13's nextpnr into a private folder");
     await unpackDebian({ name: PRIVATE_NEXTPNR, suite: 'trixie', packages: NEXTPNR, prepare: relocateNextpnr });
+  }
+  if (missing.includes('ecppack')) {
+    progress("Unpacking Debian 13's ecppack into a private folder");
+    await unpackDebian({
+      name: TOOLS.ecppack.folder,
+      suite: 'trixie',
+      packages: ['fpga-trellis', 'fpga-trellis-database'],
+      prepare: (root) => writeWrapper(root, 'ecppack', '--db "$usr/share/trellis/database"'),
+    });
   }
   await Promise.all(missing.map(requireTool));
 }

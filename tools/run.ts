@@ -1,5 +1,6 @@
 /** The one place that starts external programs. */
 import { rmSync } from 'node:fs';
+import { Duplex } from 'node:stream';
 import { execa } from 'execa';
 import { onExit } from 'signal-exit';
 import { Failure, UsageError } from '../src/errors.ts';
@@ -11,6 +12,8 @@ export interface RunOptions {
   readonly cwd?: string;
   readonly env?: Readonly<Record<string, string>>;
   readonly timeoutSeconds: number;
+  /** Its standard input. */
+  readonly input?: string;
   /** Where to keep everything that the program prints. */
   readonly log?: string;
   /** Hands the program the terminal, for a password prompt. What it prints goes to standard error. */
@@ -63,15 +66,16 @@ function tellingLines(output: string): string {
 
 /** Runs a program without a shell and returns all that it printed. It never outlives this process. */
 export async function run(command: string, args: readonly string[], options: RunOptions): Promise<string> {
-  const { name = command, cwd, env, timeoutSeconds, log, interactive = false } = options;
+  const { name = command, cwd, env, timeoutSeconds, input, log, interactive = false } = options;
   const child = execa(command, args, {
     cwd,
     env,
+    input,
     all: true,
     reject: false,
     // A process group of its own lets us stop the compilers and helpers that a tool starts.
     detached: !interactive,
-    stdio: interactive ? ['inherit', 2, 2] : ['ignore', 'pipe', 'pipe'],
+    stdio: interactive ? ['inherit', 2, 2] : [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
   });
   const group = interactive ? undefined : child.pid;
   if (group !== undefined) runningGroups.add(group);
@@ -94,4 +98,10 @@ export async function run(command: string, args: readonly string[], options: Run
     ? `was stopped after ${timeoutSeconds} s`
     : `failed:\n  ${tellingLines(output) || result.shortMessage}`;
   throw new ToolFailure(`${name} ${cause}${log ? `\n  The whole log: ${log}` : ''}`, output);
+}
+
+/** Starts a program that talks on its standard input and output. It ends with the stream, or with this process. */
+export function converse(command: string, args: readonly string[]): Duplex {
+  const child = execa(command, args, { buffer: false, reject: false, stderr: 'inherit' });
+  return Duplex.from({ readable: child.stdout, writable: child.stdin }).on('close', () => child.kill());
 }

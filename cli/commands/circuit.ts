@@ -5,10 +5,12 @@ import { KEM_NAMES } from '../../src/mlkem/params.ts';
 import type { CircuitReport, Cost } from '../../src/network/probe.ts';
 import { DEFAULT_LIMITS, MAX_HOPS, POLICIES, type Policy } from '../../src/network/settings.ts';
 import { integer } from '../arguments.ts';
+import { type BackendOptions, addBackendOptions, sideOption, withBackend } from '../backend.ts';
+import { withHardwareText } from '../board-text.ts';
 import { printResult, table } from '../output.ts';
 import { describeKem } from './handshake.ts';
 
-interface Options {
+interface Options extends BackendOptions {
   hops: number;
   path?: string[];
   kem: HandshakeName;
@@ -43,27 +45,35 @@ function asText({ hops, data, buildMilliseconds, secrecy, trace = [] }: CircuitR
   ].join('\n');
 }
 
-async function run({ hops, path, kem, policy, bytes, echo, timeout, trace, json }: Options): Promise<void> {
-  const { KEMS } = await import('../../src/mlkem/index.ts');
+async function run(options: Options): Promise<void> {
+  const { hops, path, kem, policy, bytes, echo, timeout, trace, json } = options;
   const { parsePlace } = await import('../../src/network/address.ts');
   const { readDescriptor, runCircuit } = await import('../../src/network/index.ts');
   if (kem === 'none' && policy && policy !== 'classical') throw new UsageError(`--policy ${policy} needs a KEM`);
   const place = echo === undefined ? undefined : parsePlace(echo);
   if (echo !== undefined && !place) throw new UsageError(`--echo takes ADDRESS:PORT, not "${echo}"`);
-  const report = await runCircuit({
-    path: path ? await Promise.all(path.map(readDescriptor)) : hops,
-    ...(kem === 'none' ? { policy: 'classical' } : { policy, kem: KEMS[kem] }),
-    relay: { exitTo: echo && !path ? [echo] : [] },
-    limits: { timeoutMs: timeout * 1000 },
-    echo: place,
-    bytes,
-    trace,
-  });
-  printResult(report, json, asText);
+  if (path && options.side === 'relay')
+    throw new UsageError('the relays of --path have their own back ends: start them with "kemforge relay --backend"');
+  const descriptors = path && (await Promise.all(path.map(readDescriptor)));
+  const report = await withBackend(
+    options,
+    ({ client, relay }) =>
+      runCircuit({
+        path: descriptors ?? hops,
+        ...(kem === 'none' ? { policy: 'classical' } : { policy, kem: client[kem] }),
+        relay: { kems: Object.values(relay), exitTo: echo && !path ? [echo] : [] },
+        limits: { timeoutMs: timeout * 1000 },
+        echo: place,
+        bytes,
+        trace,
+      }),
+    path ? 'client' : 'relay',
+  );
+  printResult(report, json, withHardwareText(asText));
 }
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('circuit')
     .description('build a circuit, send data through it, and show what each hop cost')
     .addOption(
@@ -83,6 +93,6 @@ export function register(program: Command): void {
     .option('--echo <address:port>', 'a TCP echo server to exit to (default: the echo inside the last hop)')
     .option('--timeout <seconds>', 'for each step', integer(1, 86_400), DEFAULT_LIMITS.timeoutMs / 1000)
     .option('--trace', "list every cell on the client's link, with its time")
-    .option('--json', 'print one JSON object')
-    .action(run);
+    .option('--json', 'print one JSON object');
+  addBackendOptions(command).addOption(sideOption('relay, or client with --path')).action(run);
 }

@@ -2,6 +2,8 @@ import { type Command, Option } from 'commander';
 import type { HandshakeName } from '../../src/handshake/index.ts';
 import { KEM_NAMES } from '../../src/mlkem/params.ts';
 import type { HandshakeReport } from '../../src/network/exchange.ts';
+import { type BackendOptions, addBackendOptions, sideOption, withBackend } from '../backend.ts';
+import { withHardwareText } from '../board-text.ts';
 import { printResult, table } from '../output.ts';
 
 const ROUTES = {
@@ -33,16 +35,21 @@ function cellByCell(report: HandshakeReport): string {
 }
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('handshake')
     .description('run one circuit handshake and show it cell by cell')
     .addOption(
       new Option('--kem <name>', '"none" gives plain ntor v3').choices([...KEM_NAMES, 'none']).default('ML-KEM-768'),
     )
-    .option('--json', 'print one JSON object')
-    .action(async ({ kem, json }: { kem: HandshakeName; json?: boolean }) => {
-      const { KEMS } = await import('../../src/mlkem/index.ts');
+    .option('--json', 'print one JSON object');
+  addBackendOptions(command)
+    .addOption(sideOption('relay'))
+    .action(async (options: BackendOptions & { kem: HandshakeName; json?: boolean }) => {
       const { runHandshake } = await import('../../src/network/exchange.ts');
-      printResult(await runHandshake({ kem: kem === 'none' ? null : KEMS[kem] }), json, cellByCell);
+      const { kem } = options;
+      const report = await withBackend(options, ({ client, relay }) =>
+        runHandshake(kem === 'none' ? { kem: null } : { kem: client[kem], relayKem: relay[kem] }),
+      );
+      printResult(report, options.json, withHardwareText(cellByCell));
     });
 }

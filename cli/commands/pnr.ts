@@ -1,9 +1,11 @@
 import { type Command, Option } from 'commander';
 import type { Measurement } from '../../flow/measure.ts';
 import { findTarget } from '../../fpga/targets.ts';
+import { DEFAULT_KEM } from '../../hw-gen/board/device.ts';
 import { DEFAULT_DESIGN } from '../../hw-gen/presets.ts';
 import type { Family } from '../../hw-gen/primitives/platform.ts';
 import { Failure, UsageError } from '../../src/errors.ts';
+import { bitstreamText } from '../board-text.ts';
 import { positiveNumber } from '../arguments.ts';
 import { measurementText } from '../hardware-text.ts';
 import { printResult, progress } from '../output.ts';
@@ -27,6 +29,8 @@ export interface PnrOptions {
   readonly verilog?: string[];
   readonly top?: string;
   readonly dsp?: boolean;
+  readonly board?: string;
+  readonly out?: string;
   readonly json?: boolean;
 }
 
@@ -52,22 +56,44 @@ export async function measureDesign(
   return { design: top, ...(await measureCircuit(await readUserCircuit(verilog, top, target), dsp, method)) };
 }
 
+async function buildForBoard(name: string | undefined, options: PnrOptions, target?: string): Promise<void> {
+  const { buildBitstream } = await import('../../flow/bitstream.ts');
+  const { findDesign } = await import('../../flow/design.ts');
+  const { readBoard } = await import('../../fpga/boards.ts');
+  const { config, mhz, family, out, seeds, timeout } = options;
+  const board = await readBoard(options.board!, { target, clockMHz: mhz });
+  const design = await findDesign(name ?? (config ? undefined : DEFAULT_KEM), config);
+  const result = await buildBitstream(design, board, { family, out, seeds, timeoutSeconds: timeout, progress });
+  printResult(result, options.json, bitstreamText);
+}
+
 export function register(program: Command): void {
   program
     .command('pnr')
     .description('synthesise, place and route a design, and report its area and speed')
-    .addArgument(designArgument(DEFAULT_DESIGN))
+    .addArgument(designArgument(`${DEFAULT_DESIGN}, or ${DEFAULT_KEM} on a board`))
     .addOption(configOption())
     .addOption(familyOption("the target's"))
     .addOption(targetOption())
+    .addOption(
+      new Option('--board <board>', 'make a bitstream for icebreaker, ulx3s or your own FILE.json').conflicts([
+        'verilog',
+        'top',
+        'dsp',
+      ]),
+    )
+    .option('--out <folder>', "where a board's bitstream goes (default: build/boards/BOARD)")
     .addOption(seedsOption(3))
     .addOption(timeoutOption())
-    .option('--mhz <clock>', 'fail if the design is slower than this', positiveNumber)
+    .option('--mhz <clock>', 'fail if the design is slower than this; on a board, the clock to run at', positiveNumber)
     .addOption(new Option('--verilog <files...>', 'measure your own core instead').conflicts(['config', 'family']))
     .option('--top <module>', "your core's top module")
     .option('--no-dsp', "build your core's multipliers from LUTs")
     .addOption(jsonOption())
-    .action(async (name: string | undefined, options: PnrOptions) => {
+    .action(async (name: string | undefined, options: PnrOptions, command: Command) => {
+      const chosenTarget = command.getOptionValueSource('target') === 'default' ? undefined : options.target;
+      if (options.board !== undefined) return buildForBoard(name, options, chosenTarget);
+      if (options.out !== undefined) throw new UsageError('--out goes with --board');
       const result = await measureDesign(name, options);
       printResult(result, options.json, measurementText);
       if (result.fmaxMHz < (options.mhz ?? 0))

@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { integer } from '../arguments.ts';
+import { type BackendOptions, addBackendOptions, openChosenBackend } from '../backend.ts';
 import { printResult, progress } from '../output.ts';
 
-interface Options {
+interface Options extends BackendOptions {
   dir: string;
   host: string;
   port?: number;
@@ -16,13 +17,28 @@ interface Options {
   json?: boolean;
 }
 
-async function run({ dir, classical, verbose, json, ...options }: Options): Promise<void> {
+async function run(options: Options): Promise<void> {
+  const { dir, host, port, advertise, extendTo, exitTo, classical, verbose, json } = options;
   const { formatPlace } = await import('../../src/network/address.ts');
   const { loadRelayKeys, startRelay, writeDescriptor } = await import('../../src/network/index.ts');
   const { limitHeapGrowth } = await import('../../src/network/heap.ts');
   limitHeapGrowth();
   const keys = await loadRelayKeys(join(dir, 'keys.json'));
-  const relay = await startRelay({ ...options, keys, fragments: !classical, log: verbose ? progress : undefined });
+  const hardware = await openChosenBackend(
+    { ...options, kem: classical ? 'none' : undefined },
+    { onError: ({ message }) => progress(message) },
+  );
+  const relay = await startRelay({
+    host,
+    port,
+    advertise,
+    extendTo,
+    exitTo,
+    keys,
+    fragments: !classical,
+    kems: hardware && Object.values(hardware.kems),
+    log: verbose ? progress : undefined,
+  });
   try {
     const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
     const [file, { descriptor }] = [join(dir, 'descriptor.json'), relay];
@@ -32,11 +48,12 @@ async function run({ dir, classical, verbose, json, ...options }: Options): Prom
     await stopped;
   } finally {
     await relay.close();
+    await hardware?.close();
   }
 }
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('relay')
     .description('run one relay and write its descriptor')
     .option('--dir <folder>', 'where keys.json is kept and descriptor.json is written', 'kemforge-relay')
@@ -50,6 +67,6 @@ export function register(program: Command): void {
     .option('--exit-to <rules...>', 'where streams may go, in the same form (default: nowhere)')
     .option('--classical', "be like today's relays: no hybrid handshake and no fragments")
     .option('--verbose', 'say why each circuit ends')
-    .option('--json', 'print one JSON object, once it listens')
-    .action(run);
+    .option('--json', 'print one JSON object, once it listens');
+  addBackendOptions(command).action(run);
 }

@@ -1,0 +1,85 @@
+/** ML-KEM in hardware, behind the Kem interface: the core under Verilator, or a board on a serial port. */
+import { z } from 'zod';
+import { BoardLink } from '../fpga/link.ts';
+import { type SerialOptions, serialWire } from '../fpga/serial.ts';
+import { findTarget } from '../fpga/targets.ts';
+import { DEFAULT_KEM, type Device, deviceKem } from '../hw-gen/board/device.ts';
+import type { ConfigInput } from '../hw-gen/config.ts';
+import { generate } from '../hw-gen/generate.ts';
+import type { KemOperation } from '../hw-gen/kem/interface.ts';
+import { rtlDevice } from '../sim/rtl-device.ts';
+import { readJson } from '../src/files.ts';
+import type { Kem } from '../src/mlkem/kem.ts';
+import { KEM_NAMES, type KemName } from '../src/mlkem/params.ts';
+import type { Progress } from '../tools/jobs.ts';
+import { packagePath } from '../tools/workspace.ts';
+import { coreFor } from './design.ts';
+
+export interface TimedOperation {
+  readonly set: KemName;
+  readonly operation: KemOperation;
+  /** From the core's first input word to its last output word. */
+  readonly cycles: number;
+  /** At the back end's clock, if it has one. */
+  readonly microseconds?: number;
+}
+
+export interface Observers {
+  readonly onOperation?: (operation: TimedOperation) => void;
+  /** For faults of the simulator, the port or the board. The operation rejects as well. */
+  readonly onError?: (error: Error) => void;
+}
+
+export interface HardwareBackend {
+  readonly kems: Readonly<Record<KemName, Kem>>;
+  /** A board's own clock, or a named design's published one after routing on `target`. */
+  readonly clock?: { readonly mhz: number; readonly target?: string };
+  close(): Promise<void>;
+}
+
+function kemsOn(device: Device, mhz: number | undefined, { onOperation, onError }: Observers): Record<KemName, Kem> {
+  const observed: Device = async (operation, set, input) => {
+    const answer = await device(operation, set, input).catch((error: Error) => {
+      onError?.(error);
+      throw error;
+    });
+    const { status, cycles } = answer;
+    if (status === 'ok')
+      onOperation?.({ set, operation, cycles, microseconds: mhz && Number((cycles / mhz).toFixed(1)) });
+    return answer;
+  };
+  return Object.fromEntries(KEM_NAMES.map((name) => [name, deviceKem(observed, name)])) as Record<KemName, Kem>;
+}
+
+const publishedSchema = z.object({
+  results: z.array(z.object({ design: z.string(), target: z.string(), fmaxMHz: z.number() })),
+});
+
+export interface RtlOptions extends Observers {
+  /** A design's name, or a configuration. Default: mlkem-small. */
+  readonly design?: string | ConfigInput;
+  readonly progress?: Progress;
+}
+
+/** Compiles the core once, and keeps the result. */
+export async function openRtl(options: RtlOptions = {}): Promise<HardwareBackend> {
+  const { design = DEFAULT_KEM, progress = () => {} } = options;
+  const { results } = await readJson(packagePath('docs/fpga-results.json'), publishedSchema);
+  const routed = results.find((result) => result.design === design);
+  // Cycles and clock must be those of one configuration.
+  const core = routed
+    ? coreFor({ name: routed.design, source: design, args: [] }, findTarget(routed.target))
+    : generate(design);
+  const clock = routed && { mhz: routed.fmaxMHz, target: routed.target };
+  return { kems: kemsOn(await rtlDevice(core, progress), clock?.mhz, options), clock, close: () => Promise.resolve() };
+}
+
+/** Rejects unless a board answers. If the port goes away later, each operation tries to open it again. */
+export async function openSerial(options: SerialOptions & Observers): Promise<HardwareBackend> {
+  const link = new BoardLink(serialWire(options));
+  const mhz = await link.greet().catch(async (error: unknown) => {
+    await link.close();
+    throw error;
+  });
+  return { kems: kemsOn(link.device, mhz, options), clock: { mhz }, close: () => link.close() };
+}
