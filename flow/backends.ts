@@ -58,6 +58,8 @@ const publishedSchema = z.object({
 export interface RtlOptions extends Observers {
   /** A design's name, or a configuration. Default: mlkem-small. */
   readonly design?: string | ConfigInput;
+  /** The part to tune the core for. Default: the one on which the design's figures are published. */
+  readonly target?: string;
   readonly progress?: Progress;
 }
 
@@ -65,11 +67,10 @@ export interface RtlOptions extends Observers {
 export async function openRtl(options: RtlOptions = {}): Promise<HardwareBackend> {
   const { design = DEFAULT_KEM, progress = () => {} } = options;
   const { results } = await readJson(packagePath('docs/fpga-results.json'), publishedSchema);
-  const routed = results.find((result) => result.design === design);
+  const routed = results.find((row) => row.design === design && row.target === (options.target ?? row.target));
+  const target = options.target ?? routed?.target;
   // Cycles and clock must be those of one configuration.
-  const core = routed
-    ? coreFor({ name: routed.design, source: design, args: [] }, findTarget(routed.target))
-    : generate(design);
+  const core = target ? coreFor({ name: 'the core', source: design, args: [] }, findTarget(target)) : generate(design);
   const clock = routed && { mhz: routed.fmaxMHz, target: routed.target };
   return { kems: kemsOn(await rtlDevice(core, progress), clock?.mhz, options), clock, close: () => Promise.resolve() };
 }

@@ -43,7 +43,7 @@ int main(int argc, char** argv) {
       pollfd input{STDIN_FILENO, POLLIN, 0};
       if (poll(&input, 1, cycle - last_activity > quiet_cycles ? -1 : 0) > 0) {
         queued = read(STDIN_FILENO, queue, sizeof queue);
-        if (queued <= 0) return 0;
+        if (queued <= 0) break;
         next = 0, sending_since = cycle + 1;
       }
     }
@@ -60,4 +60,5 @@ int main(int argc, char** argv) {
       }
     }
   }
+  bench.final();
 }

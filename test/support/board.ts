@@ -1,0 +1,66 @@
+import { once } from 'node:events';
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Duplex } from 'node:stream';
+import { expect, onTestFinished, vi } from 'vitest';
+import { coreFor, findDesign } from '../../flow/design.ts';
+import { readBoard } from '../../fpga/boards.ts';
+import { boardTop } from '../../hw-gen/board/top.ts';
+import { ORACLES } from '../../sim/kem-program.ts';
+import { randomBytes, seededRandom } from '../../sim/random.ts';
+import type { Kem } from '../../src/mlkem/kem.ts';
+import { converse } from '../../tools/run.ts';
+import { packagePath } from '../../tools/workspace.ts';
+import { scratchFolder } from './cli.ts';
+
+export async function topFor(name: string, design = 'mlkem-small', changes = {}) {
+  const board = { ...(await readBoard(name)), ...changes };
+  return boardTop(coreFor(await findDesign(design), board.target), board);
+}
+
+/** Runs all three operations, and a rejection, against @noble/post-quantum. */
+export async function expectToAgree(kem: Kem) {
+  const random = seededRandom(1, kem.name);
+  const [seed, m, oracle] = [randomBytes(random, 64), randomBytes(random, 32), ORACLES[kem.name]];
+  const { publicKey, secretKey } = oracle.keygen(seed);
+  const { cipherText, sharedSecret } = oracle.encapsulate(publicKey, m);
+  const altered = cipherText.with(5, cipherText[5] ^ 1);
+  expect(await kem.keygen(seed)).toEqual({ publicKey, secretKey });
+  expect(await kem.encapsulate(publicKey, m)).toEqual({ cipherText, sharedSecret });
+  expect(await kem.decapsulate(cipherText, secretKey)).toEqual(sharedSecret);
+  expect(await kem.decapsulate(altered, secretKey)).toEqual(oracle.decapsulate(altered, secretKey));
+}
+
+/** Changes the bytes on a wire. `offset` counts from when it was set. */
+type Damage = (byte: number, offset: number) => number[] | number;
+
+/** A USB serial cable to a simulated board: a pseudo-terminal that can garble bytes, and be pulled out. */
+export async function cableTo(board: Duplex) {
+  const path = join(scratchFolder(), 'tty');
+  const wires = { toBoard: (chunk: Buffer) => chunk, toHost: (chunk: Buffer) => chunk };
+  let terminal: Duplex | undefined;
+  board.on('data', (chunk) => terminal?.write(wires.toHost(chunk))).on('error', () => {});
+  const cable = {
+    path,
+    damage(wire: keyof typeof wires, change: Damage = (byte) => byte) {
+      let offset = 0;
+      wires[wire] = (chunk) => Buffer.from([...chunk].flatMap((byte) => change(byte, offset++)));
+    },
+    async plug() {
+      terminal = converse('python3', [packagePath('test/support/cable.py'), path]);
+      terminal.on('data', (chunk) => board.write(wires.toBoard(chunk))).on('error', () => {});
+      await vi.waitFor(() => lstatSync(path), 30_000);
+    },
+    async unplug() {
+      const pulled = terminal;
+      terminal = undefined;
+      if (pulled) await once(pulled.end(), 'close');
+    },
+  };
+  onTestFinished(async () => {
+    await cable.unplug();
+    board.destroy();
+  });
+  await cable.plug();
+  return cable;
+}
