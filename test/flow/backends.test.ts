@@ -5,7 +5,7 @@ import { openRtl, openSerial } from '../../flow/backends.ts';
 import { type PowerUp, simulatedBoard } from '../../sim/board.ts';
 import { ORACLES } from '../../sim/kem-program.ts';
 import { KEM_NAMES } from '../../src/mlkem/params.ts';
-import { cableTo, expectToAgree, topFor } from '../support/board.ts';
+import { answersOf, cableTo, topFor } from '../support/board.ts';
 import { kemforge, kemforgeJson } from '../support/cli.ts';
 import { quiet } from '../support/hardware.ts';
 
@@ -15,11 +15,11 @@ const M = new Uint8Array(32).fill(9);
 
 describe('rtl', () => {
   test.each(KEM_NAMES)('%s agrees with noble', async (name) => {
-    await expectToAgree((await openRtl()).kems[name]);
+    expect(await answersOf(name, (await openRtl({ target: 'ice40-up5k' })).kems[name])).toEqual(await answersOf(name));
   });
 
   test('bad keys and lengths are refused', async () => {
-    const kem = (await openRtl()).kems['ML-KEM-512'];
+    const kem = (await openRtl({ target: 'ice40-up5k' })).kems['ML-KEM-512'];
     await expect(kem.encapsulate(new Uint8Array(800).fill(255))).rejects.toThrow('not below q');
     await expect(kem.decapsulate(new Uint8Array(768), new Uint8Array(1632))).rejects.toThrow('does not match the hash');
     await expect(kem.keygen(new Uint8Array(63))).rejects.toThrow('seed has 63 bytes, not 64');
@@ -70,8 +70,9 @@ describe('serial, through a pseudo-terminal to the UART pins of the simulated iC
     const [onBoard, bare] = [[], []];
     const { backend, kem } = await connect({ onOperation: ({ cycles }) => onBoard.push(cycles) });
     expect(backend.clock).toEqual({ mhz: 30 });
-    await expectToAgree(kem);
-    await expectToAgree(
+    expect(await answersOf(kem.name, kem)).toEqual(await answersOf(kem.name));
+    await answersOf(
+      kem.name,
       (await openRtl({ target: 'ice40-up5k', onOperation: ({ cycles }) => bare.push(cycles) })).kems['ML-KEM-512'],
     );
     expect(onBoard).toHaveLength(4);
@@ -94,7 +95,7 @@ describe('serial, through a pseudo-terminal to the UART pins of the simulated iC
 
   test('a port that is unplugged within a frame is an error, and works once it is back', async () => {
     const { cable, encapsulate, expectToWork } = await connect();
-    let pulled;
+    let pulled: Promise<void> | undefined;
     cable.damage('toBoard', (byte, offset) => {
       if (offset === 400) pulled = cable.unplug();
       return offset < 400 ? byte : [];

@@ -2,13 +2,14 @@ import { once } from 'node:events';
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
-import { expect, onTestFinished, vi } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { coreFor, findDesign } from '../../flow/design.ts';
 import { readBoard } from '../../fpga/boards.ts';
 import { boardTop } from '../../hw-gen/board/top.ts';
 import { ORACLES } from '../../sim/kem-program.ts';
 import { randomBytes, seededRandom } from '../../sim/random.ts';
 import type { Kem } from '../../src/mlkem/kem.ts';
+import type { KemName } from '../../src/mlkem/params.ts';
 import { converse } from '../../tools/run.ts';
 import { packagePath } from '../../tools/workspace.ts';
 import { scratchFolder } from './cli.ts';
@@ -18,17 +19,19 @@ export async function topFor(name: string, design = 'mlkem-small', changes = {})
   return boardTop(coreFor(await findDesign(design), board.target), board);
 }
 
-/** Runs all three operations, and a rejection, against @noble/post-quantum. */
-export async function expectToAgree(kem: Kem) {
-  const random = seededRandom(1, kem.name);
-  const [seed, m, oracle] = [randomBytes(random, 64), randomBytes(random, 32), ORACLES[kem.name]];
+/** What a back end gives for all three operations and a rejection, on inputs that are fixed for each parameter set. */
+export async function answersOf(name: KemName, kem: Omit<Kem, 'name' | 'lengths'> = ORACLES[name]) {
+  const random = seededRandom(1, name);
+  const [seed, m, oracle] = [randomBytes(random, 64), randomBytes(random, 32), ORACLES[name]];
   const { publicKey, secretKey } = oracle.keygen(seed);
-  const { cipherText, sharedSecret } = oracle.encapsulate(publicKey, m);
+  const { cipherText } = oracle.encapsulate(publicKey, m);
   const altered = cipherText.with(5, cipherText[5] ^ 1);
-  expect(await kem.keygen(seed)).toEqual({ publicKey, secretKey });
-  expect(await kem.encapsulate(publicKey, m)).toEqual({ cipherText, sharedSecret });
-  expect(await kem.decapsulate(cipherText, secretKey)).toEqual(sharedSecret);
-  expect(await kem.decapsulate(altered, secretKey)).toEqual(oracle.decapsulate(altered, secretKey));
+  return {
+    keygen: await kem.keygen(seed),
+    encaps: await kem.encapsulate(publicKey, m),
+    decaps: await kem.decapsulate(cipherText, secretKey),
+    rejection: await kem.decapsulate(altered, secretKey),
+  };
 }
 
 /** Changes the bytes on a wire. `offset` counts from when it was set. */
