@@ -8,4 +8,6 @@ describe('mlkem-small on AXI4-Lite', () => {
   acvpTests(core, 'axil', 7);
 });
 
-describe('ntt-8 on Wishbone', () => engineTests(generate('ntt-8'), 'wishbone'));
+describe('ntt-8 on Wishbone', () => {
+  engineTests(generate('ntt-8'), 'wishbone');
+});

@@ -37,7 +37,9 @@ test("the integration page's Verilog and C compile", async () => {
   const { cwd } = await folderWith('mlkem-small');
   writeFileSync(join(cwd, 'user.c'), codeIn('docs/integration.md', 'The C driver', 'c'));
   writeFileSync(join(cwd, 'soc.v'), codeIn('docs/integration.md', 'On a bus', 'verilog'));
-  await shell(cwd, `gcc ${STRICT_C} -Idriver -c user.c && verilator --lint-only -Wall -y bus soc.v`);
+  expect(
+    await shell(cwd, `gcc ${STRICT_C} -Idriver -c user.c && verilator --lint-only -Wall -y bus soc.v`),
+  ).not.toMatch(/warning/i);
 });
 
 test.each<string | ConfigInput>([
