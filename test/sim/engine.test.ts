@@ -11,7 +11,8 @@ test('ntt-4 passes in Icarus', async () => {
 });
 
 test('ntt-16, with its distributed RAM and its late correction, passes in Verilator', async () => {
-  await expectToPass(generate('ntt-16', { family: 'ecp5' }), 'verilator', { randomCases: 50 });
+  const { passed } = await expectToPass(generate('ntt-16', { family: 'ecp5' }), 'verilator', { randomCases: 50 });
+  expect(passed).toBeGreaterThan(70);
 });
 
 test.each([1, 2, 4])('with %i butterflies a transform is within 1.15 times 896/P cycles', async (butterflies) => {
