@@ -33,7 +33,7 @@ describe('a fault in the Verilog is caught', () => {
   });
 
   test('a comparison that leaves out the last word of each polynomial', async () => {
-    const core = broken(only('decaps'), '_reader', 'paired & ~(', 'paired & active & ~(');
+    const core = broken(only('decaps'), '_reader', '<= paired ?', '<= paired & active ?');
     const { failures } = await simulate(core, 'icarus', { only: 'ML-KEM-512-rejection' });
     expect(failures[0]?.message).toMatch(/^command 2 \(ML-KEM-512 decaps\): byte 0 is/);
   });

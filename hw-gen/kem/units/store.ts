@@ -1,5 +1,5 @@
 /** The units that write and read the store, which holds every byte string of an operation. */
-import { all, any, firstOf, isAllOnes, next } from '../../hdl/logic.ts';
+import { all, any, firstOf, isAllOnes, next, pack, times } from '../../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../../hdl/module.ts';
 import { BIT, below, bits } from '../../hdl/range.ts';
 import { type Signal, concat, mux, signal } from '../../hdl/signal.ts';
@@ -163,8 +163,14 @@ export function reader(
     const data = stage('data', inputs.stored);
     m.comment("While the store gives a word's twin, data still holds the word.");
     const paired = m.register('paired', all(active, comparing, inTwin), { reset: 0 });
-    const differs = m.register('differs', paired.and(data.equals(inputs.stored).not()), { reset: 0 });
-    m.update(different, different.or(differs), { reset: 0 });
+    const bytes = times(data.width / 8, (i) =>
+      data
+        .slice(8 * i, 8)
+        .equals(inputs.stored.slice(8 * i, 8))
+        .not(),
+    );
+    const differs = m.register('differs', mux(paired, pack(bytes, 1), 0), { reset: 0 });
+    m.update(different, different.or(differs.equals(0).not()), { reset: 0 });
     return {
       busy: any(active, answered, valid),
       address: concat(block.add(mux(inTwin, TWIN_OFFSET, signal(0))).low(block.width), word),
