@@ -99,11 +99,17 @@ export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string, 
     m.comment('From the RAM to the butterflies.');
     const read = m.instance('read', readExchange(prefix, geometry)).connect({
       word: store.outputs.read_data,
-      ...pipe.allAt({ layer: control.lane_layer, swap: control.read_swap, hold: control.read_hold }, memory.latency),
+      shuffle: pipe.at(control.read_shuffle, memory.latency - 1),
+      ...pipe.allAt({ swap: control.read_swap, hold: control.read_hold }, memory.latency),
       shift: unload.outputs.shift,
       advance: unload.outputs.advance,
     });
-    const lookup = { backwards: control.mix, layer: control.twiddle_layer, index: control.twiddle_index };
+    const lookup = {
+      backwards: control.mix,
+      layer: control.twiddle_layer,
+      index: control.twiddle_index,
+      in_order: control.twist,
+    };
     const w = fromWord(pipe.through('rom', factors, lookup, butterflyStage - factors.latency).twiddles);
     const pairs = fromWord(pipe.place(read.pairs, butterflyStage));
     const modes = (['mix', 'split', 'negate', 'dot'] as const).map((name) =>
@@ -130,7 +136,7 @@ export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string, 
       m.wire(name, mux(loading, 0, pipe.at(value, writeStage - 1)));
     const { ordered } = m.instance('write', writeExchange(prefix, geometry)).connect({
       word: toWord(results.flat()),
-      layer: unlessLoading('write_layer', control.lane_layer),
+      shuffle: unlessLoading('write_shuffle', control.write_shuffle),
       swap: unlessLoading('write_swap', control.write_swap),
       hold: unlessLoading('write_hold', control.write_hold),
       shift: loading,

@@ -1,26 +1,28 @@
 /**
- * An exchange trades the lowest bit of each coefficient's index for a layer's bit, which brings the two inputs of a
- * butterfly side by side. A second one, after the butterflies, trades them back.
+ * A butterfly takes two neighbours of a word. The exchanges, one on each side of the butterflies, make neighbours of
+ * the coefficients whose indices differ in a layer's bit.
  *
- * - A bit of the lane is traded within one word.
- * - A bit of the word address is traded between two successive words: (A0, A1), (B0, B1) become (A0, B0), (A1, B1).
+ * - For a bit of the word address, two successive words swap: (A0, A1), (B0, B1) become (A0, B0), (A1, B1), and back.
+ * - For the bits within a word, a perfect shuffle rotates the bits of each position by one. The forward transform
+ *   shuffles as it writes, and the inverse unshuffles as it reads, until the word is in order again.
  *
  * The same registers also shift, which takes words from and to the streams at no further cost in flip-flops.
  */
 import { COEFFICIENT, fromWord, toWord, wordOf } from '../arith/coefficient.ts';
 import { firstOf, times } from '../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../hdl/module.ts';
-import { BIT, type Range, bits } from '../hdl/range.ts';
+import { BIT, type Range } from '../hdl/range.ts';
 import { repeated } from '../hdl/repeater.ts';
-import type { Signal } from '../hdl/signal.ts';
+import { type Signal, mux } from '../hdl/signal.ts';
 import type { Geometry } from './geometry.ts';
 
-type Input = 'word' | 'layer' | 'swap' | 'hold' | 'shift' | 'advance';
+type Control = 'shuffle' | 'swap' | 'hold';
+type Input = Control | 'word' | 'shift' | 'advance';
 
-function ports({ lanes, laneBits }: Geometry): Record<Input, [Range, string]> {
+function ports({ lanes }: Geometry, shuffleDoc: string): Record<Input, [Range, string]> {
   return {
-    word: [wordOf(2 * lanes), 'layer, swap and hold come with it'],
-    layer: [bits(laneBits), 'one-hot: trade this bit of the lane'],
+    word: [wordOf(2 * lanes), ''],
+    shuffle: [BIT, shuffleDoc],
     swap: [BIT, 'this word and the next trade coefficients'],
     hold: [BIT, 'the even coefficients wait a cycle'],
     shift: [BIT, 'move coefficients down by one beat instead'],
@@ -28,24 +30,41 @@ function ports({ lanes, laneBits }: Geometry): Record<Input, [Range, string]> {
   };
 }
 
-/** Returns the stored word, and what leaves in this cycle. `incoming` enters at the top when shifting. */
-function exchange(
+/** Each control, one cycle later, for each position in a word. */
+function registered(
   m: Body,
   prefix: string,
-  geometry: Geometry,
-  inputs: Record<Input, Signal>,
-  incoming: Signal[],
-): Record<'stored' | 'traded' | 'hold', Signal[]> {
-  const { word, shift, advance } = inputs;
-  const forEach = (name: 'layer' | 'swap' | 'hold'): Signal[] => {
-    const copies = repeated(m, prefix, `${name}_now`, inputs[name], geometry.regions);
-    return times(2 * geometry.lanes, (i) => copies[Math.floor((i * geometry.regions) / (2 * geometry.lanes))]!);
+  { lanes, regions }: Geometry,
+  inputs: Record<Control, Signal>,
+): Record<Control, Signal[]> {
+  const spread = (name: Control): Signal[] => {
+    const copies = repeated(m, prefix, `${name}_now`, inputs[name], regions);
+    return times(2 * lanes, (i) => copies[Math.floor((i * regions) / (2 * lanes))]!);
   };
-  const [layer, swap, hold] = [forEach('layer'), forEach('swap'), forEach('hold')];
-  const arriving = fromWord(word);
+  return { shuffle: spread('shuffle'), swap: spread('swap'), hold: spread('hold') };
+}
+
+/** Where `when` is set, a position takes the coefficient from the one whose bits are its own, rotated left. */
+function shuffled(m: Body, word: readonly Signal[], when: readonly Signal[], rotation: number): Signal[] {
+  return word.map((own, i) => {
+    const rotated = i << rotation;
+    const other = word[(rotated % word.length) + Math.floor(rotated / word.length)]!;
+    return other === own ? own : m.wire(`shuffled${i}`, mux(when[i]!, other, own));
+  });
+}
+
+/** Returns the stored word, and what leaves in this cycle. `incoming` enters at the top when shifting. */
+function swapper(
+  m: Body,
+  beat: number,
+  arriving: readonly Signal[],
+  incoming: readonly Signal[],
+  { swap, hold }: Record<Control, Signal[]>,
+  { shift, advance }: Record<Input, Signal>,
+): Record<'stored' | 'swapped', Signal[]> {
   const stored = arriving.map((_, i) => m.state(`stored${i}`, COEFFICIENT));
   stored.forEach((register, i) => {
-    const above = [...stored, ...incoming][i + geometry.beat];
+    const above = [...stored, ...incoming][i + beat];
     const isEven = i % 2 === 0;
     const cases = [
       ...(above ? [[shift, above] as const] : []),
@@ -53,27 +72,25 @@ function exchange(
     ];
     m.update(register, firstOf(cases, arriving[i]!), { enable: isEven ? advance.and(hold[i]!.not()) : advance });
   });
-
-  const traded = stored.map((own, i) => {
-    const withinWord = times(geometry.laneBits, (bit) => bit)
-      .filter((bit) => ((i >> (bit + 1)) & 1) !== (i & 1))
-      .map((bit) => [layer[i]!.bit(bit), stored[i ^ (2 << bit) ^ 1]!] as const);
-    return firstOf([...withinWord, ...(i % 2 === 1 ? [[swap[i]!, arriving[i - 1]!] as const] : [])], own);
-  });
-  return { stored, traded, hold };
+  const swapped = stored.map((own, i) =>
+    i % 2 === 0 ? own : m.wire(`swapped${i}`, mux(swap[i]!, arriving[i - 1]!, own)),
+  );
+  return { stored, swapped };
 }
 
 export function readExchange(prefix: string, geometry: Geometry): Module<Input, 'pairs' | 'beat'> {
   const spec = {
     name: `${prefix}_read_exchange`,
     doc: 'Brings the two inputs of each butterfly together, in 2 cycles. It also takes a word apart for the output stream.',
-    inputs: ports(geometry),
+    inputs: ports(geometry, 'first unshuffle the word that comes in the next cycle'),
     outputs: { pairs: '', beat: 'the lowest stored coefficients' },
   };
   return defineModule(spec, (m, inputs) => {
-    const { stored, traded, hold } = exchange(m, prefix, geometry, inputs, []);
-    const pairs = traded.map((value, i) =>
-      m.register(`traded${i}`, value, i % 2 === 0 ? { enable: hold[i]!.not() } : {}),
+    const controls = registered(m, prefix, geometry, inputs);
+    const arriving = shuffled(m, fromWord(inputs.word), controls.shuffle, 1);
+    const { stored, swapped } = swapper(m, geometry.beat, arriving, [], controls, inputs);
+    const pairs = swapped.map((value, i) =>
+      m.register(`paired${i}`, value, i % 2 === 0 ? { enable: controls.hold[i]!.not() } : {}),
     );
     return { pairs: toWord(pairs), beat: toWord(stored.slice(0, geometry.beat)) };
   });
@@ -82,12 +99,16 @@ export function readExchange(prefix: string, geometry: Geometry): Module<Input, 
 export function writeExchange(prefix: string, geometry: Geometry): Module<Input | 'beat', 'ordered'> {
   const spec = {
     name: `${prefix}_write_exchange`,
-    doc: "Puts the butterflies' results back in order, in 1 cycle. It also gathers a word from the input stream.",
-    inputs: { ...ports(geometry), beat: [wordOf(geometry.beat), 'enters at the top when shifting'] as const },
+    doc: "Orders the butterflies' results for the RAM, in 1 cycle. It also gathers a word from the input stream.",
+    inputs: {
+      ...ports(geometry, 'shuffle this word as it leaves'),
+      beat: [wordOf(geometry.beat), 'enters at the top when shifting'] as const,
+    },
     outputs: { ordered: '' },
   };
   return defineModule(spec, (m, inputs) => {
-    const { traded } = exchange(m, prefix, geometry, inputs, fromWord(inputs.beat));
-    return { ordered: toWord(traded.map((value, i) => m.wire(`traded${i}`, value))) };
+    const controls = registered(m, prefix, geometry, inputs);
+    const { swapped } = swapper(m, geometry.beat, fromWord(inputs.word), fromWord(inputs.beat), controls, inputs);
+    return { ordered: toWord(shuffled(m, swapped, controls.shuffle, geometry.laneBits)) };
   });
 }

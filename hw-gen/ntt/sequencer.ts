@@ -30,16 +30,18 @@ const OUTPUTS = {
   word: 'the word to read, and later to write',
   write: 'its result is to be written',
   finish: 'it is the last read of its command',
-  lane_layer: 'one-hot: the index bit to exchange within the word',
-  read_swap: 'for the exchange before the butterflies',
+  read_shuffle: 'for the exchange before the butterflies',
+  read_swap: '',
   read_hold: '',
-  write_swap: 'for the exchange after them',
+  write_shuffle: 'for the exchange after them',
+  write_swap: '',
   write_hold: '',
   mix: 'for the butterflies',
   split: '',
   negate: 'for the even lanes',
   dot: '',
-  twiddle_layer: 'one-hot, as lane_layer; none for the layers across words',
+  twist: 'for the twiddles',
+  twiddle_layer: 'one-hot; none for the layers across words',
   twiddle_index: '',
 } as const;
 
@@ -96,6 +98,11 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
     outputs: OUTPUTS,
   } as const;
   const laneLayer = ({ layer = Infinity }: Pass): number => (layer <= laneBits ? 1 << (layer - 1) : 0);
+  // Once for each bit of a position: the layers within a word, and the one next to them.
+  const shuffles =
+    (kind: Pass['kind']) =>
+    (pass: Pass): boolean =>
+      pass.kind === kind && pass.layer! <= laneBits + 1;
 
   return defineModule(spec, (m, { cmd_valid, cmd_op, cmd_dst, cmd_a, cmd_b, transferred }) => {
     m.comment('Stage 0: the command, its pass, and the cycle within that pass.');
@@ -136,7 +143,7 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
     const fourReads = decode('four_reads', ({ reads }) => reads.length === 4);
     const swaps = decode('swaps', (each) => each.reads.length > 1 || (isLayer(each) && !laneLayer(each)));
     const twiddleLayer = decode('twiddle_lanes', laneLayer);
-    const twist = decode('twist', ({ kind }) => kind === 'twist');
+    const twist = decode('twists', ({ kind }) => kind === 'twist');
     const inverse = decode('inverse', ({ kind }) => kind === 'inverse');
     const writeOdd = decode('write_odd', (each) => writingPhase(each) === 1);
 
@@ -190,7 +197,9 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
       finish: m.register('finish', all(reading, final, lastRound, step.low(wordBits).equals(geometry.words - 1)), {
         reset: 0,
       }),
-      lane_layer: m.register('lane_layer', mux(twist, 0, twiddleLayer)),
+      read_shuffle: m.register('read_shuffle', decode('unshuffles', shuffles('inverse'))),
+      write_shuffle: m.register('write_shuffle', decode('shuffles', shuffles('forward'))),
+      twist: m.register('twist', twist),
       read_swap: m.register('read_swap', swap),
       read_hold: m.register('read_hold', all(swap, fourReads, second)),
       write_swap: m.register('write_swap', swap.and(fourReads.not().or(second))),

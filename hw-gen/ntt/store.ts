@@ -1,42 +1,48 @@
-/** The engine's memory: one block RAM, or a small distributed RAM beside each butterfly. */
+/** The engine's memory: block RAM, or a small distributed RAM beside each butterfly. */
 import { COEFFICIENT_BITS, wordOf } from '../arith/coefficient.ts';
 import { pack, times } from '../hdl/logic.ts';
-import { type Module, type ModuleSpec, defineModule } from '../hdl/module.ts';
+import { type Body, defineModule } from '../hdl/module.ts';
 import type { Pipelined } from '../hdl/pipeline.ts';
 import { BIT, below } from '../hdl/range.ts';
 import { repeated } from '../hdl/repeater.ts';
+import type { Signal } from '../hdl/signal.ts';
 import type { Platform } from '../primitives/platform.ts';
 import { ram } from '../primitives/ram.ts';
 import type { Geometry } from './geometry.ts';
 
 type Input = 'write_enable' | 'write_address' | 'write_data' | 'read_address';
+type Inputs = Record<Input, Signal>;
 
 export interface Store extends Pipelined<Input, 'read_data'> {
   /** Cycles from a write's data to the first read address that finds it. */
   readonly settling: number;
 }
 
-const PAIR_BITS = 2 * COEFFICIENT_BITS;
-
-function inBlocks(platform: Platform, spec: ModuleSpec<Input, 'read_data'>, width: number, depth: number): Store {
-  const { module: blocks, latency } = ram(platform, width, depth);
-  const module = defineModule(spec, (m, inputs) =>
-    m.instance('ram', blocks).connect({
-      ...inputs,
-      write_enable: m.register('writing', inputs.write_enable, { reset: 0 }),
-      write_address: m.register('target', inputs.write_address),
-    }),
-  );
-  return { module, latency, settling: 1 };
+interface Memory extends Omit<Store, 'module'> {
+  readonly build: (m: Body, inputs: Inputs) => Signal;
 }
 
-function inLuts(
-  prefix: string,
-  spec: ModuleSpec<Input, 'read_data'>,
-  lanes: number,
-  depth: number,
-): Module<Input, 'read_data'> {
-  return defineModule(spec, (m, inputs) => {
+const PAIR_BITS = 2 * COEFFICIENT_BITS;
+
+function addressLater(m: Body, name: string, inputs: Inputs): Inputs {
+  return {
+    ...inputs,
+    write_enable: m.register(`${name}_enable`, inputs.write_enable, { reset: 0 }),
+    write_address: m.register(`${name}_address`, inputs.write_address),
+  };
+}
+
+function inBlocks(platform: Platform, lanes: number, depth: number): Memory {
+  const { module, latency } = ram(platform, lanes * PAIR_BITS, depth);
+  return {
+    latency,
+    settling: 1,
+    build: (m, inputs) => m.instance('ram', module).connect(addressLater(m, 'ram', inputs)).read_data,
+  };
+}
+
+function inLuts({ prefix }: Platform, lanes: number, depth: number): Memory {
+  const build: Memory['build'] = (m, inputs) => {
     const writing = repeated(m, prefix, 'writing', inputs.write_enable, lanes);
     const target = repeated(m, prefix, 'target', inputs.write_address, lanes);
     const source = repeated(m, prefix, 'source', inputs.read_address, lanes);
@@ -48,12 +54,14 @@ function inLuts(
         readAddress: source[i]!,
       }),
     );
-    return { read_data: pack(pairs, PAIR_BITS) };
-  });
+    return pack(pairs, PAIR_BITS);
+  };
+  return { latency: 2, settling: 0, build };
 }
 
 export function store(platform: Platform, { lanes, words, slots, memory }: Geometry): Store {
   const depth = (slots + 1) * words;
+  const { latency, settling, build } = (memory === 'block' ? inBlocks : inLuts)(platform, lanes, depth);
   const spec = {
     name: `${platform.prefix}_store`,
     doc: 'Holds the polynomials, and one more as scratch space.',
@@ -65,7 +73,13 @@ export function store(platform: Platform, { lanes, words, slots, memory }: Geome
     },
     outputs: { read_data: '' },
   } as const;
-  return memory === 'block'
-    ? inBlocks(platform, spec, lanes * PAIR_BITS, depth)
-    : { module: inLuts(platform.prefix, spec, lanes, depth), latency: 2, settling: 0 };
+  // The way to the RAM is long, and a deep pipeline gives it a cycle of its own.
+  const isDeep = platform.depth === 'deep';
+  const module = defineModule(spec, (m, inputs) => ({
+    read_data: build(
+      m,
+      isDeep ? { ...addressLater(m, 'sent', inputs), write_data: m.register('sent_data', inputs.write_data) } : inputs,
+    ),
+  }));
+  return { module, latency, settling: settling + Number(isDeep) };
 }

@@ -5,7 +5,7 @@ import { toWord } from '../arith/coefficient.ts';
 import { firstOf, times } from '../hdl/logic.ts';
 import { type Pipelined, definePipeline } from '../hdl/pipeline.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
-import { type Signal, concat, table } from '../hdl/signal.ts';
+import { type Signal, concat, mux, table } from '../hdl/signal.ts';
 import type { Platform } from '../primitives/platform.ts';
 import type { Geometry } from './geometry.ts';
 
@@ -19,8 +19,8 @@ function twiddle(layer: number, coefficient: number, backwards: boolean): number
 
 export function twiddles(
   platform: Platform,
-  { lanes, laneBits, words, wordBits }: Geometry,
-): Pipelined<'backwards' | 'layer' | 'index', 'twiddles'> {
+  { lanes, laneBits, words, wordBits, regions }: Geometry,
+): Pipelined<'backwards' | 'layer' | 'index' | 'in_order', 'twiddles'> {
   const spec = {
     name: `${platform.prefix}_twiddles`,
     doc: 'The twiddle factors. Those of the inverse are multiplied by -1/2.',
@@ -28,11 +28,12 @@ export function twiddles(
       backwards: [BIT, 'for the inverse transform'],
       layer: [bits(laneBits), 'one-hot, for a layer within words'],
       index: [below(words), 'the word; across words, its ones from bit 0 up say which layer'],
+      in_order: [BIT, 'the word is not shuffled'],
     },
     outputs: { twiddles: 'one for each lane, lane 0 lowest' },
   } as const;
 
-  return definePipeline(spec, platform, (pipe, { backwards, layer, index }) => {
+  return definePipeline(spec, platform, (pipe, { backwards, layer, index, in_order }) => {
     const rom = (name: string, entry: (word: number, backwards: boolean) => number): Signal =>
       pipe.register(
         name,
@@ -61,11 +62,16 @@ export function twiddles(
       pipe.register(
         `pair${pair}`,
         firstOf(
-          within.map((groups, i) => [layer.bit(i), groups[pair >> i]!]),
+          within.map((groups, i) => [layer.bit(i), groups[pair % groups.length]!]),
           across,
         ),
       ),
     );
-    return { twiddles: toWord(pairs.flatMap((value) => [value, value])) };
+    const ofLane = times(lanes, (lane) => {
+      const [ordered, shuffled] = [pairs[lane >> 1]!, pairs[lane % pairs.length]!];
+      const value = ordered === shuffled ? ordered : mux(in_order, ordered, shuffled);
+      return regions > 1 ? pipe.register(`lane${lane}`, value) : value;
+    });
+    return { twiddles: toWord(ofLane) };
   });
 }
