@@ -14,14 +14,14 @@ module kf_mlkem_fast_ntt_store (
   output wire [95:0]  read_data
 );
   wire [95:0] ram_read_data;
-  reg writing;
+  reg ram_enable;
   always @(posedge clk)
-    if (rst) writing <= 1'b0;
-    else writing <= write_enable;
-  reg [5:0] target;
-  always @(posedge clk) target <= write_address;
+    if (rst) ram_enable <= 1'b0;
+    else ram_enable <= write_enable;
+  reg [5:0] ram_address;
+  always @(posedge clk) ram_address <= write_address;
   kf_mlkem_fast_ntt_ram ram (
-    .clk(clk), .write_enable(writing), .write_address(target), .write_data(write_data),
+    .clk(clk), .write_enable(ram_enable), .write_address(ram_address), .write_data(write_data),
     .read_address(read_address), .read_data(ram_read_data)
   );
 

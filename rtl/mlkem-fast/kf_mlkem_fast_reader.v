@@ -66,13 +66,15 @@ module kf_mlkem_fast_reader (
   always @(posedge clk)
     if (rst) paired <= 1'b0;
     else paired <= active & to_is_comparer & in_twin;
-  reg differs;
+  reg [7:0] differs;
   always @(posedge clk)
-    if (rst) differs <= 1'b0;
-    else differs <= paired & ~(data == stored);
+    if (rst) differs <= 8'd0;
+    else differs <= paired ? {~(data[63:56] == stored[63:56]), ~(data[55:48] == stored[55:48]),
+      ~(data[47:40] == stored[47:40]), ~(data[39:32] == stored[39:32]), ~(data[31:24] == stored[31:24]),
+      ~(data[23:16] == stored[23:16]), ~(data[15:8] == stored[15:8]), ~(data[7:0] == stored[7:0])} : 8'd0;
   always @(posedge clk)
     if (rst) different <= 1'b0;
-    else different <= different | differs;
+    else different <= different | ~(differs == 8'd0);
   reg ends;
   always @(posedge clk) if (start) ends <= argument[14];
   reg was_at_end;

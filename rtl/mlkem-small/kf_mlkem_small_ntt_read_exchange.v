@@ -7,8 +7,8 @@
 
 module kf_mlkem_small_ntt_read_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [23:0]  word,     // layer, swap and hold come with it
-  input  wire         layer,    // one-hot: trade this bit of the lane
+  input  wire [23:0]  word,
+  input  wire         shuffle,  // first unshuffle the word that comes in the next cycle
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
   input  wire         shift,    // move coefficients down by one beat instead
@@ -25,15 +25,16 @@ module kf_mlkem_small_ntt_read_exchange (
   always @(posedge clk)
     if (advance & ~hold_now) stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
   always @(posedge clk) if (advance) stored1 <= word[23:12];
-  reg [11:0] traded0;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) traded0 <= stored0;
-  reg [11:0] traded1;  // [0, 3328]
-  always @(posedge clk) traded1 <= swap_now ? word[11:0] : stored1;
+  wire [11:0] swapped1 = swap_now ? word[11:0] : stored1;  // [0, 3328]
+  reg [11:0] paired0;  // [0, 3328]
+  always @(posedge clk) if (~hold_now) paired0 <= stored0;
+  reg [11:0] paired1;  // [0, 3328]
+  always @(posedge clk) paired1 <= swapped1;
 
-  assign pairs = {traded1, traded0};
+  assign pairs = {paired1, paired0};
   assign beat = stored0;
 
-  wire unused = &{1'b0, layer};
+  wire unused = &{1'b0, shuffle};
 endmodule
 
 `default_nettype wire

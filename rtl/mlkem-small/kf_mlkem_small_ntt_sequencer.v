@@ -25,16 +25,18 @@ module kf_mlkem_small_ntt_sequencer (
   output reg  [6:0]   word,           // the word to read, and later to write
   output reg          write,          // its result is to be written
   output reg          finish,         // it is the last read of its command
-  output wire         lane_layer,     // one-hot: the index bit to exchange within the word
-  output reg          read_swap,      // for the exchange before the butterflies
+  output reg          read_shuffle,   // for the exchange before the butterflies
+  output reg          read_swap,
   output wire         read_hold,
-  output reg          write_swap,     // for the exchange after them
+  output reg          write_shuffle,  // for the exchange after them
+  output reg          write_swap,
   output wire         write_hold,
   output reg          mix,            // for the butterflies
   output reg          split,
   output wire         negate,         // for the even lanes
   output wire         dot,
-  output wire         twiddle_layer,  // one-hot, as lane_layer; none for the layers across words
+  output wire         twist,          // for the twiddles
+  output wire         twiddle_layer,  // one-hot; none for the layers across words
   output reg  [6:0]   twiddle_index
 );
 
@@ -193,12 +195,28 @@ module kf_mlkem_small_ntt_sequencer (
   always @(posedge clk)
     if (rst) finish <= 1'b0;
     else finish <= reading & final_pass & (step == 7'd127);
+  reg unshuffles;
+  reg unshuffles_table;
+  always @* (* rom_style = "logic" *) case (pass)
+    4'd9: unshuffles_table = 1'b1;
+    default: unshuffles_table = 1'b0;
+  endcase
+  always @(posedge clk) unshuffles <= unshuffles_table;
+  always @(posedge clk) read_shuffle <= unshuffles;
+  reg shuffles;
+  reg shuffles_table;
+  always @* (* rom_style = "logic" *) case (pass)
+    4'd8: shuffles_table = 1'b1;
+    default: shuffles_table = 1'b0;
+  endcase
+  always @(posedge clk) shuffles <= shuffles_table;
+  always @(posedge clk) write_shuffle <= shuffles;
   always @(posedge clk) read_swap <= swap;
   always @(posedge clk) write_swap <= swap;
   always @(posedge clk) mix <= inverse;
   always @(posedge clk) split <= inverse;
 
-  assign lane_layer = 1'b0;
+  assign twist = 1'b0;
   assign read_hold = 1'b0;
   assign write_hold = 1'b0;
   assign negate = 1'b0;

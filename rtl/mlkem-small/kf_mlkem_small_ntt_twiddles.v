@@ -11,6 +11,7 @@ module kf_mlkem_small_ntt_twiddles (
   input  wire         backwards,  // for the inverse transform
   input  wire         layer,      // one-hot, for a layer within words
   input  wire [6:0]   index,      // the word; across words, its ones from bit 0 up say which layer
+  input  wire         in_order,   // the word is not shuffled
   output wire [11:0]  twiddles    // one for each lane, lane 0 lowest
 );
 
@@ -109,7 +110,7 @@ module kf_mlkem_small_ntt_twiddles (
 
   assign twiddles = across;
 
-  wire unused = &{1'b0, layer};
+  wire unused = &{1'b0, layer, in_order};
 endmodule
 
 `default_nettype wire

@@ -69,13 +69,13 @@ module kf_mlkem_small_reader (
   always @(posedge clk)
     if (rst) paired <= 1'b0;
     else paired <= active & to_is_comparer & in_twin;
-  reg differs;
+  reg [1:0] differs;
   always @(posedge clk)
-    if (rst) differs <= 1'b0;
-    else differs <= paired & ~(data == stored);
+    if (rst) differs <= 2'd0;
+    else differs <= paired ? {~(data[15:8] == stored[15:8]), ~(data[7:0] == stored[7:0])} : 2'd0;
   always @(posedge clk)
     if (rst) different <= 1'b0;
-    else different <= different | differs;
+    else different <= different | ~(differs == 2'd0);
   reg ends;
   always @(posedge clk) if (start) ends <= argument[17];
   reg was_at_end;

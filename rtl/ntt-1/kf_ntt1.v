@@ -34,15 +34,17 @@ module kf_ntt1 (
   wire [6:0] control_word;
   wire control_write;
   wire control_finish;
-  wire control_lane_layer;
+  wire control_read_shuffle;
   wire control_read_swap;
   wire control_read_hold;
+  wire control_write_shuffle;
   wire control_write_swap;
   wire control_write_hold;
   wire control_mix;
   wire control_split;
   wire control_negate;
   wire control_dot;
+  wire control_twist;
   wire control_twiddle_layer;
   wire [6:0] control_twiddle_index;
   wire loader_ready;
@@ -67,9 +69,10 @@ module kf_ntt1 (
     .cmd_b(cmd_b), .transferred(transferred), .cmd_ready(control_cmd_ready), .load(control_load),
     .unload(control_unload), .read_slot(control_read_slot), .write_slot(control_write_slot),
     .word(control_word), .write(control_write), .finish(control_finish),
-    .lane_layer(control_lane_layer), .read_swap(control_read_swap), .read_hold(control_read_hold),
-    .write_swap(control_write_swap), .write_hold(control_write_hold), .mix(control_mix),
-    .split(control_split), .negate(control_negate), .dot(control_dot),
+    .read_shuffle(control_read_shuffle), .read_swap(control_read_swap), .read_hold(control_read_hold),
+    .write_shuffle(control_write_shuffle), .write_swap(control_write_swap),
+    .write_hold(control_write_hold), .mix(control_mix), .split(control_split),
+    .negate(control_negate), .dot(control_dot), .twist(control_twist),
     .twiddle_layer(control_twiddle_layer), .twiddle_index(control_twiddle_index)
   );
   reg control_finish_d1, control_finish_d2, control_finish_d3, control_finish_d4, control_finish_d5,
@@ -105,9 +108,8 @@ module kf_ntt1 (
   // From the RAM to the butterflies.
   wire [23:0] read_pairs;
   wire [11:0] read_beat;
-  reg control_lane_layer_d1, control_lane_layer_d2;
-  always @(posedge clk)
-    {control_lane_layer_d1, control_lane_layer_d2} <= {control_lane_layer, control_lane_layer_d1};
+  reg control_read_shuffle_d1;
+  always @(posedge clk) control_read_shuffle_d1 <= control_read_shuffle;
   reg control_read_swap_d1, control_read_swap_d2;
   always @(posedge clk)
     {control_read_swap_d1, control_read_swap_d2} <= {control_read_swap, control_read_swap_d1};
@@ -115,7 +117,7 @@ module kf_ntt1 (
   always @(posedge clk)
     {control_read_hold_d1, control_read_hold_d2} <= {control_read_hold, control_read_hold_d1};
   kf_ntt1_read_exchange read (
-    .clk(clk), .word(store_read_data), .layer(control_lane_layer_d2), .swap(control_read_swap_d2),
+    .clk(clk), .word(store_read_data), .shuffle(control_read_shuffle_d1), .swap(control_read_swap_d2),
     .hold(control_read_hold_d2), .shift(unloader_shift), .advance(unloader_advance),
     .pairs(read_pairs), .beat(read_beat)
   );
@@ -131,9 +133,13 @@ module kf_ntt1 (
   always @(posedge clk)
     {control_twiddle_index_d1, control_twiddle_index_d2, control_twiddle_index_d3} <=
       {control_twiddle_index, control_twiddle_index_d1, control_twiddle_index_d2};
+  reg control_twist_d1, control_twist_d2, control_twist_d3;
+  always @(posedge clk)
+    {control_twist_d1, control_twist_d2, control_twist_d3} <= {control_twist, control_twist_d1,
+      control_twist_d2};
   kf_ntt1_twiddles rom (
     .clk(clk), .backwards(control_mix_d3), .layer(control_twiddle_layer_d3),
-    .index(control_twiddle_index_d3), .twiddles(rom_twiddles)
+    .index(control_twiddle_index_d3), .in_order(control_twist_d3), .twiddles(rom_twiddles)
   );
   reg mix;
   always @(posedge clk) mix <= control_mix_d3;
@@ -163,6 +169,23 @@ module kf_ntt1 (
 
   // From the butterflies to the RAM.
   wire [23:0] write_ordered;
+  reg control_write_shuffle_d1, control_write_shuffle_d2, control_write_shuffle_d3,
+    control_write_shuffle_d4, control_write_shuffle_d5, control_write_shuffle_d6,
+    control_write_shuffle_d7, control_write_shuffle_d8, control_write_shuffle_d9,
+    control_write_shuffle_d10, control_write_shuffle_d11, control_write_shuffle_d12,
+    control_write_shuffle_d13, control_write_shuffle_d14;
+  always @(posedge clk)
+    {control_write_shuffle_d1, control_write_shuffle_d2, control_write_shuffle_d3,
+      control_write_shuffle_d4, control_write_shuffle_d5, control_write_shuffle_d6,
+      control_write_shuffle_d7, control_write_shuffle_d8, control_write_shuffle_d9,
+      control_write_shuffle_d10, control_write_shuffle_d11, control_write_shuffle_d12,
+      control_write_shuffle_d13, control_write_shuffle_d14} <= {control_write_shuffle,
+      control_write_shuffle_d1, control_write_shuffle_d2, control_write_shuffle_d3,
+      control_write_shuffle_d4, control_write_shuffle_d5, control_write_shuffle_d6,
+      control_write_shuffle_d7, control_write_shuffle_d8, control_write_shuffle_d9,
+      control_write_shuffle_d10, control_write_shuffle_d11, control_write_shuffle_d12,
+      control_write_shuffle_d13};
+  wire write_shuffle = loading ? 1'b0 : control_write_shuffle_d14;
   reg control_write_swap_d1, control_write_swap_d2, control_write_swap_d3, control_write_swap_d4,
     control_write_swap_d5, control_write_swap_d6, control_write_swap_d7, control_write_swap_d8,
     control_write_swap_d9, control_write_swap_d10, control_write_swap_d11, control_write_swap_d12,
@@ -190,8 +213,9 @@ module kf_ntt1 (
       control_write_hold_d10, control_write_hold_d11, control_write_hold_d12, control_write_hold_d13};
   wire write_hold = loading ? 1'b0 : control_write_hold_d14;
   kf_ntt1_write_exchange write (
-    .clk(clk), .word({lane0_y, lane0_x}), .layer(1'b0), .swap(write_swap), .hold(write_hold),
-    .shift(loading), .advance(loader_advance), .beat(loader_beat), .ordered(write_ordered)
+    .clk(clk), .word({lane0_y, lane0_x}), .shuffle(write_shuffle), .swap(write_swap),
+    .hold(write_hold), .shift(loading), .advance(loader_advance), .beat(loader_beat),
+    .ordered(write_ordered)
   );
   wire [9:0] destination = {control_write_slot, control_word};  // [0, 639]
   reg control_write_d1, control_write_d2, control_write_d3, control_write_d4, control_write_d5,

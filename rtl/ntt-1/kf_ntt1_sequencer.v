@@ -27,16 +27,18 @@ module kf_ntt1_sequencer (
   output reg  [6:0]   word,           // the word to read, and later to write
   output reg          write,          // its result is to be written
   output reg          finish,         // it is the last read of its command
-  output wire         lane_layer,     // one-hot: the index bit to exchange within the word
-  output reg          read_swap,      // for the exchange before the butterflies
+  output reg          read_shuffle,   // for the exchange before the butterflies
+  output reg          read_swap,
   output reg          read_hold,
-  output reg          write_swap,     // for the exchange after them
+  output reg          write_shuffle,  // for the exchange after them
+  output reg          write_swap,
   output reg          write_hold,
   output reg          mix,            // for the butterflies
   output reg          split,
   output reg          negate,         // for the even lanes
   output reg          dot,
-  output wire         twiddle_layer,  // one-hot, as lane_layer; none for the layers across words
+  output reg          twist,          // for the twiddles
+  output wire         twiddle_layer,  // one-hot; none for the layers across words
   output reg  [6:0]   twiddle_index
 );
 
@@ -148,13 +150,13 @@ module kf_ntt1_sequencer (
     default: swaps_table = 1'b1;
   endcase
   always @(posedge clk) swaps <= swaps_table;
-  reg twist;
-  reg twist_table;
+  reg twists;
+  reg twists_table;
   always @* (* rom_style = "logic" *) case (pass)
-    5'd16, 5'd18: twist_table = 1'b1;
-    default: twist_table = 1'b0;
+    5'd16, 5'd18: twists_table = 1'b1;
+    default: twists_table = 1'b0;
   endcase
-  always @(posedge clk) twist <= twist_table;
+  always @(posedge clk) twists <= twists_table;
   reg inverse;
   reg inverse_table;
   always @* (* rom_style = "logic" *) case (pass)
@@ -265,16 +267,32 @@ module kf_ntt1_sequencer (
     if (rst) finish <= 1'b0;
     else finish <= reading & final_pass & (four_reads ? (step[8:7] == 2'd3) : two_reads ? (step[8:7] ==
       2'd1) : 1'b1) & (step[6:0] == 7'd127);
+  reg unshuffles;
+  reg unshuffles_table;
+  always @* (* rom_style = "logic" *) case (pass)
+    5'd9: unshuffles_table = 1'b1;
+    default: unshuffles_table = 1'b0;
+  endcase
+  always @(posedge clk) unshuffles <= unshuffles_table;
+  always @(posedge clk) read_shuffle <= unshuffles;
+  reg shuffles;
+  reg shuffles_table;
+  always @* (* rom_style = "logic" *) case (pass)
+    5'd8: shuffles_table = 1'b1;
+    default: shuffles_table = 1'b0;
+  endcase
+  always @(posedge clk) shuffles <= shuffles_table;
+  always @(posedge clk) write_shuffle <= shuffles;
+  always @(posedge clk) twist <= twists;
   always @(posedge clk) read_swap <= swap;
   always @(posedge clk) read_hold <= swap & four_reads & step[1];
   always @(posedge clk) write_swap <= swap & (~four_reads | step[1]);
   always @(posedge clk) write_hold <= reading & four_reads & step[0] & ~step[1];
   always @(posedge clk) mix <= inverse;
-  always @(posedge clk) split <= inverse | twist;
-  always @(posedge clk) negate <= twist & ~step[0];
+  always @(posedge clk) split <= inverse | twists;
+  always @(posedge clk) negate <= twists & ~step[0];
   always @(posedge clk) dot <= four_reads;
 
-  assign lane_layer = 1'b0;
   assign twiddle_layer = 1'b0;
 
   wire unused = &{1'b0, target[1]};

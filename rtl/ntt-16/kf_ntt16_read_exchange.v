@@ -7,8 +7,8 @@
 
 module kf_ntt16_read_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [383:0] word,     // layer, swap and hold come with it
-  input  wire [3:0]   layer,    // one-hot: trade this bit of the lane
+  input  wire [383:0] word,
+  input  wire         shuffle,  // first unshuffle the word that comes in the next cycle
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
   input  wire         shift,    // move coefficients down by one beat instead
@@ -16,69 +16,69 @@ module kf_ntt16_read_exchange (
   output wire [383:0] pairs,
   output wire [47:0]  beat      // the lowest stored coefficients
 );
-  wire [3:0] layer_now0_copy;
-  kf_ntt16_repeater4 layer_now0 (
-    .clk(clk), .value(layer), .copy(layer_now0_copy)
+  wire shuffle_now0_copy;
+  kf_ntt16_repeater1 shuffle_now0 (
+    .clk(clk), .value(shuffle), .copy(shuffle_now0_copy)
   );
-  wire [3:0] layer_now1_copy;
-  kf_ntt16_repeater4 layer_now1 (
-    .clk(clk), .value(layer), .copy(layer_now1_copy)
+  wire shuffle_now1_copy;
+  kf_ntt16_repeater1 shuffle_now1 (
+    .clk(clk), .value(shuffle), .copy(shuffle_now1_copy)
   );
-  wire [3:0] layer_now2_copy;
-  kf_ntt16_repeater4 layer_now2 (
-    .clk(clk), .value(layer), .copy(layer_now2_copy)
+  wire shuffle_now2_copy;
+  kf_ntt16_repeater1 shuffle_now2 (
+    .clk(clk), .value(shuffle), .copy(shuffle_now2_copy)
   );
-  wire [3:0] layer_now3_copy;
-  kf_ntt16_repeater4 layer_now3 (
-    .clk(clk), .value(layer), .copy(layer_now3_copy)
+  wire shuffle_now3_copy;
+  kf_ntt16_repeater1 shuffle_now3 (
+    .clk(clk), .value(shuffle), .copy(shuffle_now3_copy)
   );
-  wire [3:0] layer_now4_copy;
-  kf_ntt16_repeater4 layer_now4 (
-    .clk(clk), .value(layer), .copy(layer_now4_copy)
+  wire shuffle_now4_copy;
+  kf_ntt16_repeater1 shuffle_now4 (
+    .clk(clk), .value(shuffle), .copy(shuffle_now4_copy)
   );
-  wire [3:0] layer_now5_copy;
-  kf_ntt16_repeater4 layer_now5 (
-    .clk(clk), .value(layer), .copy(layer_now5_copy)
+  wire shuffle_now5_copy;
+  kf_ntt16_repeater1 shuffle_now5 (
+    .clk(clk), .value(shuffle), .copy(shuffle_now5_copy)
   );
-  wire [3:0] layer_now6_copy;
-  kf_ntt16_repeater4 layer_now6 (
-    .clk(clk), .value(layer), .copy(layer_now6_copy)
+  wire shuffle_now6_copy;
+  kf_ntt16_repeater1 shuffle_now6 (
+    .clk(clk), .value(shuffle), .copy(shuffle_now6_copy)
   );
-  wire [3:0] layer_now7_copy;
-  kf_ntt16_repeater4 layer_now7 (
-    .clk(clk), .value(layer), .copy(layer_now7_copy)
+  wire shuffle_now7_copy;
+  kf_ntt16_repeater1 shuffle_now7 (
+    .clk(clk), .value(shuffle), .copy(shuffle_now7_copy)
   );
-  wire [3:0] layer_now8_copy;
-  kf_ntt16_repeater4 layer_now8 (
-    .clk(clk), .value(layer), .copy(layer_now8_copy)
+  wire shuffle_now8_copy;
+  kf_ntt16_repeater1 shuffle_now8 (
+    .clk(clk), .value(shuffle), .copy(shuffle_now8_copy)
   );
-  wire [3:0] layer_now9_copy;
-  kf_ntt16_repeater4 layer_now9 (
-    .clk(clk), .value(layer), .copy(layer_now9_copy)
+  wire shuffle_now9_copy;
+  kf_ntt16_repeater1 shuffle_now9 (
+    .clk(clk), .value(shuffle), .copy(shuffle_now9_copy)
   );
-  wire [3:0] layer_now10_copy;
-  kf_ntt16_repeater4 layer_now10 (
-    .clk(clk), .value(layer), .copy(layer_now10_copy)
+  wire shuffle_now10_copy;
+  kf_ntt16_repeater1 shuffle_now10 (
+    .clk(clk), .value(shuffle), .copy(shuffle_now10_copy)
   );
-  wire [3:0] layer_now11_copy;
-  kf_ntt16_repeater4 layer_now11 (
-    .clk(clk), .value(layer), .copy(layer_now11_copy)
+  wire shuffle_now11_copy;
+  kf_ntt16_repeater1 shuffle_now11 (
+    .clk(clk), .value(shuffle), .copy(shuffle_now11_copy)
   );
-  wire [3:0] layer_now12_copy;
-  kf_ntt16_repeater4 layer_now12 (
-    .clk(clk), .value(layer), .copy(layer_now12_copy)
+  wire shuffle_now12_copy;
+  kf_ntt16_repeater1 shuffle_now12 (
+    .clk(clk), .value(shuffle), .copy(shuffle_now12_copy)
   );
-  wire [3:0] layer_now13_copy;
-  kf_ntt16_repeater4 layer_now13 (
-    .clk(clk), .value(layer), .copy(layer_now13_copy)
+  wire shuffle_now13_copy;
+  kf_ntt16_repeater1 shuffle_now13 (
+    .clk(clk), .value(shuffle), .copy(shuffle_now13_copy)
   );
-  wire [3:0] layer_now14_copy;
-  kf_ntt16_repeater4 layer_now14 (
-    .clk(clk), .value(layer), .copy(layer_now14_copy)
+  wire shuffle_now14_copy;
+  kf_ntt16_repeater1 shuffle_now14 (
+    .clk(clk), .value(shuffle), .copy(shuffle_now14_copy)
   );
-  wire [3:0] layer_now15_copy;
-  kf_ntt16_repeater4 layer_now15 (
-    .clk(clk), .value(layer), .copy(layer_now15_copy)
+  wire shuffle_now15_copy;
+  kf_ntt16_repeater1 shuffle_now15 (
+    .clk(clk), .value(shuffle), .copy(shuffle_now15_copy)
   );
   wire swap_now0_copy;
   kf_ntt16_repeater1 swap_now0 (
@@ -208,6 +208,36 @@ module kf_ntt16_read_exchange (
   kf_ntt16_repeater1 hold_now15 (
     .clk(clk), .value(hold), .copy(hold_now15_copy)
   );
+  wire [11:0] shuffled1 = shuffle_now0_copy ? word[35:24] : word[23:12];  // [0, 3328]
+  wire [11:0] shuffled2 = shuffle_now1_copy ? word[59:48] : word[35:24];  // [0, 3328]
+  wire [11:0] shuffled3 = shuffle_now1_copy ? word[83:72] : word[47:36];  // [0, 3328]
+  wire [11:0] shuffled4 = shuffle_now2_copy ? word[107:96] : word[59:48];  // [0, 3328]
+  wire [11:0] shuffled5 = shuffle_now2_copy ? word[131:120] : word[71:60];  // [0, 3328]
+  wire [11:0] shuffled6 = shuffle_now3_copy ? word[155:144] : word[83:72];  // [0, 3328]
+  wire [11:0] shuffled7 = shuffle_now3_copy ? word[179:168] : word[95:84];  // [0, 3328]
+  wire [11:0] shuffled8 = shuffle_now4_copy ? word[203:192] : word[107:96];  // [0, 3328]
+  wire [11:0] shuffled9 = shuffle_now4_copy ? word[227:216] : word[119:108];  // [0, 3328]
+  wire [11:0] shuffled10 = shuffle_now5_copy ? word[251:240] : word[131:120];  // [0, 3328]
+  wire [11:0] shuffled11 = shuffle_now5_copy ? word[275:264] : word[143:132];  // [0, 3328]
+  wire [11:0] shuffled12 = shuffle_now6_copy ? word[299:288] : word[155:144];  // [0, 3328]
+  wire [11:0] shuffled13 = shuffle_now6_copy ? word[323:312] : word[167:156];  // [0, 3328]
+  wire [11:0] shuffled14 = shuffle_now7_copy ? word[347:336] : word[179:168];  // [0, 3328]
+  wire [11:0] shuffled15 = shuffle_now7_copy ? word[371:360] : word[191:180];  // [0, 3328]
+  wire [11:0] shuffled16 = shuffle_now8_copy ? word[23:12] : word[203:192];  // [0, 3328]
+  wire [11:0] shuffled17 = shuffle_now8_copy ? word[47:36] : word[215:204];  // [0, 3328]
+  wire [11:0] shuffled18 = shuffle_now9_copy ? word[71:60] : word[227:216];  // [0, 3328]
+  wire [11:0] shuffled19 = shuffle_now9_copy ? word[95:84] : word[239:228];  // [0, 3328]
+  wire [11:0] shuffled20 = shuffle_now10_copy ? word[119:108] : word[251:240];  // [0, 3328]
+  wire [11:0] shuffled21 = shuffle_now10_copy ? word[143:132] : word[263:252];  // [0, 3328]
+  wire [11:0] shuffled22 = shuffle_now11_copy ? word[167:156] : word[275:264];  // [0, 3328]
+  wire [11:0] shuffled23 = shuffle_now11_copy ? word[191:180] : word[287:276];  // [0, 3328]
+  wire [11:0] shuffled24 = shuffle_now12_copy ? word[215:204] : word[299:288];  // [0, 3328]
+  wire [11:0] shuffled25 = shuffle_now12_copy ? word[239:228] : word[311:300];  // [0, 3328]
+  wire [11:0] shuffled26 = shuffle_now13_copy ? word[263:252] : word[323:312];  // [0, 3328]
+  wire [11:0] shuffled27 = shuffle_now13_copy ? word[287:276] : word[335:324];  // [0, 3328]
+  wire [11:0] shuffled28 = shuffle_now14_copy ? word[311:300] : word[347:336];  // [0, 3328]
+  wire [11:0] shuffled29 = shuffle_now14_copy ? word[335:324] : word[359:348];  // [0, 3328]
+  wire [11:0] shuffled30 = shuffle_now15_copy ? word[359:348] : word[371:360];  // [0, 3328]
   reg [11:0] stored0;  // [0, 3328]
   reg [11:0] stored1;  // [0, 3328]
   reg [11:0] stored2;  // [0, 3328]
@@ -242,179 +272,146 @@ module kf_ntt16_read_exchange (
   reg [11:0] stored31;  // [0, 3328]
   always @(posedge clk)
     if (advance & ~hold_now0_copy) stored0 <= shift ? stored4 : swap_now0_copy ? stored1 : word[11:0];
-  always @(posedge clk) if (advance) stored1 <= shift ? stored5 : word[23:12];
+  always @(posedge clk) if (advance) stored1 <= shift ? stored5 : shuffled1;
   always @(posedge clk)
-    if (advance & ~hold_now1_copy) stored2 <= shift ? stored6 : swap_now1_copy ? stored3 : word[35:24];
-  always @(posedge clk) if (advance) stored3 <= shift ? stored7 : word[47:36];
+    if (advance & ~hold_now1_copy) stored2 <= shift ? stored6 : swap_now1_copy ? stored3 : shuffled2;
+  always @(posedge clk) if (advance) stored3 <= shift ? stored7 : shuffled3;
   always @(posedge clk)
-    if (advance & ~hold_now2_copy) stored4 <= shift ? stored8 : swap_now2_copy ? stored5 : word[59:48];
-  always @(posedge clk) if (advance) stored5 <= shift ? stored9 : word[71:60];
+    if (advance & ~hold_now2_copy) stored4 <= shift ? stored8 : swap_now2_copy ? stored5 : shuffled4;
+  always @(posedge clk) if (advance) stored5 <= shift ? stored9 : shuffled5;
   always @(posedge clk)
-    if (advance & ~hold_now3_copy) stored6 <= shift ? stored10 : swap_now3_copy ? stored7 : word[83:72];
-  always @(posedge clk) if (advance) stored7 <= shift ? stored11 : word[95:84];
+    if (advance & ~hold_now3_copy) stored6 <= shift ? stored10 : swap_now3_copy ? stored7 : shuffled6;
+  always @(posedge clk) if (advance) stored7 <= shift ? stored11 : shuffled7;
   always @(posedge clk)
-    if (advance & ~hold_now4_copy) stored8 <= shift ? stored12 : swap_now4_copy ? stored9 :
-      word[107:96];
-  always @(posedge clk) if (advance) stored9 <= shift ? stored13 : word[119:108];
+    if (advance & ~hold_now4_copy) stored8 <= shift ? stored12 : swap_now4_copy ? stored9 : shuffled8;
+  always @(posedge clk) if (advance) stored9 <= shift ? stored13 : shuffled9;
   always @(posedge clk)
     if (advance & ~hold_now5_copy) stored10 <= shift ? stored14 : swap_now5_copy ? stored11 :
-      word[131:120];
-  always @(posedge clk) if (advance) stored11 <= shift ? stored15 : word[143:132];
+      shuffled10;
+  always @(posedge clk) if (advance) stored11 <= shift ? stored15 : shuffled11;
   always @(posedge clk)
     if (advance & ~hold_now6_copy) stored12 <= shift ? stored16 : swap_now6_copy ? stored13 :
-      word[155:144];
-  always @(posedge clk) if (advance) stored13 <= shift ? stored17 : word[167:156];
+      shuffled12;
+  always @(posedge clk) if (advance) stored13 <= shift ? stored17 : shuffled13;
   always @(posedge clk)
     if (advance & ~hold_now7_copy) stored14 <= shift ? stored18 : swap_now7_copy ? stored15 :
-      word[179:168];
-  always @(posedge clk) if (advance) stored15 <= shift ? stored19 : word[191:180];
+      shuffled14;
+  always @(posedge clk) if (advance) stored15 <= shift ? stored19 : shuffled15;
   always @(posedge clk)
     if (advance & ~hold_now8_copy) stored16 <= shift ? stored20 : swap_now8_copy ? stored17 :
-      word[203:192];
-  always @(posedge clk) if (advance) stored17 <= shift ? stored21 : word[215:204];
+      shuffled16;
+  always @(posedge clk) if (advance) stored17 <= shift ? stored21 : shuffled17;
   always @(posedge clk)
     if (advance & ~hold_now9_copy) stored18 <= shift ? stored22 : swap_now9_copy ? stored19 :
-      word[227:216];
-  always @(posedge clk) if (advance) stored19 <= shift ? stored23 : word[239:228];
+      shuffled18;
+  always @(posedge clk) if (advance) stored19 <= shift ? stored23 : shuffled19;
   always @(posedge clk)
     if (advance & ~hold_now10_copy) stored20 <= shift ? stored24 : swap_now10_copy ? stored21 :
-      word[251:240];
-  always @(posedge clk) if (advance) stored21 <= shift ? stored25 : word[263:252];
+      shuffled20;
+  always @(posedge clk) if (advance) stored21 <= shift ? stored25 : shuffled21;
   always @(posedge clk)
     if (advance & ~hold_now11_copy) stored22 <= shift ? stored26 : swap_now11_copy ? stored23 :
-      word[275:264];
-  always @(posedge clk) if (advance) stored23 <= shift ? stored27 : word[287:276];
+      shuffled22;
+  always @(posedge clk) if (advance) stored23 <= shift ? stored27 : shuffled23;
   always @(posedge clk)
     if (advance & ~hold_now12_copy) stored24 <= shift ? stored28 : swap_now12_copy ? stored25 :
-      word[299:288];
-  always @(posedge clk) if (advance) stored25 <= shift ? stored29 : word[311:300];
+      shuffled24;
+  always @(posedge clk) if (advance) stored25 <= shift ? stored29 : shuffled25;
   always @(posedge clk)
     if (advance & ~hold_now13_copy) stored26 <= shift ? stored30 : swap_now13_copy ? stored27 :
-      word[323:312];
-  always @(posedge clk) if (advance) stored27 <= shift ? stored31 : word[335:324];
+      shuffled26;
+  always @(posedge clk) if (advance) stored27 <= shift ? stored31 : shuffled27;
   always @(posedge clk)
-    if (advance & ~hold_now14_copy) stored28 <= swap_now14_copy ? stored29 : word[347:336];
-  always @(posedge clk) if (advance) stored29 <= word[359:348];
+    if (advance & ~hold_now14_copy) stored28 <= swap_now14_copy ? stored29 : shuffled28;
+  always @(posedge clk) if (advance) stored29 <= shuffled29;
   always @(posedge clk)
-    if (advance & ~hold_now15_copy) stored30 <= swap_now15_copy ? stored31 : word[371:360];
+    if (advance & ~hold_now15_copy) stored30 <= swap_now15_copy ? stored31 : shuffled30;
   always @(posedge clk) if (advance) stored31 <= word[383:372];
-  reg [11:0] traded0;  // [0, 3328]
-  always @(posedge clk) if (~hold_now0_copy) traded0 <= stored0;
-  reg [11:0] traded1;  // [0, 3328]
-  always @(posedge clk)
-    traded1 <= layer_now0_copy[0] ? stored2 : layer_now0_copy[1] ? stored4 : layer_now0_copy[2] ?
-      stored8 : layer_now0_copy[3] ? stored16 : swap_now0_copy ? word[11:0] : stored1;
-  reg [11:0] traded2;  // [0, 3328]
-  always @(posedge clk) if (~hold_now1_copy) traded2 <= layer_now1_copy[0] ? stored1 : stored2;
-  reg [11:0] traded3;  // [0, 3328]
-  always @(posedge clk)
-    traded3 <= layer_now1_copy[1] ? stored6 : layer_now1_copy[2] ? stored10 : layer_now1_copy[3] ?
-      stored18 : swap_now1_copy ? word[35:24] : stored3;
-  reg [11:0] traded4;  // [0, 3328]
-  always @(posedge clk) if (~hold_now2_copy) traded4 <= layer_now2_copy[1] ? stored1 : stored4;
-  reg [11:0] traded5;  // [0, 3328]
-  always @(posedge clk)
-    traded5 <= layer_now2_copy[0] ? stored6 : layer_now2_copy[2] ? stored12 : layer_now2_copy[3] ?
-      stored20 : swap_now2_copy ? word[59:48] : stored5;
-  reg [11:0] traded6;  // [0, 3328]
-  always @(posedge clk)
-    if (~hold_now3_copy) traded6 <= layer_now3_copy[0] ? stored5 : layer_now3_copy[1] ? stored3 :
-      stored6;
-  reg [11:0] traded7;  // [0, 3328]
-  always @(posedge clk)
-    traded7 <= layer_now3_copy[2] ? stored14 : layer_now3_copy[3] ? stored22 : swap_now3_copy ?
-      word[83:72] : stored7;
-  reg [11:0] traded8;  // [0, 3328]
-  always @(posedge clk) if (~hold_now4_copy) traded8 <= layer_now4_copy[2] ? stored1 : stored8;
-  reg [11:0] traded9;  // [0, 3328]
-  always @(posedge clk)
-    traded9 <= layer_now4_copy[0] ? stored10 : layer_now4_copy[1] ? stored12 : layer_now4_copy[3] ?
-      stored24 : swap_now4_copy ? word[107:96] : stored9;
-  reg [11:0] traded10;  // [0, 3328]
-  always @(posedge clk)
-    if (~hold_now5_copy) traded10 <= layer_now5_copy[0] ? stored9 : layer_now5_copy[2] ? stored3 :
-      stored10;
-  reg [11:0] traded11;  // [0, 3328]
-  always @(posedge clk)
-    traded11 <= layer_now5_copy[1] ? stored14 : layer_now5_copy[3] ? stored26 : swap_now5_copy ?
-      word[131:120] : stored11;
-  reg [11:0] traded12;  // [0, 3328]
-  always @(posedge clk)
-    if (~hold_now6_copy) traded12 <= layer_now6_copy[1] ? stored9 : layer_now6_copy[2] ? stored5 :
-      stored12;
-  reg [11:0] traded13;  // [0, 3328]
-  always @(posedge clk)
-    traded13 <= layer_now6_copy[0] ? stored14 : layer_now6_copy[3] ? stored28 : swap_now6_copy ?
-      word[155:144] : stored13;
-  reg [11:0] traded14;  // [0, 3328]
-  always @(posedge clk)
-    if (~hold_now7_copy) traded14 <= layer_now7_copy[0] ? stored13 : layer_now7_copy[1] ? stored11 :
-      layer_now7_copy[2] ? stored7 : stored14;
-  reg [11:0] traded15;  // [0, 3328]
-  always @(posedge clk)
-    traded15 <= layer_now7_copy[3] ? stored30 : swap_now7_copy ? word[179:168] : stored15;
-  reg [11:0] traded16;  // [0, 3328]
-  always @(posedge clk) if (~hold_now8_copy) traded16 <= layer_now8_copy[3] ? stored1 : stored16;
-  reg [11:0] traded17;  // [0, 3328]
-  always @(posedge clk)
-    traded17 <= layer_now8_copy[0] ? stored18 : layer_now8_copy[1] ? stored20 : layer_now8_copy[2] ?
-      stored24 : swap_now8_copy ? word[203:192] : stored17;
-  reg [11:0] traded18;  // [0, 3328]
-  always @(posedge clk)
-    if (~hold_now9_copy) traded18 <= layer_now9_copy[0] ? stored17 : layer_now9_copy[3] ? stored3 :
-      stored18;
-  reg [11:0] traded19;  // [0, 3328]
-  always @(posedge clk)
-    traded19 <= layer_now9_copy[1] ? stored22 : layer_now9_copy[2] ? stored26 : swap_now9_copy ?
-      word[227:216] : stored19;
-  reg [11:0] traded20;  // [0, 3328]
-  always @(posedge clk)
-    if (~hold_now10_copy) traded20 <= layer_now10_copy[1] ? stored17 : layer_now10_copy[3] ? stored5 :
-      stored20;
-  reg [11:0] traded21;  // [0, 3328]
-  always @(posedge clk)
-    traded21 <= layer_now10_copy[0] ? stored22 : layer_now10_copy[2] ? stored28 : swap_now10_copy ?
-      word[251:240] : stored21;
-  reg [11:0] traded22;  // [0, 3328]
-  always @(posedge clk)
-    if (~hold_now11_copy) traded22 <= layer_now11_copy[0] ? stored21 : layer_now11_copy[1] ? stored19 :
-      layer_now11_copy[3] ? stored7 : stored22;
-  reg [11:0] traded23;  // [0, 3328]
-  always @(posedge clk)
-    traded23 <= layer_now11_copy[2] ? stored30 : swap_now11_copy ? word[275:264] : stored23;
-  reg [11:0] traded24;  // [0, 3328]
-  always @(posedge clk)
-    if (~hold_now12_copy) traded24 <= layer_now12_copy[2] ? stored17 : layer_now12_copy[3] ? stored9 :
-      stored24;
-  reg [11:0] traded25;  // [0, 3328]
-  always @(posedge clk)
-    traded25 <= layer_now12_copy[0] ? stored26 : layer_now12_copy[1] ? stored28 : swap_now12_copy ?
-      word[299:288] : stored25;
-  reg [11:0] traded26;  // [0, 3328]
-  always @(posedge clk)
-    if (~hold_now13_copy) traded26 <= layer_now13_copy[0] ? stored25 : layer_now13_copy[2] ? stored19 :
-      layer_now13_copy[3] ? stored11 : stored26;
-  reg [11:0] traded27;  // [0, 3328]
-  always @(posedge clk)
-    traded27 <= layer_now13_copy[1] ? stored30 : swap_now13_copy ? word[323:312] : stored27;
-  reg [11:0] traded28;  // [0, 3328]
-  always @(posedge clk)
-    if (~hold_now14_copy) traded28 <= layer_now14_copy[1] ? stored25 : layer_now14_copy[2] ? stored21 :
-      layer_now14_copy[3] ? stored13 : stored28;
-  reg [11:0] traded29;  // [0, 3328]
-  always @(posedge clk)
-    traded29 <= layer_now14_copy[0] ? stored30 : swap_now14_copy ? word[347:336] : stored29;
-  reg [11:0] traded30;  // [0, 3328]
-  always @(posedge clk)
-    if (~hold_now15_copy) traded30 <= layer_now15_copy[0] ? stored29 : layer_now15_copy[1] ? stored27 :
-      layer_now15_copy[2] ? stored23 : layer_now15_copy[3] ? stored15 : stored30;
-  reg [11:0] traded31;  // [0, 3328]
-  always @(posedge clk) traded31 <= swap_now15_copy ? word[371:360] : stored31;
+  wire [11:0] swapped1 = swap_now0_copy ? word[11:0] : stored1;  // [0, 3328]
+  wire [11:0] swapped3 = swap_now1_copy ? shuffled2 : stored3;  // [0, 3328]
+  wire [11:0] swapped5 = swap_now2_copy ? shuffled4 : stored5;  // [0, 3328]
+  wire [11:0] swapped7 = swap_now3_copy ? shuffled6 : stored7;  // [0, 3328]
+  wire [11:0] swapped9 = swap_now4_copy ? shuffled8 : stored9;  // [0, 3328]
+  wire [11:0] swapped11 = swap_now5_copy ? shuffled10 : stored11;  // [0, 3328]
+  wire [11:0] swapped13 = swap_now6_copy ? shuffled12 : stored13;  // [0, 3328]
+  wire [11:0] swapped15 = swap_now7_copy ? shuffled14 : stored15;  // [0, 3328]
+  wire [11:0] swapped17 = swap_now8_copy ? shuffled16 : stored17;  // [0, 3328]
+  wire [11:0] swapped19 = swap_now9_copy ? shuffled18 : stored19;  // [0, 3328]
+  wire [11:0] swapped21 = swap_now10_copy ? shuffled20 : stored21;  // [0, 3328]
+  wire [11:0] swapped23 = swap_now11_copy ? shuffled22 : stored23;  // [0, 3328]
+  wire [11:0] swapped25 = swap_now12_copy ? shuffled24 : stored25;  // [0, 3328]
+  wire [11:0] swapped27 = swap_now13_copy ? shuffled26 : stored27;  // [0, 3328]
+  wire [11:0] swapped29 = swap_now14_copy ? shuffled28 : stored29;  // [0, 3328]
+  wire [11:0] swapped31 = swap_now15_copy ? shuffled30 : stored31;  // [0, 3328]
+  reg [11:0] paired0;  // [0, 3328]
+  always @(posedge clk) if (~hold_now0_copy) paired0 <= stored0;
+  reg [11:0] paired1;  // [0, 3328]
+  always @(posedge clk) paired1 <= swapped1;
+  reg [11:0] paired2;  // [0, 3328]
+  always @(posedge clk) if (~hold_now1_copy) paired2 <= stored2;
+  reg [11:0] paired3;  // [0, 3328]
+  always @(posedge clk) paired3 <= swapped3;
+  reg [11:0] paired4;  // [0, 3328]
+  always @(posedge clk) if (~hold_now2_copy) paired4 <= stored4;
+  reg [11:0] paired5;  // [0, 3328]
+  always @(posedge clk) paired5 <= swapped5;
+  reg [11:0] paired6;  // [0, 3328]
+  always @(posedge clk) if (~hold_now3_copy) paired6 <= stored6;
+  reg [11:0] paired7;  // [0, 3328]
+  always @(posedge clk) paired7 <= swapped7;
+  reg [11:0] paired8;  // [0, 3328]
+  always @(posedge clk) if (~hold_now4_copy) paired8 <= stored8;
+  reg [11:0] paired9;  // [0, 3328]
+  always @(posedge clk) paired9 <= swapped9;
+  reg [11:0] paired10;  // [0, 3328]
+  always @(posedge clk) if (~hold_now5_copy) paired10 <= stored10;
+  reg [11:0] paired11;  // [0, 3328]
+  always @(posedge clk) paired11 <= swapped11;
+  reg [11:0] paired12;  // [0, 3328]
+  always @(posedge clk) if (~hold_now6_copy) paired12 <= stored12;
+  reg [11:0] paired13;  // [0, 3328]
+  always @(posedge clk) paired13 <= swapped13;
+  reg [11:0] paired14;  // [0, 3328]
+  always @(posedge clk) if (~hold_now7_copy) paired14 <= stored14;
+  reg [11:0] paired15;  // [0, 3328]
+  always @(posedge clk) paired15 <= swapped15;
+  reg [11:0] paired16;  // [0, 3328]
+  always @(posedge clk) if (~hold_now8_copy) paired16 <= stored16;
+  reg [11:0] paired17;  // [0, 3328]
+  always @(posedge clk) paired17 <= swapped17;
+  reg [11:0] paired18;  // [0, 3328]
+  always @(posedge clk) if (~hold_now9_copy) paired18 <= stored18;
+  reg [11:0] paired19;  // [0, 3328]
+  always @(posedge clk) paired19 <= swapped19;
+  reg [11:0] paired20;  // [0, 3328]
+  always @(posedge clk) if (~hold_now10_copy) paired20 <= stored20;
+  reg [11:0] paired21;  // [0, 3328]
+  always @(posedge clk) paired21 <= swapped21;
+  reg [11:0] paired22;  // [0, 3328]
+  always @(posedge clk) if (~hold_now11_copy) paired22 <= stored22;
+  reg [11:0] paired23;  // [0, 3328]
+  always @(posedge clk) paired23 <= swapped23;
+  reg [11:0] paired24;  // [0, 3328]
+  always @(posedge clk) if (~hold_now12_copy) paired24 <= stored24;
+  reg [11:0] paired25;  // [0, 3328]
+  always @(posedge clk) paired25 <= swapped25;
+  reg [11:0] paired26;  // [0, 3328]
+  always @(posedge clk) if (~hold_now13_copy) paired26 <= stored26;
+  reg [11:0] paired27;  // [0, 3328]
+  always @(posedge clk) paired27 <= swapped27;
+  reg [11:0] paired28;  // [0, 3328]
+  always @(posedge clk) if (~hold_now14_copy) paired28 <= stored28;
+  reg [11:0] paired29;  // [0, 3328]
+  always @(posedge clk) paired29 <= swapped29;
+  reg [11:0] paired30;  // [0, 3328]
+  always @(posedge clk) if (~hold_now15_copy) paired30 <= stored30;
+  reg [11:0] paired31;  // [0, 3328]
+  always @(posedge clk) paired31 <= swapped31;
 
-  assign pairs = {traded31, traded30, traded29, traded28, traded27, traded26, traded25, traded24,
-    traded23, traded22, traded21, traded20, traded19, traded18, traded17, traded16, traded15, traded14,
-    traded13, traded12, traded11, traded10, traded9, traded8, traded7, traded6, traded5, traded4,
-    traded3, traded2, traded1, traded0};
+  assign pairs = {paired31, paired30, paired29, paired28, paired27, paired26, paired25, paired24,
+    paired23, paired22, paired21, paired20, paired19, paired18, paired17, paired16, paired15, paired14,
+    paired13, paired12, paired11, paired10, paired9, paired8, paired7, paired6, paired5, paired4,
+    paired3, paired2, paired1, paired0};
   assign beat = {stored3, stored2, stored1, stored0};
 endmodule
 

@@ -30,16 +30,18 @@ module kf_ntt16_sequencer (
   output reg  [2:0]   word,           // the word to read, and later to write
   output reg          write,          // its result is to be written
   output reg          finish,         // it is the last read of its command
-  output reg  [3:0]   lane_layer,     // one-hot: the index bit to exchange within the word
-  output reg          read_swap,      // for the exchange before the butterflies
+  output reg          read_shuffle,   // for the exchange before the butterflies
+  output reg          read_swap,
   output reg          read_hold,
-  output reg          write_swap,     // for the exchange after them
+  output reg          write_shuffle,  // for the exchange after them
+  output reg          write_swap,
   output reg          write_hold,
   output reg          mix,            // for the butterflies
   output reg          split,
   output reg          negate,         // for the even lanes
   output reg          dot,
-  output reg  [3:0]   twiddle_layer,  // one-hot, as lane_layer; none for the layers across words
+  output reg          twist,          // for the twiddles
+  output reg  [3:0]   twiddle_layer,  // one-hot; none for the layers across words
   output reg  [2:0]   twiddle_index
 );
 
@@ -171,13 +173,13 @@ module kf_ntt16_sequencer (
     default: twiddle_lanes_table = 4'd1;
   endcase
   always @(posedge clk) twiddle_lanes <= twiddle_lanes_table;
-  reg twist;
-  reg twist_table;
+  reg twists;
+  reg twists_table;
   always @* (* rom_style = "logic" *) case (pass)
-    6'd16, 6'd18: twist_table = 1'b1;
-    default: twist_table = 1'b0;
+    6'd16, 6'd18: twists_table = 1'b1;
+    default: twists_table = 1'b0;
   endcase
-  always @(posedge clk) twist <= twist_table;
+  always @(posedge clk) twists <= twists_table;
   reg inverse;
   reg inverse_table;
   always @* (* rom_style = "logic" *) case (pass)
@@ -249,14 +251,31 @@ module kf_ntt16_sequencer (
     if (rst) finish <= 1'b0;
     else finish <= reading & final_pass & (four_reads ? (step[5:3] == 3'd3) : two_reads ? (step[5:3] ==
       3'd1) : 1'b1) & (step[2:0] == 3'd7);
-  always @(posedge clk) lane_layer <= twist ? 4'd0 : twiddle_lanes;
+  reg unshuffles;
+  reg unshuffles_table;
+  always @* (* rom_style = "logic" *) case (pass)
+    6'd9, 6'd10, 6'd11, 6'd12, 6'd13: unshuffles_table = 1'b1;
+    default: unshuffles_table = 1'b0;
+  endcase
+  always @(posedge clk) unshuffles <= unshuffles_table;
+  always @(posedge clk) read_shuffle <= unshuffles;
+  reg shuffles;
+  reg shuffles_table;
+  always @* (* rom_style = "logic" *) case (pass)
+    6'd0, 6'd1, 6'd2, 6'd3, 6'd9, 6'd10, 6'd11, 6'd12, 6'd13, 6'd14, 6'd15, 6'd16, 6'd17, 6'd18, 6'd19,
+      6'd20, 6'd21, 6'd22, 6'd23, 6'd24, 6'd25, 6'd26: shuffles_table = 1'b0;
+    default: shuffles_table = 1'b1;
+  endcase
+  always @(posedge clk) shuffles <= shuffles_table;
+  always @(posedge clk) write_shuffle <= shuffles;
+  always @(posedge clk) twist <= twists;
   always @(posedge clk) read_swap <= swap;
   always @(posedge clk) read_hold <= swap & four_reads & step[1];
   always @(posedge clk) write_swap <= swap & (~four_reads | step[1]);
   always @(posedge clk) write_hold <= reading & four_reads & step[0] & ~step[1];
   always @(posedge clk) mix <= inverse;
-  always @(posedge clk) split <= inverse | twist;
-  always @(posedge clk) negate <= twist;
+  always @(posedge clk) split <= inverse | twists;
+  always @(posedge clk) negate <= twists;
   always @(posedge clk) dot <= four_reads;
   always @(posedge clk) twiddle_layer <= twiddle_lanes;
 endmodule

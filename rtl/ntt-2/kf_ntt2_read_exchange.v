@@ -7,8 +7,8 @@
 
 module kf_ntt2_read_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [47:0]  word,     // layer, swap and hold come with it
-  input  wire         layer,    // one-hot: trade this bit of the lane
+  input  wire [47:0]  word,
+  input  wire         shuffle,  // first unshuffle the word that comes in the next cycle
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
   input  wire         shift,    // move coefficients down by one beat instead
@@ -16,32 +16,36 @@ module kf_ntt2_read_exchange (
   output wire [47:0]  pairs,
   output wire [11:0]  beat      // the lowest stored coefficients
 );
-  reg layer_now;
-  always @(posedge clk) layer_now <= layer;
+  reg shuffle_now;
+  always @(posedge clk) shuffle_now <= shuffle;
   reg swap_now;
   always @(posedge clk) swap_now <= swap;
   reg hold_now;
   always @(posedge clk) hold_now <= hold;
+  wire [11:0] shuffled1 = shuffle_now ? word[35:24] : word[23:12];  // [0, 3328]
+  wire [11:0] shuffled2 = shuffle_now ? word[23:12] : word[35:24];  // [0, 3328]
   reg [11:0] stored0;  // [0, 3328]
   reg [11:0] stored1;  // [0, 3328]
   reg [11:0] stored2;  // [0, 3328]
   reg [11:0] stored3;  // [0, 3328]
   always @(posedge clk)
     if (advance & ~hold_now) stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
-  always @(posedge clk) if (advance) stored1 <= shift ? stored2 : word[23:12];
+  always @(posedge clk) if (advance) stored1 <= shift ? stored2 : shuffled1;
   always @(posedge clk)
-    if (advance & ~hold_now) stored2 <= shift ? stored3 : swap_now ? stored3 : word[35:24];
+    if (advance & ~hold_now) stored2 <= shift ? stored3 : swap_now ? stored3 : shuffled2;
   always @(posedge clk) if (advance) stored3 <= word[47:36];
-  reg [11:0] traded0;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) traded0 <= stored0;
-  reg [11:0] traded1;  // [0, 3328]
-  always @(posedge clk) traded1 <= layer_now ? stored2 : swap_now ? word[11:0] : stored1;
-  reg [11:0] traded2;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) traded2 <= layer_now ? stored1 : stored2;
-  reg [11:0] traded3;  // [0, 3328]
-  always @(posedge clk) traded3 <= swap_now ? word[35:24] : stored3;
+  wire [11:0] swapped1 = swap_now ? word[11:0] : stored1;  // [0, 3328]
+  wire [11:0] swapped3 = swap_now ? shuffled2 : stored3;  // [0, 3328]
+  reg [11:0] paired0;  // [0, 3328]
+  always @(posedge clk) if (~hold_now) paired0 <= stored0;
+  reg [11:0] paired1;  // [0, 3328]
+  always @(posedge clk) paired1 <= swapped1;
+  reg [11:0] paired2;  // [0, 3328]
+  always @(posedge clk) if (~hold_now) paired2 <= stored2;
+  reg [11:0] paired3;  // [0, 3328]
+  always @(posedge clk) paired3 <= swapped3;
 
-  assign pairs = {traded3, traded2, traded1, traded0};
+  assign pairs = {paired3, paired2, paired1, paired0};
   assign beat = stored0;
 endmodule
 

@@ -11,6 +11,7 @@ module kf_ntt2_twiddles (
   input  wire         backwards,  // for the inverse transform
   input  wire         layer,      // one-hot, for a layer within words
   input  wire [5:0]   index,      // the word; across words, its ones from bit 0 up say which layer
+  input  wire         in_order,   // the word is not shuffled
   output wire [23:0]  twiddles    // one for each lane, lane 0 lowest
 );
 
@@ -141,6 +142,8 @@ module kf_ntt2_twiddles (
   always @(posedge clk) pair0 <= layer_d1 ? layer1_group0 : across;
 
   assign twiddles = {pair0, pair0};
+
+  wire unused = &{1'b0, in_order};
 endmodule
 
 `default_nettype wire

@@ -7,8 +7,8 @@
 
 module kf_ntt4_read_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [95:0]  word,     // layer, swap and hold come with it
-  input  wire [1:0]   layer,    // one-hot: trade this bit of the lane
+  input  wire [95:0]  word,
+  input  wire         shuffle,  // first unshuffle the word that comes in the next cycle
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
   input  wire         shift,    // move coefficients down by one beat instead
@@ -16,12 +16,18 @@ module kf_ntt4_read_exchange (
   output wire [95:0]  pairs,
   output wire [11:0]  beat      // the lowest stored coefficients
 );
-  reg [1:0] layer_now;
-  always @(posedge clk) layer_now <= layer;
+  reg shuffle_now;
+  always @(posedge clk) shuffle_now <= shuffle;
   reg swap_now;
   always @(posedge clk) swap_now <= swap;
   reg hold_now;
   always @(posedge clk) hold_now <= hold;
+  wire [11:0] shuffled1 = shuffle_now ? word[35:24] : word[23:12];  // [0, 3328]
+  wire [11:0] shuffled2 = shuffle_now ? word[59:48] : word[35:24];  // [0, 3328]
+  wire [11:0] shuffled3 = shuffle_now ? word[83:72] : word[47:36];  // [0, 3328]
+  wire [11:0] shuffled4 = shuffle_now ? word[23:12] : word[59:48];  // [0, 3328]
+  wire [11:0] shuffled5 = shuffle_now ? word[47:36] : word[71:60];  // [0, 3328]
+  wire [11:0] shuffled6 = shuffle_now ? word[71:60] : word[83:72];  // [0, 3328]
   reg [11:0] stored0;  // [0, 3328]
   reg [11:0] stored1;  // [0, 3328]
   reg [11:0] stored2;  // [0, 3328]
@@ -32,36 +38,38 @@ module kf_ntt4_read_exchange (
   reg [11:0] stored7;  // [0, 3328]
   always @(posedge clk)
     if (advance & ~hold_now) stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
-  always @(posedge clk) if (advance) stored1 <= shift ? stored2 : word[23:12];
+  always @(posedge clk) if (advance) stored1 <= shift ? stored2 : shuffled1;
   always @(posedge clk)
-    if (advance & ~hold_now) stored2 <= shift ? stored3 : swap_now ? stored3 : word[35:24];
-  always @(posedge clk) if (advance) stored3 <= shift ? stored4 : word[47:36];
+    if (advance & ~hold_now) stored2 <= shift ? stored3 : swap_now ? stored3 : shuffled2;
+  always @(posedge clk) if (advance) stored3 <= shift ? stored4 : shuffled3;
   always @(posedge clk)
-    if (advance & ~hold_now) stored4 <= shift ? stored5 : swap_now ? stored5 : word[59:48];
-  always @(posedge clk) if (advance) stored5 <= shift ? stored6 : word[71:60];
+    if (advance & ~hold_now) stored4 <= shift ? stored5 : swap_now ? stored5 : shuffled4;
+  always @(posedge clk) if (advance) stored5 <= shift ? stored6 : shuffled5;
   always @(posedge clk)
-    if (advance & ~hold_now) stored6 <= shift ? stored7 : swap_now ? stored7 : word[83:72];
+    if (advance & ~hold_now) stored6 <= shift ? stored7 : swap_now ? stored7 : shuffled6;
   always @(posedge clk) if (advance) stored7 <= word[95:84];
-  reg [11:0] traded0;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) traded0 <= stored0;
-  reg [11:0] traded1;  // [0, 3328]
-  always @(posedge clk)
-    traded1 <= layer_now[0] ? stored2 : layer_now[1] ? stored4 : swap_now ? word[11:0] : stored1;
-  reg [11:0] traded2;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) traded2 <= layer_now[0] ? stored1 : stored2;
-  reg [11:0] traded3;  // [0, 3328]
-  always @(posedge clk) traded3 <= layer_now[1] ? stored6 : swap_now ? word[35:24] : stored3;
-  reg [11:0] traded4;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) traded4 <= layer_now[1] ? stored1 : stored4;
-  reg [11:0] traded5;  // [0, 3328]
-  always @(posedge clk) traded5 <= layer_now[0] ? stored6 : swap_now ? word[59:48] : stored5;
-  reg [11:0] traded6;  // [0, 3328]
-  always @(posedge clk)
-    if (~hold_now) traded6 <= layer_now[0] ? stored5 : layer_now[1] ? stored3 : stored6;
-  reg [11:0] traded7;  // [0, 3328]
-  always @(posedge clk) traded7 <= swap_now ? word[83:72] : stored7;
+  wire [11:0] swapped1 = swap_now ? word[11:0] : stored1;  // [0, 3328]
+  wire [11:0] swapped3 = swap_now ? shuffled2 : stored3;  // [0, 3328]
+  wire [11:0] swapped5 = swap_now ? shuffled4 : stored5;  // [0, 3328]
+  wire [11:0] swapped7 = swap_now ? shuffled6 : stored7;  // [0, 3328]
+  reg [11:0] paired0;  // [0, 3328]
+  always @(posedge clk) if (~hold_now) paired0 <= stored0;
+  reg [11:0] paired1;  // [0, 3328]
+  always @(posedge clk) paired1 <= swapped1;
+  reg [11:0] paired2;  // [0, 3328]
+  always @(posedge clk) if (~hold_now) paired2 <= stored2;
+  reg [11:0] paired3;  // [0, 3328]
+  always @(posedge clk) paired3 <= swapped3;
+  reg [11:0] paired4;  // [0, 3328]
+  always @(posedge clk) if (~hold_now) paired4 <= stored4;
+  reg [11:0] paired5;  // [0, 3328]
+  always @(posedge clk) paired5 <= swapped5;
+  reg [11:0] paired6;  // [0, 3328]
+  always @(posedge clk) if (~hold_now) paired6 <= stored6;
+  reg [11:0] paired7;  // [0, 3328]
+  always @(posedge clk) paired7 <= swapped7;
 
-  assign pairs = {traded7, traded6, traded5, traded4, traded3, traded2, traded1, traded0};
+  assign pairs = {paired7, paired6, paired5, paired4, paired3, paired2, paired1, paired0};
   assign beat = stored0;
 endmodule
 

@@ -26,16 +26,18 @@ module kf_ntt4_sequencer (
   output reg  [4:0]   word,           // the word to read, and later to write
   output reg          write,          // its result is to be written
   output reg          finish,         // it is the last read of its command
-  output reg  [1:0]   lane_layer,     // one-hot: the index bit to exchange within the word
-  output reg          read_swap,      // for the exchange before the butterflies
+  output reg          read_shuffle,   // for the exchange before the butterflies
+  output reg          read_swap,
   output reg          read_hold,
-  output reg          write_swap,     // for the exchange after them
+  output reg          write_shuffle,  // for the exchange after them
+  output reg          write_swap,
   output reg          write_hold,
   output reg          mix,            // for the butterflies
   output reg          split,
   output reg          negate,         // for the even lanes
   output reg          dot,
-  output reg  [1:0]   twiddle_layer,  // one-hot, as lane_layer; none for the layers across words
+  output reg          twist,          // for the twiddles
+  output reg  [1:0]   twiddle_layer,  // one-hot; none for the layers across words
   output reg  [4:0]   twiddle_index
 );
 
@@ -155,13 +157,13 @@ module kf_ntt4_sequencer (
     default: twiddle_lanes_table = 2'd0;
   endcase
   always @(posedge clk) twiddle_lanes <= twiddle_lanes_table;
-  reg twist;
-  reg twist_table;
+  reg twists;
+  reg twists_table;
   always @* (* rom_style = "logic" *) case (pass)
-    5'd16, 5'd18: twist_table = 1'b1;
-    default: twist_table = 1'b0;
+    5'd16, 5'd18: twists_table = 1'b1;
+    default: twists_table = 1'b0;
   endcase
-  always @(posedge clk) twist <= twist_table;
+  always @(posedge clk) twists <= twists_table;
   reg inverse;
   reg inverse_table;
   always @* (* rom_style = "logic" *) case (pass)
@@ -253,14 +255,30 @@ module kf_ntt4_sequencer (
     if (rst) finish <= 1'b0;
     else finish <= reading & final_pass & (four_reads ? (step[6:5] == 2'd3) : two_reads ? (step[6:5] ==
       2'd1) : 1'b1) & (step[4:0] == 5'd31);
-  always @(posedge clk) lane_layer <= twist ? 2'd0 : twiddle_lanes;
+  reg unshuffles;
+  reg unshuffles_table;
+  always @* (* rom_style = "logic" *) case (pass)
+    5'd9, 5'd10, 5'd11: unshuffles_table = 1'b1;
+    default: unshuffles_table = 1'b0;
+  endcase
+  always @(posedge clk) unshuffles <= unshuffles_table;
+  always @(posedge clk) read_shuffle <= unshuffles;
+  reg shuffles;
+  reg shuffles_table;
+  always @* (* rom_style = "logic" *) case (pass)
+    5'd6, 5'd7, 5'd8: shuffles_table = 1'b1;
+    default: shuffles_table = 1'b0;
+  endcase
+  always @(posedge clk) shuffles <= shuffles_table;
+  always @(posedge clk) write_shuffle <= shuffles;
+  always @(posedge clk) twist <= twists;
   always @(posedge clk) read_swap <= swap;
   always @(posedge clk) read_hold <= swap & four_reads & step[1];
   always @(posedge clk) write_swap <= swap & (~four_reads | step[1]);
   always @(posedge clk) write_hold <= reading & four_reads & step[0] & ~step[1];
   always @(posedge clk) mix <= inverse;
-  always @(posedge clk) split <= inverse | twist;
-  always @(posedge clk) negate <= twist;
+  always @(posedge clk) split <= inverse | twists;
+  always @(posedge clk) negate <= twists;
   always @(posedge clk) dot <= four_reads;
   always @(posedge clk) twiddle_layer <= twiddle_lanes;
 

@@ -13,15 +13,23 @@ module kf_ntt4_store (
   input  wire [7:0]   read_address,
   output wire [95:0]  read_data
 );
-  wire [95:0] ram_read_data;
-  reg writing;
+  reg sent_enable;
   always @(posedge clk)
-    if (rst) writing <= 1'b0;
-    else writing <= write_enable;
-  reg [7:0] target;  // [0, 159]
-  always @(posedge clk) target <= write_address;
+    if (rst) sent_enable <= 1'b0;
+    else sent_enable <= write_enable;
+  reg [7:0] sent_address;  // [0, 159]
+  always @(posedge clk) sent_address <= write_address;
+  reg [95:0] sent_data;
+  always @(posedge clk) sent_data <= write_data;
+  wire [95:0] ram_read_data;
+  reg ram_enable;
+  always @(posedge clk)
+    if (rst) ram_enable <= 1'b0;
+    else ram_enable <= sent_enable;
+  reg [7:0] ram_address;  // [0, 159]
+  always @(posedge clk) ram_address <= sent_address;
   kf_ntt4_ram ram (
-    .clk(clk), .write_enable(writing), .write_address(target), .write_data(write_data),
+    .clk(clk), .write_enable(ram_enable), .write_address(ram_address), .write_data(sent_data),
     .read_address(read_address), .read_data(ram_read_data)
   );
 

@@ -7,8 +7,8 @@
 
 module kf_ntt8_read_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [191:0] word,     // layer, swap and hold come with it
-  input  wire [2:0]   layer,    // one-hot: trade this bit of the lane
+  input  wire [191:0] word,
+  input  wire         shuffle,  // first unshuffle the word that comes in the next cycle
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
   input  wire         shift,    // move coefficients down by one beat instead
@@ -16,12 +16,26 @@ module kf_ntt8_read_exchange (
   output wire [191:0] pairs,
   output wire [11:0]  beat      // the lowest stored coefficients
 );
-  reg [2:0] layer_now;
-  always @(posedge clk) layer_now <= layer;
+  reg shuffle_now;
+  always @(posedge clk) shuffle_now <= shuffle;
   reg swap_now;
   always @(posedge clk) swap_now <= swap;
   reg hold_now;
   always @(posedge clk) hold_now <= hold;
+  wire [11:0] shuffled1 = shuffle_now ? word[35:24] : word[23:12];  // [0, 3328]
+  wire [11:0] shuffled2 = shuffle_now ? word[59:48] : word[35:24];  // [0, 3328]
+  wire [11:0] shuffled3 = shuffle_now ? word[83:72] : word[47:36];  // [0, 3328]
+  wire [11:0] shuffled4 = shuffle_now ? word[107:96] : word[59:48];  // [0, 3328]
+  wire [11:0] shuffled5 = shuffle_now ? word[131:120] : word[71:60];  // [0, 3328]
+  wire [11:0] shuffled6 = shuffle_now ? word[155:144] : word[83:72];  // [0, 3328]
+  wire [11:0] shuffled7 = shuffle_now ? word[179:168] : word[95:84];  // [0, 3328]
+  wire [11:0] shuffled8 = shuffle_now ? word[23:12] : word[107:96];  // [0, 3328]
+  wire [11:0] shuffled9 = shuffle_now ? word[47:36] : word[119:108];  // [0, 3328]
+  wire [11:0] shuffled10 = shuffle_now ? word[71:60] : word[131:120];  // [0, 3328]
+  wire [11:0] shuffled11 = shuffle_now ? word[95:84] : word[143:132];  // [0, 3328]
+  wire [11:0] shuffled12 = shuffle_now ? word[119:108] : word[155:144];  // [0, 3328]
+  wire [11:0] shuffled13 = shuffle_now ? word[143:132] : word[167:156];  // [0, 3328]
+  wire [11:0] shuffled14 = shuffle_now ? word[167:156] : word[179:168];  // [0, 3328]
   reg [11:0] stored0;  // [0, 3328]
   reg [11:0] stored1;  // [0, 3328]
   reg [11:0] stored2;  // [0, 3328]
@@ -40,73 +54,71 @@ module kf_ntt8_read_exchange (
   reg [11:0] stored15;  // [0, 3328]
   always @(posedge clk)
     if (advance & ~hold_now) stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
-  always @(posedge clk) if (advance) stored1 <= shift ? stored2 : word[23:12];
+  always @(posedge clk) if (advance) stored1 <= shift ? stored2 : shuffled1;
   always @(posedge clk)
-    if (advance & ~hold_now) stored2 <= shift ? stored3 : swap_now ? stored3 : word[35:24];
-  always @(posedge clk) if (advance) stored3 <= shift ? stored4 : word[47:36];
+    if (advance & ~hold_now) stored2 <= shift ? stored3 : swap_now ? stored3 : shuffled2;
+  always @(posedge clk) if (advance) stored3 <= shift ? stored4 : shuffled3;
   always @(posedge clk)
-    if (advance & ~hold_now) stored4 <= shift ? stored5 : swap_now ? stored5 : word[59:48];
-  always @(posedge clk) if (advance) stored5 <= shift ? stored6 : word[71:60];
+    if (advance & ~hold_now) stored4 <= shift ? stored5 : swap_now ? stored5 : shuffled4;
+  always @(posedge clk) if (advance) stored5 <= shift ? stored6 : shuffled5;
   always @(posedge clk)
-    if (advance & ~hold_now) stored6 <= shift ? stored7 : swap_now ? stored7 : word[83:72];
-  always @(posedge clk) if (advance) stored7 <= shift ? stored8 : word[95:84];
+    if (advance & ~hold_now) stored6 <= shift ? stored7 : swap_now ? stored7 : shuffled6;
+  always @(posedge clk) if (advance) stored7 <= shift ? stored8 : shuffled7;
   always @(posedge clk)
-    if (advance & ~hold_now) stored8 <= shift ? stored9 : swap_now ? stored9 : word[107:96];
-  always @(posedge clk) if (advance) stored9 <= shift ? stored10 : word[119:108];
+    if (advance & ~hold_now) stored8 <= shift ? stored9 : swap_now ? stored9 : shuffled8;
+  always @(posedge clk) if (advance) stored9 <= shift ? stored10 : shuffled9;
   always @(posedge clk)
-    if (advance & ~hold_now) stored10 <= shift ? stored11 : swap_now ? stored11 : word[131:120];
-  always @(posedge clk) if (advance) stored11 <= shift ? stored12 : word[143:132];
+    if (advance & ~hold_now) stored10 <= shift ? stored11 : swap_now ? stored11 : shuffled10;
+  always @(posedge clk) if (advance) stored11 <= shift ? stored12 : shuffled11;
   always @(posedge clk)
-    if (advance & ~hold_now) stored12 <= shift ? stored13 : swap_now ? stored13 : word[155:144];
-  always @(posedge clk) if (advance) stored13 <= shift ? stored14 : word[167:156];
+    if (advance & ~hold_now) stored12 <= shift ? stored13 : swap_now ? stored13 : shuffled12;
+  always @(posedge clk) if (advance) stored13 <= shift ? stored14 : shuffled13;
   always @(posedge clk)
-    if (advance & ~hold_now) stored14 <= shift ? stored15 : swap_now ? stored15 : word[179:168];
+    if (advance & ~hold_now) stored14 <= shift ? stored15 : swap_now ? stored15 : shuffled14;
   always @(posedge clk) if (advance) stored15 <= word[191:180];
-  reg [11:0] traded0;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) traded0 <= stored0;
-  reg [11:0] traded1;  // [0, 3328]
-  always @(posedge clk)
-    traded1 <= layer_now[0] ? stored2 : layer_now[1] ? stored4 : layer_now[2] ? stored8 : swap_now ?
-      word[11:0] : stored1;
-  reg [11:0] traded2;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) traded2 <= layer_now[0] ? stored1 : stored2;
-  reg [11:0] traded3;  // [0, 3328]
-  always @(posedge clk)
-    traded3 <= layer_now[1] ? stored6 : layer_now[2] ? stored10 : swap_now ? word[35:24] : stored3;
-  reg [11:0] traded4;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) traded4 <= layer_now[1] ? stored1 : stored4;
-  reg [11:0] traded5;  // [0, 3328]
-  always @(posedge clk)
-    traded5 <= layer_now[0] ? stored6 : layer_now[2] ? stored12 : swap_now ? word[59:48] : stored5;
-  reg [11:0] traded6;  // [0, 3328]
-  always @(posedge clk)
-    if (~hold_now) traded6 <= layer_now[0] ? stored5 : layer_now[1] ? stored3 : stored6;
-  reg [11:0] traded7;  // [0, 3328]
-  always @(posedge clk) traded7 <= layer_now[2] ? stored14 : swap_now ? word[83:72] : stored7;
-  reg [11:0] traded8;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) traded8 <= layer_now[2] ? stored1 : stored8;
-  reg [11:0] traded9;  // [0, 3328]
-  always @(posedge clk)
-    traded9 <= layer_now[0] ? stored10 : layer_now[1] ? stored12 : swap_now ? word[107:96] : stored9;
-  reg [11:0] traded10;  // [0, 3328]
-  always @(posedge clk)
-    if (~hold_now) traded10 <= layer_now[0] ? stored9 : layer_now[2] ? stored3 : stored10;
-  reg [11:0] traded11;  // [0, 3328]
-  always @(posedge clk) traded11 <= layer_now[1] ? stored14 : swap_now ? word[131:120] : stored11;
-  reg [11:0] traded12;  // [0, 3328]
-  always @(posedge clk)
-    if (~hold_now) traded12 <= layer_now[1] ? stored9 : layer_now[2] ? stored5 : stored12;
-  reg [11:0] traded13;  // [0, 3328]
-  always @(posedge clk) traded13 <= layer_now[0] ? stored14 : swap_now ? word[155:144] : stored13;
-  reg [11:0] traded14;  // [0, 3328]
-  always @(posedge clk)
-    if (~hold_now) traded14 <= layer_now[0] ? stored13 : layer_now[1] ? stored11 : layer_now[2] ?
-      stored7 : stored14;
-  reg [11:0] traded15;  // [0, 3328]
-  always @(posedge clk) traded15 <= swap_now ? word[179:168] : stored15;
+  wire [11:0] swapped1 = swap_now ? word[11:0] : stored1;  // [0, 3328]
+  wire [11:0] swapped3 = swap_now ? shuffled2 : stored3;  // [0, 3328]
+  wire [11:0] swapped5 = swap_now ? shuffled4 : stored5;  // [0, 3328]
+  wire [11:0] swapped7 = swap_now ? shuffled6 : stored7;  // [0, 3328]
+  wire [11:0] swapped9 = swap_now ? shuffled8 : stored9;  // [0, 3328]
+  wire [11:0] swapped11 = swap_now ? shuffled10 : stored11;  // [0, 3328]
+  wire [11:0] swapped13 = swap_now ? shuffled12 : stored13;  // [0, 3328]
+  wire [11:0] swapped15 = swap_now ? shuffled14 : stored15;  // [0, 3328]
+  reg [11:0] paired0;  // [0, 3328]
+  always @(posedge clk) if (~hold_now) paired0 <= stored0;
+  reg [11:0] paired1;  // [0, 3328]
+  always @(posedge clk) paired1 <= swapped1;
+  reg [11:0] paired2;  // [0, 3328]
+  always @(posedge clk) if (~hold_now) paired2 <= stored2;
+  reg [11:0] paired3;  // [0, 3328]
+  always @(posedge clk) paired3 <= swapped3;
+  reg [11:0] paired4;  // [0, 3328]
+  always @(posedge clk) if (~hold_now) paired4 <= stored4;
+  reg [11:0] paired5;  // [0, 3328]
+  always @(posedge clk) paired5 <= swapped5;
+  reg [11:0] paired6;  // [0, 3328]
+  always @(posedge clk) if (~hold_now) paired6 <= stored6;
+  reg [11:0] paired7;  // [0, 3328]
+  always @(posedge clk) paired7 <= swapped7;
+  reg [11:0] paired8;  // [0, 3328]
+  always @(posedge clk) if (~hold_now) paired8 <= stored8;
+  reg [11:0] paired9;  // [0, 3328]
+  always @(posedge clk) paired9 <= swapped9;
+  reg [11:0] paired10;  // [0, 3328]
+  always @(posedge clk) if (~hold_now) paired10 <= stored10;
+  reg [11:0] paired11;  // [0, 3328]
+  always @(posedge clk) paired11 <= swapped11;
+  reg [11:0] paired12;  // [0, 3328]
+  always @(posedge clk) if (~hold_now) paired12 <= stored12;
+  reg [11:0] paired13;  // [0, 3328]
+  always @(posedge clk) paired13 <= swapped13;
+  reg [11:0] paired14;  // [0, 3328]
+  always @(posedge clk) if (~hold_now) paired14 <= stored14;
+  reg [11:0] paired15;  // [0, 3328]
+  always @(posedge clk) paired15 <= swapped15;
 
-  assign pairs = {traded15, traded14, traded13, traded12, traded11, traded10, traded9, traded8,
-    traded7, traded6, traded5, traded4, traded3, traded2, traded1, traded0};
+  assign pairs = {paired15, paired14, paired13, paired12, paired11, paired10, paired9, paired8,
+    paired7, paired6, paired5, paired4, paired3, paired2, paired1, paired0};
   assign beat = stored0;
 endmodule
 

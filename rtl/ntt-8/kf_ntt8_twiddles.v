@@ -11,6 +11,7 @@ module kf_ntt8_twiddles (
   input  wire         backwards,  // for the inverse transform
   input  wire [2:0]   layer,      // one-hot, for a layer within words
   input  wire [3:0]   index,      // the word; across words, its ones from bit 0 up say which layer
+  input  wire         in_order,   // the word is not shuffled
   output wire [95:0]  twiddles    // one for each lane, lane 0 lowest
 );
 
@@ -195,18 +196,23 @@ module kf_ntt8_twiddles (
       across;
   reg [11:0] pair1;  // [1, 3301]
   always @(posedge clk)
-    pair1 <= layer_d1[0] ? layer1_group1 : layer_d1[1] ? layer2_group0 : layer_d1[2] ? layer3_group0 :
+    pair1 <= layer_d1[0] ? layer1_group1 : layer_d1[1] ? layer2_group1 : layer_d1[2] ? layer3_group0 :
       across;
   reg [11:0] pair2;  // [1, 3301]
   always @(posedge clk)
-    pair2 <= layer_d1[0] ? layer1_group2 : layer_d1[1] ? layer2_group1 : layer_d1[2] ? layer3_group0 :
+    pair2 <= layer_d1[0] ? layer1_group2 : layer_d1[1] ? layer2_group0 : layer_d1[2] ? layer3_group0 :
       across;
   reg [11:0] pair3;  // [1, 3301]
   always @(posedge clk)
     pair3 <= layer_d1[0] ? layer1_group3 : layer_d1[1] ? layer2_group1 : layer_d1[2] ? layer3_group0 :
       across;
+  reg in_order_d1, in_order_d2;
+  always @(posedge clk)
+    {in_order_d1, in_order_d2} <= {in_order, in_order_d1};
 
-  assign twiddles = {pair3, pair3, pair2, pair2, pair1, pair1, pair0, pair0};
+  assign twiddles = {pair3, in_order_d2 ? pair3 : pair2, in_order_d2 ? pair2 : pair1, in_order_d2 ?
+    pair2 : pair0, in_order_d2 ? pair1 : pair3, in_order_d2 ? pair1 : pair2, in_order_d2 ? pair0 :
+    pair1, pair0};
 endmodule
 
 `default_nettype wire
