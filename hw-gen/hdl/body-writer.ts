@@ -100,7 +100,8 @@ class BodyWriter {
     const result = (value: bigint): string => `${nameOf(net)} = ${literal(value, net.width)};`;
     const otherwise = values.at(-1)!;
     const labels = new Map<bigint, string[]>();
-    for (const [i, value] of values.entries()) {
+    // A label too wide for the index would wrap onto another.
+    for (const [i, value] of values.slice(0, 2 ** index.width).entries()) {
       if (value !== otherwise) labels.set(value, [...(labels.get(value) ?? []), literal(BigInt(i), index.width)]);
     }
     const entries = [...labels].map(([value, some]) => `${some.join(', ')}: ${result(value)}`);

@@ -45,7 +45,7 @@ test("the integration page's Verilog and C compile", async () => {
 test.each<string | ConfigInput>([
   'ntt-1',
   { generator: 'ntt', butterflies: 8, streamWidth: 16, polynomials: 2 },
-  { generator: 'mlkem', butterflies: 2, sets: ['ML-KEM-512'], operations: ['encaps'] },
+  { generator: 'mlkem', butterflies: 2, sets: ['ML-KEM-768'], operations: ['encaps'] },
 ])('%j: both tops are clean under -Wall, the AXI example passes, and the driver needs no library', async (design) => {
   const { cwd, top, files } = await folderWith(design);
   for (const bus of ['axil', 'wb']) await shell(cwd, `verilator --lint-only -Wall -y bus bus/${top}_${bus}.v`);

@@ -69,6 +69,7 @@ test('the Verilog of random expressions means what they do, for every input', as
     (x, _, n) => x.shiftRight(n),
     (x, _, n) => x.subtract(5 * n),
     (x, _, n) => table(x.low(2), [n, -3, 9, n]),
+    (x, _, n) => table(x.bit(0), [n, 5, 6, 7, n]),
   ];
   const recipe = fc.array(fc.tuple(fc.nat(steps.length - 1), fc.nat(), fc.nat(), fc.nat(3)), {
     minLength: 3,
