@@ -30,7 +30,7 @@ export async function runTestbed(plan: readonly Trial[], progress: Progress): Pr
   try {
     return await inScratchFolder(async (folder) => {
       const inside = [process.execPath, ...scriptArguments('flow/testbed/inside'), root, folder, JSON.stringify(plan)];
-      await run('unshare', [...NAMESPACES, ...inside], { name: 'the testbed', timeoutSeconds: 60 * (3 + 3 * minutes) });
+      await run('unshare', [...NAMESPACES, ...inside], { timeoutSeconds: 60 * (3 + 3 * minutes) });
       return JSON.parse(await readFile(join(folder, 'observations.json'), 'utf8'));
     });
   } finally {

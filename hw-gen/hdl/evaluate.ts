@@ -6,38 +6,39 @@ const MAX_ENUMERATED_BITS = 16;
 
 export function evaluate(expression: Signal, valueOf: (net: Signal) => bigint): bigint {
   const { operation, operands, width } = expression;
-  const operand = (index: number): bigint => evaluate(operands[index]!, valueOf);
+  const values = operands.map((operand) => evaluate(operand, valueOf));
+  const [first = 0n, second = 0n, third = 0n] = values;
   switch (operation.kind) {
     case 'constant':
       return expression.range.min;
     case 'net':
       return valueOf(expression);
     case 'add':
-      return operand(0) + operand(1);
+      return first + second;
     case 'subtract':
-      return operand(0) - operand(1);
+      return first - second;
     case 'multiply':
-      return operand(0) * operand(1);
+      return first * second;
     case 'and':
-      return operand(0) & operand(1);
+      return first & second;
     case 'or':
-      return operand(0) | operand(1);
+      return first | second;
     case 'xor':
-      return operand(0) ^ operand(1);
+      return first ^ second;
     case 'invert':
-      return operand(0) ^ expression.range.max;
+      return first ^ expression.range.max;
     case 'equal':
-      return BigInt(operand(0) === operand(1));
+      return BigInt(first === second);
     case 'mux':
-      return operand(operand(0) ? 1 : 2);
+      return first ? second : third;
     case 'concat':
-      return operands.reduce((high, field, i) => (high << BigInt(field.width)) + operand(i), 0n);
+      return operands.reduce((high, field, i) => (high << BigInt(field.width)) + values[i]!, 0n);
     case 'shiftRight':
-      return operand(0) >> BigInt(operation.by);
+      return first >> BigInt(operation.by);
     case 'wrap':
-      return expression.signed ? BigInt.asIntN(width, operand(0)) : BigInt.asUintN(width, operand(0));
+      return expression.signed ? BigInt.asIntN(width, first) : BigInt.asUintN(width, first);
     case 'table':
-      return operation.values[Number(operand(0))] ?? operation.values.at(-1)!;
+      return operation.values[Number(first)] ?? operation.values.at(-1)!;
   }
 }
 
