@@ -99,7 +99,7 @@ export function generate(design: string | ConfigInput, options: GenerateOptions 
     ? `${ORIGIN_PREFIX}${design} --family ${family}${prefix ? ` --prefix ${prefix}` : ''}\`.`
     : `${ORIGIN_PREFIX}--config FILE.json --family ${family}\`, with \`${JSON.stringify(config)}\` in that file.`;
   const verilog = writeVerilog(block.module, origin);
-  const device = deviceOf(block);
+  const device = deviceOf(block, family);
   const buses = device && frontEnds(device);
   const files = folderOf(block, buses, { family, multiplier: chosen && multiplier }, origin);
   const dsp = chosen !== undefined && multiplier === 'dsp';

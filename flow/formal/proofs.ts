@@ -112,7 +112,7 @@ function busProofs({ device: { map }, axil, wishbone }: FrontEnds): Proof[] {
       settings: registerSettings(map),
       faults: {
         'shows the FIFO at any time': redefine(registers, 'delivers', 'reads_data_out'),
-        'has an alias of DATA_OUT': redefine(registers, 'at_data_out', `address[10:0] == ${map.DATA_OUT.offset}`),
+        'has an alias of DATA_OUT': redefine(registers, 'at_data_out', `read_address[10:0] == ${map.DATA_OUT.offset}`),
         'takes a command while busy': redefine(registers, 'start', 'writes_command'),
       },
     },

@@ -7,7 +7,17 @@ import type { Module } from '../hdl/module.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
 import { KEM_COMMANDS, KEM_OPERATIONS, STATUSES, STATUS_NAMES, packetBytes, packetsOf } from '../kem/interface.ts';
 import type { Command as Operation } from '../ntt/commands.ts';
-import { type Code, type Field, type RegisterMap, WORD_BITS, ZEROIZED, registerMap } from './register-map.ts';
+import type { Family } from '../primitives/platform.ts';
+import type { FifoShape } from './fifo.ts';
+import {
+  type Code,
+  type Field,
+  MAX_FIFO_WORDS,
+  type RegisterMap,
+  WORD_BITS,
+  ZEROIZED,
+  registerMap,
+} from './register-map.ts';
 
 /** A command, by the names of COMMAND's fields. Field X drives the core's port cmd_x. */
 export type Command<Value> = Readonly<Record<string, Value>>;
@@ -16,6 +26,7 @@ export interface Device {
   readonly core: Module;
   readonly face: KemInterface | EngineInterface;
   readonly map: RegisterMap;
+  readonly queue: FifoShape;
   /** A beat of the core's streams, laid out as on the bus. */
   readonly beatBits: number;
   readonly toCore: (beat: Signal) => Signal;
@@ -43,7 +54,7 @@ function isBelow(value: Signal, bound: number): Signal {
   return atLeast(value, bound).not();
 }
 
-function kemDevice(core: Module, face: KemInterface): Device {
+function kemDevice(core: Module, face: KemInterface): Omit<Device, 'queue'> {
   const { sets, operations, wordBytes } = face;
   const codes = <Name extends string>(every: readonly Name[], some: readonly Name[]): Code[] =>
     some.map((name) => ({ name, value: every.indexOf(name) }));
@@ -87,7 +98,7 @@ function kemDevice(core: Module, face: KemInterface): Device {
   };
 }
 
-function engineDevice(core: Module, face: EngineInterface): Device {
+function engineDevice(core: Module, face: EngineInterface): Omit<Device, 'queue'> {
   const { slots, beat } = face.geometry;
   const code = (name: Operation): number => face.commands.indexOf(name);
   const operations = face.commands.map((name, value) => ({ name, value }));
@@ -133,7 +144,13 @@ function engineDevice(core: Module, face: EngineInterface): Device {
 }
 
 /** Undefined for the blocks that have no front end. */
-export function deviceOf({ module, interface: face }: Pick<Block, 'module' | 'interface'>): Device | undefined {
-  if (face.kind === 'kem') return kemDevice(module, face);
-  return face.kind === 'engine' ? engineDevice(module, face) : undefined;
+export function deviceOf(
+  { module, interface: face }: Pick<Block, 'module' | 'interface'>,
+  family: Family,
+): Device | undefined {
+  // An ECP5 block RAM takes most of a fast cycle to give its word, and costs more than a short FIFO in LUTs.
+  const queue: FifoShape =
+    family === 'ecp5' ? { depth: 16, style: 'distributed' } : { depth: MAX_FIFO_WORDS, style: 'block' };
+  if (face.kind === 'kem') return { ...kemDevice(module, face), queue };
+  return face.kind === 'engine' ? { ...engineDevice(module, face), queue } : undefined;
 }

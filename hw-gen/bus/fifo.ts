@@ -9,11 +9,21 @@ type Output = 'in_ready' | 'out_valid' | 'out_data';
 
 export type Gearbox = Module<Input | 'in_last', Output | 'out_last'>;
 
+export interface FifoShape {
+  readonly depth: number;
+  readonly style: 'block' | 'distributed';
+}
+
 /** `depth` is a power of two. */
-export function fifo(name: string, width: number, depth: number): Module<Input, Output | 'level'> {
+export function fifo(
+  name: string,
+  width: number,
+  depth: number,
+  style: FifoShape['style'] = 'block',
+): Module<Input, Output | 'level'> {
   const spec = {
     name,
-    doc: `A FIFO of ${depth} words in block RAM. The oldest word waits in the RAM's read register, from 2 cycles after it came.`,
+    doc: `A FIFO of ${depth} words in ${style} RAM. The oldest word waits in the RAM's read register, from 2 cycles after it came.`,
     inputs: { in_valid: [BIT, ''], in_data: [bits(width), ''], out_ready: [BIT, ''] },
     outputs: { in_ready: '', out_valid: '', out_data: '', level: 'how many words it holds' },
   } as const;
@@ -37,7 +47,7 @@ export function fifo(name: string, width: number, depth: number): Module<Input, 
     m.update(valid, stored, { reset: 0, enable: free });
     const data = m.memory('words', {
       depth,
-      style: 'block',
+      style,
       write: { address: tail, data: in_data, enable: push },
       readAddress: head,
       readEnable: fetch,

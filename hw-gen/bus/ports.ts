@@ -50,8 +50,10 @@ function axiLite(core: string, file: Registers): Module {
     const { refused, answer, irq } = m.instance('registers', file).connect({
       write,
       read,
-      address: mux(write, bus.s_axil_awaddr, bus.s_axil_araddr),
+      write_address: bus.s_axil_awaddr,
+      read_address: bus.s_axil_araddr,
       data: bus.s_axil_wdata,
+      offered: bus.s_axil_wvalid,
       strobes: bus.s_axil_wstrb,
     });
 
@@ -101,8 +103,10 @@ function wishbone(core: string, file: Registers): Module {
     const { refused, answer, irq } = m.instance('registers', file).connect({
       write: m.wire('write', begins.and(bus.wb_we_i)),
       read: m.wire('read', begins.and(bus.wb_we_i.not())),
-      address: bus.wb_adr_i,
+      write_address: bus.wb_adr_i,
+      read_address: bus.wb_adr_i,
       data: bus.wb_dat_i,
+      offered: bus.wb_stb_i,
       strobes: bus.wb_sel_i,
     });
 

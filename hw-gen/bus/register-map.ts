@@ -5,8 +5,7 @@ import { type Operand, type Signal, concat, signal } from '../hdl/signal.ts';
 export const WORD_BITS = 32;
 /** A 4 KiB page is decoded in full, so that no register has an alias in it. */
 export const ADDRESS_BITS = 12;
-/** What one block RAM holds on most parts, and two on iCE40. */
-export const FIFO_WORDS = 256;
+export const MAX_FIFO_WORDS = 256;
 /** Rises when a driver for the earlier layout would no longer work. */
 const LAYOUT_VERSION = 1;
 
@@ -50,7 +49,7 @@ const ERRORS = {
   overflow: 'a write to DATA_IN while INPUT is clear',
   underflow: 'a read of DATA_OUT while OUTPUT is clear',
 } as const;
-export type AccessError = keyof typeof ERRORS;
+type AccessError = keyof typeof ERRORS;
 export const ERROR_NAMES = Object.keys(ERRORS) as AccessError[];
 
 export const ZEROIZED: Code = { name: 'zeroized', value: 7, doc: 'no command has ended since the last zeroize' };
@@ -104,7 +103,7 @@ export function registerMap({ kind, features, command, results, word }: Particul
         {
           name: 'WORDS',
           from: 16,
-          width: Math.log2(FIFO_WORDS) + 1,
+          width: Math.log2(MAX_FIFO_WORDS) + 1,
           doc: 'with INPUT, the room in words; with OUTPUT, the words to read; otherwise zero',
         },
       ],

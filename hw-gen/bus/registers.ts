@@ -4,30 +4,15 @@ import { type Module, defineModule } from '../hdl/module.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
 import { type Signal, mux, signal } from '../hdl/signal.ts';
 import type { Device } from './device.ts';
-import {
-  ADDRESS_BITS,
-  type AccessError,
-  ERROR_NAMES,
-  FIFO_WORDS,
-  type Register,
-  WORD_BITS,
-  fieldsOf,
-  numberOf,
-  wordOf,
-} from './register-map.ts';
+import { ADDRESS_BITS, ERROR_NAMES, type Register, WORD_BITS, fieldsOf, numberOf, wordOf } from './register-map.ts';
 import { transfer } from './transfer.ts';
 
-export type Registers = Module<'write' | 'read' | 'address' | 'data' | 'strobes', 'refused' | 'answer' | 'irq'>;
+export type Registers = Module<
+  'write' | 'read' | 'write_address' | 'read_address' | 'data' | 'offered' | 'strobes',
+  'refused' | 'answer' | 'irq'
+>;
 
 export const IRQ_DOC = 'high while an event of STATUS is set and enabled';
-
-/** The code of the first refusal that applies. */
-function errorCode(refusals: readonly (readonly [Signal, AccessError])[], otherwise: Signal): Signal {
-  return firstOf(
-    refusals.map(([condition, name]) => [condition, ERROR_NAMES.indexOf(name)]),
-    otherwise,
-  );
-}
 
 export function registers(device: Device): Registers {
   const { map } = device;
@@ -37,8 +22,10 @@ export function registers(device: Device): Registers {
     inputs: {
       write: [BIT, 'a write begins'],
       read: [BIT, 'a read begins; never with write'],
-      address: [bits(ADDRESS_BITS), 'in bytes'],
+      write_address: [bits(ADDRESS_BITS), 'in bytes'],
+      read_address: [bits(ADDRESS_BITS), ''],
       data: [bits(WORD_BITS), ''],
+      offered: [BIT, 'data is valid: high with write, and known earlier in the cycle'],
       strobes: [bits(WORD_BITS / 8), 'the bytes to write'],
     },
     outputs: {
@@ -48,36 +35,40 @@ export function registers(device: Device): Registers {
     },
   } as const;
 
-  return defineModule(spec, (m, { write, read, address, data, strobes }) => {
-    m.comment('Decode. A word that was written stays for one cycle only.');
+  return defineModule(spec, (m, { write, read, write_address, read_address, data, offered, strobes }) => {
+    m.comment('Decode. A word stays for only one cycle longer than it is on the bus.');
     const list = Object.values(map);
     const label = ({ name }: Register): string => name.toLowerCase();
-    const at = new Map(list.map((each) => [each, m.wire(`at_${label(each)}`, address.equals(each.offset))]));
-    const atAny = (some: readonly Register[]): Signal => any(...some.map((each) => at.get(each)!));
     const whole = m.wire('whole', isAllOnes(strobes));
-    const unfit = m.wire(
-      'unfit',
-      any(
-        at.get(map.COMMAND)!.and(device.acceptsCommand(fieldsOf(map.COMMAND, data)).not()),
-        at.get(map.DATA_IN)!.and(device.acceptsWord(data).not()),
-      ),
-    );
-    const misdirected = any(
-      write.and(atAny(list.filter(({ writable }) => !writable))),
-      read.and(atAny(list.filter(({ readable }) => !readable))),
-    );
-    const flaws = [
-      [write.or(read).and(atAny(list).not()), 'address'],
-      [misdirected, 'direction'],
-      [write.and(whole.not()), 'partial'],
-      [write.and(unfit), 'value'],
-    ] as const;
-    const flaw = m.register('flaw', errorCode(flaws, signal(0)), { reset: 0 });
+    const fits = new Map([
+      [map.COMMAND, m.wire('is_command', device.acceptsCommand(fieldsOf(map.COMMAND, data)))],
+      [map.DATA_IN, m.wire('is_input', device.acceptsWord(data))],
+    ]);
+    const noted = (name: string, ...conditions: Signal[]): Signal => m.register(name, all(...conditions), { reset: 0 });
     const writes = (register: Register): Signal =>
-      m.register(`writes_${label(register)}`, all(write, at.get(register)!, whole, unfit.not()), { reset: 0 });
+      noted(
+        `writes_${label(register)}`,
+        write,
+        write_address.equals(register.offset),
+        whole,
+        fits.get(register) ?? signal(1),
+      );
     const reads = (register: Register): Signal =>
-      m.register(`reads_${label(register)}`, read.and(at.get(register)!), { reset: 0 });
-    const word = m.register('word', mux(write, data, 0));
+      noted(`reads_${label(register)}`, read, m.wire(`at_${label(register)}`, read_address.equals(register.offset)));
+    const isAt = (address: Signal, some: readonly Register[]): Signal =>
+      any(...some.map(({ offset }) => address.equals(offset)));
+    const aimsAt = (name: string, written: readonly Register[], fetched: readonly Register[]): Signal =>
+      noted(name, any(write.and(isAt(write_address, written)), read.and(isAt(read_address, fetched))));
+    const accessed = noted('accessed', write.or(read));
+    const mapped = aimsAt('mapped', list, list);
+    const misdirected = aimsAt(
+      'misdirected',
+      list.filter(({ writable }) => !writable),
+      list.filter(({ readable }) => !readable),
+    );
+    const partial = noted('partial', write, whole.not());
+    const checked = aimsAt('checked', [...fits.keys()], []);
+    const word = m.register('word', mux(offered, data, 0));
     const [controls, commands, pushes] = [writes(map.CONTROL), writes(map.COMMAND), writes(map.DATA_IN)];
     const pops = reads(map.DATA_OUT);
 
@@ -88,12 +79,23 @@ export function registers(device: Device): Registers {
     const { busy, finished, zeroizing, result, wants_input, has_output, head, level } = mover.outputs;
     const start = m.wire('start', commands.and(busy.not()));
     mover.connect({ start, push: m.wire('push', pushes.and(wants_input)), pop: pops, word });
-    const untimely = [
+    const refusals = [
+      [accessed.and(mapped.not()), 'address'],
+      [misdirected, 'direction'],
+      [partial, 'partial'],
+      [checked.and(commands.or(pushes).not()), 'value'],
       [commands.and(busy), 'busy'],
       [pushes.and(wants_input.not()), 'overflow'],
       [pops.and(has_output.not()), 'underflow'],
     ] as const;
-    const refusal = m.wire('refusal', errorCode(untimely, flaw));
+    const refused = m.wire('refused', any(...refusals.map(([condition]) => condition)));
+    const refusal = m.wire(
+      'refusal',
+      firstOf(
+        refusals.map(([condition, name]) => [condition, ERROR_NAMES.indexOf(name)]),
+        0,
+      ),
+    );
 
     m.comment('Events.');
     const [done, error] = [m.state('done', BIT), m.state('error', below(ERROR_NAMES.length))];
@@ -116,7 +118,7 @@ export function registers(device: Device): Registers {
 
     m.comment('Answer. The FIFO is visible only while it holds output.');
     const words = oneOf([
-      [wants_input, signal(FIFO_WORDS).subtract(level).low(level.width)],
+      [wants_input, signal(device.queue.depth).subtract(level).low(level.width)],
       [has_output, level],
     ]);
     const state = { BUSY: busy, ZEROIZING: zeroizing, RESULT: result, ERROR: error, WORDS: m.wire('words', words) };
@@ -129,6 +131,6 @@ export function registers(device: Device): Registers {
       [reads(map.IRQ_ENABLE), enabled],
       [delivers, head],
     ]);
-    return { refused: refusal.equals(0).not(), answer, irq };
+    return { refused, answer, irq };
   });
 }

@@ -14,7 +14,7 @@ import { BIT, below, bits, widthOf } from '../hdl/range.ts';
 import { type Signal, mux, signal, table } from '../hdl/signal.ts';
 import type { Device } from './device.ts';
 import { fifo, gearbox } from './fifo.ts';
-import { FIFO_WORDS, WORD_BITS, ZEROIZED, fieldsOf } from './register-map.ts';
+import { WORD_BITS, ZEROIZED, fieldsOf } from './register-map.ts';
 
 const OUTPUTS = {
   busy: 'start must stay low',
@@ -36,6 +36,7 @@ function flag(m: Body, net: Signal, set: Signal, clear: Signal, reset: number): 
 
 export function transfer(device: Device): Transfer {
   const { core: module, map, beatBits, erasure } = device;
+  const { depth, style } = device.queue;
   const prefix = `${module.name}_bus`;
   const spec = {
     name: `${prefix}_transfer`,
@@ -55,7 +56,7 @@ export function transfer(device: Device): Transfer {
     const [running, inbound, owing] = [m.state('running', BIT), m.state('inbound', BIT), m.state('owing', BIT)];
     const reset = m.wire('core_rst', m.rst.or(erased));
     const core = m.instance('core', module, reset);
-    const queue = m.instance('fifo', fifo(`${prefix}_fifo`, WORD_BITS, FIFO_WORDS), reset);
+    const queue = m.instance('fifo', fifo(`${prefix}_fifo`, WORD_BITS, depth, style), reset);
     const toCore = m.instance('to_core', gearbox(`${prefix}_to_core`, WORD_BITS, beatBits), reset);
     const fromCore = m.instance('from_core', gearbox(`${prefix}_from_core`, beatBits, WORD_BITS), reset);
     const { cmd_ready, done, status = signal(0), in_ready, out_valid, out_data } = core.outputs;

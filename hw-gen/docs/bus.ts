@@ -4,7 +4,7 @@ import { ntt } from '../../src/mlkem/model/poly.ts';
 import { KEM_NAMES, N } from '../../src/mlkem/params.ts';
 import type { Device } from '../bus/device.ts';
 import type { FrontEnds } from '../bus/ports.ts';
-import { FIFO_WORDS, type Field, type Register, numberOf } from '../bus/register-map.ts';
+import { type Field, type Register, numberOf } from '../bus/register-map.ts';
 import { times } from '../hdl/logic.ts';
 import { fill } from '../hdl/text.ts';
 import { KEM_COMMANDS } from '../kem/interface.ts';
@@ -26,7 +26,7 @@ function registerRows({ name, offset, readable, writable, doc, fields }: Registe
   return [[`0x${hex(offset, 2)}`, `**${name}**`, '', `*${access}*`, doc], ...fields.map(fieldRow)];
 }
 
-export function busUsage({ device: { core, map }, axil, wishbone }: FrontEnds): string {
+export function busUsage({ device: { core, map, queue }, axil, wishbone }: FrontEnds): string {
   const codeTables = map.STATUS.fields.flatMap(({ name, codes }) =>
     codes
       ? markdownTable(
@@ -49,7 +49,7 @@ iverilog -s ${axil.name}_example -o axil.vvp *.v bus/*.v example/${axil.name}_ex
 1. Wait until BUSY is clear. Reset starts a zeroize, so it is set at first.
 2. Write COMMAND.
 3. Write the input to DATA_IN. When INPUT is set, up to WORDS words can follow without another look at STATUS.
-4. Read the output from DATA_OUT in the same way, with OUTPUT. The FIFO holds ${FIFO_WORDS} words. A command that fails has none.
+4. Read the output from DATA_OUT in the same way, with OUTPUT. The FIFO holds ${queue.depth} words. A command that fails has none.
 5. When BUSY is clear, read RESULT.
 
 Accesses are whole aligned words, and none waits for the core. One that is refused gets SLVERR or \`wb_err_o\`, reads as

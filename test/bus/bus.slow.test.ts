@@ -16,5 +16,5 @@ describe.each([
   { butterflies: 1, streamWidth: 2, polynomials: 2 },
   { butterflies: 4, streamWidth: 8, polynomials: 16 },
 ] as const)('an engine with %j on AXI4-Lite', (config) => {
-  engineTests(generate({ generator: 'ntt', ...config }, { family: 'ice40' }), 'axil');
+  engineTests(generate({ generator: 'ntt', ...config }, { family: 'ecp5' }), 'axil');
 });

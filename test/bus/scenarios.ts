@@ -2,7 +2,7 @@
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { describe, expect, test } from 'vitest';
 import type { EngineInterface } from '../../hw-gen/block.ts';
-import { ADDRESS_BITS, FIFO_WORDS } from '../../hw-gen/bus/register-map.ts';
+import { ADDRESS_BITS } from '../../hw-gen/bus/register-map.ts';
 import type { Core } from '../../hw-gen/generate.ts';
 import { times } from '../../hw-gen/hdl/logic.ts';
 import { KEM_OPERATIONS, STATUS_NAMES } from '../../hw-gen/kem/interface.ts';
@@ -119,7 +119,7 @@ function commonTests(core: Core, bus: Bus, { work, exercise, badCommands }: Kind
     await host.set('CONTROL', { CLEAR_ERROR: 1 });
     await host.set('COMMAND', commands[0]!);
     expect(await pending()).toEqual(['INPUT']);
-    expect((await host.status()).WORDS).toBe(FIFO_WORDS);
+    expect((await host.status()).WORDS).toBe(core.buses!.device.queue.depth);
     await send(host, wordsOf(input));
     for (const fields of commands.slice(1)) await host.until('BUSY', 0).then(() => host.set('COMMAND', fields));
     await host.until('OUTPUT', 1);
@@ -143,7 +143,7 @@ function commonTests(core: Core, bus: Bus, { work, exercise, badCommands }: Kind
     }
     const [one, other] = states;
     const differing = (when: 'before' | 'after') => one![when].filter((line, i) => line !== other![when][i]);
-    expect(differing('before').length).toBeGreaterThan(FIFO_WORDS / 4);
+    expect(differing('before').length).toBeGreaterThan(N / 4);
     expect(differing('after')).toEqual([]);
   });
 }

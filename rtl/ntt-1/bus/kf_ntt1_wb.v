@@ -33,8 +33,9 @@ module kf_ntt1_wb (
   wire write = begins & wb_we_i;
   wire read = begins & ~wb_we_i;
   kf_ntt1_bus_registers registers (
-    .clk(clk), .rst(rst), .write(write), .read(read), .address(wb_adr_i), .data(wb_dat_i),
-    .strobes(wb_sel_i), .refused(registers_refused), .answer(registers_answer), .irq(registers_irq)
+    .clk(clk), .rst(rst), .write(write), .read(read), .write_address(wb_adr_i),
+    .read_address(wb_adr_i), .data(wb_dat_i), .offered(wb_stb_i), .strobes(wb_sel_i),
+    .refused(registers_refused), .answer(registers_answer), .irq(registers_irq)
   );
 
   // A master that gives up gets no response, though its access has taken effect.

@@ -45,9 +45,10 @@ module kf_ntt2_axil (
   wire [31:0] registers_answer;
   wire registers_irq;
   kf_ntt2_bus_registers registers (
-    .clk(clk), .rst(rst), .write(write), .read(read), .address(write ? s_axil_awaddr : s_axil_araddr),
-    .data(s_axil_wdata), .strobes(s_axil_wstrb), .refused(registers_refused),
-    .answer(registers_answer), .irq(registers_irq)
+    .clk(clk), .rst(rst), .write(write), .read(read), .write_address(s_axil_awaddr),
+    .read_address(s_axil_araddr), .data(s_axil_wdata), .offered(s_axil_wvalid),
+    .strobes(s_axil_wstrb), .refused(registers_refused), .answer(registers_answer),
+    .irq(registers_irq)
   );
 
   // Responses.

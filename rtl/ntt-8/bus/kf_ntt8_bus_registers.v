@@ -6,57 +6,71 @@
 `default_nettype none
 
 module kf_ntt8_bus_registers (
-  input  wire         clk,      // clock, rising edge
-  input  wire         rst,      // synchronous reset, active high
-  input  wire         write,    // a write begins
-  input  wire         read,     // a read begins; never with write
-  input  wire [11:0]  address,  // in bytes
+  input  wire         clk,            // clock, rising edge
+  input  wire         rst,            // synchronous reset, active high
+  input  wire         write,          // a write begins
+  input  wire         read,           // a read begins; never with write
+  input  wire [11:0]  write_address,  // in bytes
+  input  wire [11:0]  read_address,
   input  wire [31:0]  data,
-  input  wire [3:0]   strobes,  // the bytes to write
-  output wire         refused,  // the last cycle's access is an error
-  output wire [31:0]  answer,   // what it read; zero otherwise
-  output reg          irq       // high while an event of STATUS is set and enabled
+  input  wire         offered,        // data is valid: high with write, and known earlier in the cycle
+  input  wire [3:0]   strobes,        // the bytes to write
+  output wire         refused,        // the last cycle's access is an error
+  output wire [31:0]  answer,         // what it read; zero otherwise
+  output reg          irq             // high while an event of STATUS is set and enabled
 );
 
-  // Decode. A word that was written stays for one cycle only.
-  wire at_id = address == 12'd0;
-  wire at_features = address == 12'd4;
-  wire at_status = address == 12'd8;
-  wire at_control = address == 12'd12;
-  wire at_irq_enable = address == 12'd16;
-  wire at_command = address == 12'd20;
-  wire at_data_in = address == 12'd24;
-  wire at_data_out = address == 12'd28;
+  // Decode. A word stays for only one cycle longer than it is on the bus.
   wire whole = strobes == 4'd15;
-  wire unfit = (at_command & ~(~(data[7] | data[6] | data[5] | data[4] | (data[3] & (data[2] | data[1]
-    | data[0]))) & ~(data[15] | data[14] | data[13] | data[12] | data[11] | data[10]) & ~(data[23] |
+  wire is_command = ~(data[7] | data[6] | data[5] | data[4] | (data[3] & (data[2] | data[1] |
+    data[0]))) & ~(data[15] | data[14] | data[13] | data[12] | data[11] | data[10]) & ~(data[23] |
     data[22] | data[21] | data[20] | data[19] | data[18]) & ~(data[31] | data[30] | data[29] | data[28]
-    | data[27] | data[26]) & ~((data[7:0] == 8'd8) & (data[23:16] == data[31:24])))) | (at_data_in &
-    ~(~(data[15] | data[14] | data[13] | data[12] | (data[11] & data[10] & (data[9] | (data[8] &
-    (data[7] | data[6] | data[5] | data[4] | data[3] | data[2] | data[1] | data[0]))))) & ~(data[31] |
-    data[30] | data[29] | data[28] | (data[27] & data[26] & (data[25] | (data[24] & (data[23] | data[22]
-    | data[21] | data[20] | data[19] | data[18] | data[17] | data[16])))))));
-  reg [2:0] flaw;  // [0, 4]
+    | data[27] | data[26]) & ~((data[7:0] == 8'd8) & (data[23:16] == data[31:24]));
+  wire is_input = ~(data[15] | data[14] | data[13] | data[12] | (data[11] & data[10] & (data[9] |
+    (data[8] & (data[7] | data[6] | data[5] | data[4] | data[3] | data[2] | data[1] | data[0]))))) &
+    ~(data[31] | data[30] | data[29] | data[28] | (data[27] & data[26] & (data[25] | (data[24] &
+    (data[23] | data[22] | data[21] | data[20] | data[19] | data[18] | data[17] | data[16])))));
+  reg accessed;
   always @(posedge clk)
-    if (rst) flaw <= 3'd0;
-    else flaw <= ((write | read) & ~(at_id | at_features | at_status | at_control | at_irq_enable |
-      at_command | at_data_in | at_data_out)) ? 3'd1 : ((write & (at_id | at_features | at_status |
-      at_data_out)) | (read & (at_control | at_command | at_data_in))) ? 3'd2 : (write & ~whole) ? 3'd3 :
-      (write & unfit) ? 3'd4 : 3'd0;
+    if (rst) accessed <= 1'b0;
+    else accessed <= write | read;
+  reg mapped;
+  always @(posedge clk)
+    if (rst) mapped <= 1'b0;
+    else mapped <= (write & ((write_address == 12'd0) | (write_address == 12'd4) | (write_address ==
+      12'd8) | (write_address == 12'd12) | (write_address == 12'd16) | (write_address == 12'd20) |
+      (write_address == 12'd24) | (write_address == 12'd28))) | (read & ((read_address == 12'd0) |
+      (read_address == 12'd4) | (read_address == 12'd8) | (read_address == 12'd12) | (read_address ==
+      12'd16) | (read_address == 12'd20) | (read_address == 12'd24) | (read_address == 12'd28)));
+  reg misdirected;
+  always @(posedge clk)
+    if (rst) misdirected <= 1'b0;
+    else misdirected <= (write & ((write_address == 12'd0) | (write_address == 12'd4) | (write_address
+      == 12'd8) | (write_address == 12'd28))) | (read & ((read_address == 12'd12) | (read_address ==
+      12'd20) | (read_address == 12'd24)));
+  reg partial;
+  always @(posedge clk)
+    if (rst) partial <= 1'b0;
+    else partial <= write & ~whole;
+  reg checked;
+  always @(posedge clk)
+    if (rst) checked <= 1'b0;
+    else checked <= write & ((write_address == 12'd20) | (write_address == 12'd24));
   reg [31:0] word;
-  always @(posedge clk) word <= write ? data : 32'd0;
+  always @(posedge clk) word <= offered ? data : 32'd0;
   reg writes_control;
   always @(posedge clk)
     if (rst) writes_control <= 1'b0;
-    else writes_control <= write & at_control & whole & ~unfit;
+    else writes_control <= write & (write_address == 12'd12) & whole;
   reg writes_command;
   always @(posedge clk)
     if (rst) writes_command <= 1'b0;
-    else writes_command <= write & at_command & whole & ~unfit;
+    else writes_command <= write & (write_address == 12'd20) & whole & is_command;
   reg writes_data_in;
   always @(posedge clk)
     if (rst) writes_data_in <= 1'b0;
-    else writes_data_in <= write & at_data_in & whole & ~unfit;
+    else writes_data_in <= write & (write_address == 12'd24) & whole & is_input;
+  wire at_data_out = read_address == 12'd28;
   reg reads_data_out;
   always @(posedge clk)
     if (rst) reads_data_out <= 1'b0;
@@ -84,8 +98,13 @@ module kf_ntt8_bus_registers (
     .result(transfer_result), .wants_input(transfer_wants_input), .has_output(transfer_has_output),
     .head(transfer_head), .level(transfer_level)
   );
-  wire [2:0] refusal = (writes_command & transfer_busy) ? 3'd5 : (writes_data_in &
-    ~transfer_wants_input) ? 3'd6 : (reads_data_out & ~transfer_has_output) ? 3'd7 : flaw;
+  assign refused = (accessed & ~mapped) | misdirected | partial | (checked & ~(writes_command |
+    writes_data_in)) | (writes_command & transfer_busy) | (writes_data_in & ~transfer_wants_input) |
+    (reads_data_out & ~transfer_has_output);
+  wire [2:0] refusal = (accessed & ~mapped) ? 3'd1 : misdirected ? 3'd2 : partial ? 3'd3 : (checked &
+    ~(writes_command | writes_data_in)) ? 3'd4 : (writes_command & transfer_busy) ? 3'd5 :
+    (writes_data_in & ~transfer_wants_input) ? 3'd6 : (reads_data_out & ~transfer_has_output) ? 3'd7 :
+    3'd0;
 
   // Events.
   reg done;
@@ -100,7 +119,7 @@ module kf_ntt8_bus_registers (
   reg writes_irq_enable;
   always @(posedge clk)
     if (rst) writes_irq_enable <= 1'b0;
-    else writes_irq_enable <= write & at_irq_enable & whole & ~unfit;
+    else writes_irq_enable <= write & (write_address == 12'd16) & whole;
   reg [3:0] enabled;
   always @(posedge clk)
     if (rst) enabled <= 4'd0;
@@ -116,24 +135,27 @@ module kf_ntt8_bus_registers (
   wire [24:0] status = {{words, 1'b0}, {error, 1'b0}, {transfer_result, 2'd0}, transfer_zeroizing,
     transfer_busy, transfer_has_output, transfer_wants_input, ~no_error, done};  // [0, 33519615]
   wire delivers = reads_data_out & transfer_has_output;
+  wire at_id = read_address == 12'd0;
   reg reads_id;
   always @(posedge clk)
     if (rst) reads_id <= 1'b0;
     else reads_id <= read & at_id;
+  wire at_features = read_address == 12'd4;
   reg reads_features;
   always @(posedge clk)
     if (rst) reads_features <= 1'b0;
     else reads_features <= read & at_features;
+  wire at_status = read_address == 12'd8;
   reg reads_status;
   always @(posedge clk)
     if (rst) reads_status <= 1'b0;
     else reads_status <= read & at_status;
+  wire at_irq_enable = read_address == 12'd16;
   reg reads_irq_enable;
   always @(posedge clk)
     if (rst) reads_irq_enable <= 1'b0;
     else reads_irq_enable <= read & at_irq_enable;
 
-  assign refused = ~(refusal == 3'd0);
   assign answer = {1'b0, (reads_id ? 31'h4b460201 : 31'd0) | (reads_features ? 31'd4 : 31'd0) |
     (reads_status ? {6'd0, status} : 31'd0) | (reads_irq_enable ? {27'd0, enabled} : 31'd0)} | (delivers
     ? transfer_head : 32'd0);

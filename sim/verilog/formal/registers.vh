@@ -2,11 +2,11 @@
 wire assume_one_access_at_a_time = !(read && write);
 
 reg f_read, f_write, f_whole, f_was_refused;
-reg [$bits(address)-1:0] f_address;
+reg [$bits(read_address)-1:0] f_address;
 reg [$bits(enabled)-1:0] f_enabled;
 always @(posedge clk) begin
   {f_read, f_write, f_was_refused} <= rst ? 0 : {read, write, refused};
-  {f_whole, f_address, f_enabled} <= {&strobes, address, enabled};
+  {f_whole, f_address, f_enabled} <= {&strobes, write ? write_address : read_address, enabled};
 end
 wire f_reads_output = f_read && f_address == DATA_OUT;
 wire f_malformed = (f_read && !`READABLE(f_address)) || (f_write && !(`WRITABLE(f_address) && f_whole));
