@@ -63,6 +63,8 @@ export async function readUserCircuit(paths: readonly string[], top: string, { f
     'proc',
     'flatten',
     'opt_clean',
+    // The library's cells are only looked up by name, and JSON cannot hold their processes.
+    'blackbox =A:whitebox',
     'write_json design.json',
   ];
 
