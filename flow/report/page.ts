@@ -4,11 +4,18 @@ import { ABOUT_12_PERCENT, CLAIMS, figure } from '../../src/evaluation/claims.ts
 import { KEM_STEPS } from '../../src/evaluation/experiments.ts';
 import { BATCH } from '../../src/evaluation/interleave.ts';
 import { allThree, CLAIMED } from '../../src/evaluation/platforms.ts';
+import type { BackendName } from '../../src/mlkem/backends/index.ts';
 import type { Findings } from './findings.ts';
 import { type Content, folded, type Markup, markup, page, paragraph, plots, section, table } from './html.ts';
 import { modelSection, testbedSection } from './network-sections.ts';
 import { addedTimePlot, breakdownPlot, COMPONENT_NAMES, handshakeName, operationsPlot } from './plots.ts';
 
+const BACKENDS: Record<BackendName, string> = {
+  simd: "kemforge's own WebAssembly",
+  noble: 'JavaScript',
+  liboqs: 'that library as WebAssembly',
+  openssl: "Node's own ML-KEM",
+};
 const TONES = { holds: 'good', 'does not hold': 'bad', undecided: '' };
 
 function verdictSection({ verdicts, native, fpga, platforms, testbed }: Findings): Markup {
@@ -26,7 +33,7 @@ function verdictSection({ verdicts, native, fpga, platforms, testbed }: Findings
     'Verdicts',
     claims,
     paragraph(
-      "simd is kemforge's own WebAssembly, noble is JavaScript, liboqs is that library as WebAssembly, and openssl is Node's. ",
+      platforms.map(({ name, kind }) => kind === 'software' && `${name} is ${BACKENDS[name as BackendName]}. `),
       'absent' in native ? `There is no native column: ${native.absent}. ` : `native is ${native.tools}. `,
       cores
         ? `FPGA times are computed from ${fpga.file ? 'the given' : 'published'} routed figures. `

@@ -154,7 +154,7 @@ export function buildTimePlots(findings: Findings): Promise<string[]> {
 
 /** The three rates of loss in one picture. */
 export function headlinePlot(findings: Findings): Promise<string> {
-  const { hops, rttMs, bandwidthMbps, load, builds } = findings.testbed.matches.at(-1)!.scenario;
+  const { hops, rttMs, bandwidthMbps, load, builds } = findings.testbed.matches.find(({ fitted }) => !fitted)!.scenario;
   return plotSvg({
     title: {
       text: 'Circuit build times: real relays beside the model',
@@ -163,6 +163,7 @@ export function headlinePlot(findings: Findings): Promise<string> {
     },
     config: CONFIG,
     hconcat: panels(findings).slice(0, 3),
-    resolve: { scale: { x: 'shared' } },
+    bounds: 'flush',
+    spacing: 70,
   });
 }

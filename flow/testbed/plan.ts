@@ -40,5 +40,6 @@ export function trials(builds: number): Trial[] {
       ),
     ),
     trial('ML-KEM-768', { name: '1% loss, 4 at once', ...congested, loss: 0.01, concurrent: 4 }),
+    trial('ML-KEM-768', { name: '4 hops, 2% loss', hops: 4, rttMs: 16, bandwidthMbps: 5, load: 0.4, loss: 0.02 }),
   ];
 }

@@ -1,8 +1,14 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { summarise } from '../../../flow/measure.ts';
+import { kemCores, readFpgaResults } from '../../../flow/report/fpga.ts';
 import { parseSpeedKem } from '../../../flow/report/native.ts';
 import { compare, KS_LIMIT } from '../../../flow/testbed/comparison.ts';
 import { recordingSchema, trials } from '../../../flow/testbed/plan.ts';
+import { findTarget } from '../../../fpga/targets.ts';
 import { readJson } from '../../../src/files.ts';
+import { scratchFolder } from '../../support/cli.ts';
 
 const recording = await readJson('docs/testbed-results.json', recordingSchema);
 const distances = (given) =>
@@ -27,6 +33,22 @@ it('a model that ignored fragments would not', () => {
   const costs = { ...recording.costs, 'ML-KEM-768': recording.costs.none };
   const observations = recording.observations.filter(({ kem }, index) => index === 0 || kem !== 'none');
   expect(Math.min(...distances({ costs, observations }))).toBeGreaterThan(KS_LIMIT);
+});
+
+it('reads the routed figures that `pnr` gives, and takes the whole ML-KEMs for cores', async () => {
+  const resources = { luts: 1, ffs: 1, dsps: 1, brams: 1, sprams: 0 };
+  const measured = (design, cycles) => ({
+    design,
+    tools: {},
+    ...summarise(findTarget('ecp5-45k'), [{ seed: 1, mhz: 100, criticalPath: [], resources }], cycles),
+  });
+  const kem = { 'ML-KEM-768': { keygen: 1, encaps: 2, decaps: 4 } };
+  const published = JSON.parse(await readFile('docs/fpga-results.json', 'utf8'));
+  published.results.unshift(measured('a', { product: 9 }), measured('b', { 'SHAKE128 block': 24 }), measured('c', kem));
+  const folder = scratchFolder({ 'f.json': JSON.stringify(published) });
+  const results = (await readFpgaResults(join(folder, 'f.json'))).slice(0, 3);
+  expect(results.map(({ work }) => work.cycles)).toEqual([9, 24, 7]);
+  expect(kemCores(results)).toEqual([{ name: 'c on ecp5-45k', fmaxMHz: 100, cycles: kem }]);
 });
 
 it("reads speed_kem's means, and refuses other output", () => {

@@ -73,7 +73,7 @@ it.for([1280, 375])('opens offline, %i pixels wide, with the verdicts first', as
   await page.goto(url);
   expect({ requests, complaints }).toEqual({ requests: [url], complaints: [] });
   expect(await page.locator('section').first().locator('.verdict').count()).toBe(findings.verdicts.length);
-  expect(await page.locator('svg').count()).toBe(8);
+  expect(await page.locator('svg').count()).toBe(9);
 
   for (const summary of await page.locator('summary').all()) await summary.click();
   expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(width);
