@@ -1,5 +1,5 @@
 /** One circuit on one link. It sends and receives whole messages, and any fault in them closes this circuit only. */
-import { type Cell, Command } from '../cells/cell.ts';
+import { BODY_LENGTH, type Cell, Command } from '../cells/cell.ts';
 import { Defragmenter, fragment } from '../cells/fragments.ts';
 import { nameOf, ProtocolError, Reason } from '../cells/wire.ts';
 import { HandshakeError } from '../handshake/index.ts';
@@ -8,7 +8,7 @@ import { ReassemblySlot } from './reassembly-slot.ts';
 
 /** Streams pause while their circuit has this many cells waiting for the link. */
 const CONGESTED_CELLS = 32;
-/** A body shares up to 8 KiB with others, and would keep it all alive. Past this many waiting cells, each is copied. */
+/** A relay cell shares up to 8 KiB with others, and keeps it all alive. Past this many waiting, each is copied. */
 const SHARING_CELLS = 2048;
 const CIRCUIT_COMMANDS = new Set<number>([Command.CREATE2, Command.CREATED2, Command.RELAY, Command.RELAY_EARLY]);
 
@@ -59,7 +59,8 @@ export class Channel {
   send(command: number, message: Buffer): void {
     if (!this.open) return;
     const { pool } = this.link;
-    const kept = pool.queuedCells < SHARING_CELLS ? message : Buffer.allocUnsafeSlow(message.length).fill(message);
+    const copy = message.length === BODY_LENGTH && pool.queuedCells >= SHARING_CELLS;
+    const kept = copy ? Buffer.allocUnsafeSlow(BODY_LENGTH).fill(message) : message;
     for (const cell of fragment(this.#id, command, kept)) {
       this.listener?.onCell?.('sent', cell.command);
       this.#queue.push(cell);
