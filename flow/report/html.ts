@@ -41,7 +41,7 @@ export const plots = (...svgs: string[]): Markup =>
   markup`<div class="plots">${svgs.map((svg) => new Markup(svg))}</div>\n`;
 
 const STYLE = `
-body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: white; max-width: 66rem; margin: auto; padding: 1rem; overflow-wrap: anywhere }
+body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: white; max-width: 74rem; margin: auto; padding: 1rem; overflow-wrap: anywhere }
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc }
 h3 { font-size: 1.05rem; margin-bottom: .4rem }
 p { max-width: 50rem }

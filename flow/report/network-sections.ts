@@ -77,7 +77,8 @@ export function modelSection({ assumptions: { scenarios, file }, forecasts }: Fi
     paragraph(
       'A seeded simulation of TLS over TCP on open links, from the CPU times of the simd back end and the cell counts of the real codec. ',
       file ? `The scenarios are from ${file}. ` : 'The scenarios are assumptions, not measurements of Tor. ',
-      'Bytes, resent segments and head-of-line waits are for one build, on all its links. Capacity is handshakes a second at one relay, ',
+      'Bytes, resent segments and head-of-line waits are for one build, on all its links; such a wait is behind an earlier TLS record. ',
+      'Capacity is handshakes a second at one relay, ',
       'or circuits a second in a whole network. Its CPU limit is for one core a relay, and leaves out TLS and sockets.',
     ),
     folded('Inputs. * marks a default, which is an assumption', inputs(scenarios)),

@@ -67,6 +67,7 @@ export const DEFAULT_ASSUMPTIONS: Assumptions = fileSchema.parse({
     { name: 'Congested', load: 0.8 },
     { name: 'Congested, 1% loss', load: 0.8, loss: 0.01 },
     { name: 'Congested, 5% loss', load: 0.8, loss: 0.05 },
+    { name: '1% loss, 16 at once', loss: 0.01, concurrent: 16 },
     { name: '10,000 relays, 1% loss', load: 0.5, loss: 0.01, network: {} },
   ],
 });

@@ -15,7 +15,7 @@ it('the testbed delays and drops real packets, and leaves nothing behind', async
   const before = networkInterfaces();
 
   const plan = trials(100).filter(
-    ({ scenario, kem }) => kem !== 'none' && scenario.concurrent === 1 && scenario.loss !== 0.01,
+    ({ scenario, kem }) => kem !== 'none' && ['0% loss', '5% loss'].includes(scenario.name),
   );
   const observations = await runTestbed(plan, () => {});
   expect(observations.map(({ scenario }) => scenario.loss)).toEqual([0, 0.05]);
