@@ -179,6 +179,8 @@ export function concat(...fields: Signal[]): Signal {
 /** A constant table in logic. An index past its end reads the last entry. */
 export function table(index: Signal, entries: readonly (number | boolean)[]): Signal {
   const values = entries.map(BigInt);
+  // A simulator never runs a case statement whose selector is a constant.
+  if (index.value !== undefined) return signal(values[Number(index.value)] ?? values.at(-1)!);
   const all = spanning(values);
   return all.min === all.max ? signal(all.min) : new Signal({ kind: 'table', values }, [index], all);
 }
