@@ -37,6 +37,18 @@ const boardSchema = z.strictObject({
   clockMHz: z.number().positive(),
   baud: z.int().min(1200).default(DEFAULT_BAUD),
   led: z.enum(['active-low', 'active-high']).optional(),
+  /** The underscore keeps these ports apart from Verilog's keywords and from the top's own nets. */
+  tieHigh: z
+    .array(
+      z
+        .string()
+        .regex(
+          /^(?!uart_)[a-z][a-z0-9]*(_[a-z0-9]+)+$/,
+          'must be lower case with an underscore, such as "wifi_gpio0", and not start with "uart_"',
+        ),
+    )
+    .max(32)
+    .default([]),
   /** The board's name in openFPGALoader. */
   loader: word('ulx3s').optional(),
 });

@@ -73,8 +73,9 @@ export function bridge(settings: BridgeSettings): Module<'rx', 'tx' | 'idle'> {
 
     m.comment("Both `word` and the core's output are zero outside their own phases.");
     const word = m.state('word', bits(8 * wordBytes));
-    m.update(word, mux(at.listen, concat(received.data, word.shiftRight(8)), 0), {
-      enable: request.payload_valid.or(at.listen.not()),
+    m.update(word, mux(request.ended, 0, concat(received.data, word.shiftRight(8))), {
+      reset: 0,
+      enable: request.payload_valid.or(request.ended),
     });
     const wordComplete = m.register('word_complete', request.payload_valid.and(isAllOnes(lane)), { reset: 0 });
     const push = m.wire('push', any(at.listen.and(wordComplete), at.collect.and(out_valid)));

@@ -2,6 +2,9 @@ import { Duplex } from 'node:stream';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { openChosenBackend } from '../../cli/backend.ts';
 import { openRtl, openSerial } from '../../flow/backends.ts';
+import { BoardLink } from '../../fpga/link.ts';
+import { serialWire } from '../../fpga/serial.ts';
+import { deviceKem } from '../../hw-gen/board/device.ts';
 import { type PowerUp, simulatedBoard } from '../../sim/board.ts';
 import { ORACLES } from '../../sim/kem-program.ts';
 import { KEM_NAMES } from '../../src/mlkem/params.ts';
@@ -91,6 +94,21 @@ describe('serial, through a pseudo-terminal to the UART pins of the simulated iC
     cable.damage(wire, damage);
     await expect(encapsulate()).rejects.toThrow(message);
     await expectToWork();
+  });
+
+  test('a reply that breaks off is an error, and the next operation succeeds', async () => {
+    const cable = await cableTo(powerUp());
+    const wire = { ...serialWire({ path: cable.path }), timeoutMs: 60_000 };
+    const link = new BoardLink(wire);
+    onTestFinished(() => link.close());
+    const kem = deviceKem(link.device, 'ML-KEM-512');
+    await link.greet();
+    wire.timeoutMs = 1000;
+    cable.damage('toHost', (byte, offset) => (offset < 400 ? byte : []));
+    await expect(kem.keygen(SEED)).rejects.toThrow('no whole reply came within 1 s');
+    wire.timeoutMs = 60_000;
+    cable.damage('toHost');
+    expect(await kem.keygen(SEED)).toEqual(KEYS);
   });
 
   test('a port that is unplugged within a frame is an error, and works once it is back', async () => {

@@ -126,6 +126,7 @@ test.each([
   [{ constraints: 'absent.pcf' }, 'cannot read'],
   [{ constraints: 'a.lpf' }, 'must be a .pcf file'],
   [{ device: '85k' }, 'not a kind of ice40-up5k'],
+  [{ tieHigh: ['uart_tx'] }, 'not start with'],
   [{ speed: 8 }, 'for ECP5 parts only'],
   [{ loader: 'x; y' }, 'plain name'],
   [{ oscillatorMHz: 8 }, 'PLL takes 10 to 133 MHz'],
