@@ -111,11 +111,11 @@ test('after a reply, nothing in the FPGA depends on the secrets of the request',
     const chunks = [];
     board.removeAllListeners('data').on('data', (chunk) => chunks.push(chunk));
     await once(board.end(), 'end');
-    // The count of cycles follows from the public seed.
+    // The count of cycles follows from the public seed, and the power-on timer runs freely.
     return Buffer.concat(chunks)
       .toString()
       .split('\n')
-      .filter((line) => !line.includes('bridge.cycles '));
+      .filter((line) => !/bridge\.cycles |power_on\.over_left /.test(line));
   };
   for (const cut of [undefined, 501]) {
     const [first, second] = [await stateAfter(1, cut), await stateAfter(2, cut)];
