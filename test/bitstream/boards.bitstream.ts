@@ -44,7 +44,7 @@ test("the iCEBreaker's .asc, turned back into Verilog, does ML-KEM-512 at its UA
   const top = { top: 'chip', verilog: { 'chip.v': chip, 'cells.v': cells }, mhz: clockMHz, baud };
   const { path } = await cableTo((await simulatedBoard(top, { netlist: true, progress: quiet }))());
 
-  const backend = await openSerial({ path, timeoutMs: 1_200_000 });
+  const backend = await openSerial({ path, timeoutMs: 300_000 });
   onTestFinished(() => backend.close());
   expect(backend.clock).toEqual({ mhz: clockMHz });
   expect(await answersOf('ML-KEM-512', backend.kems['ML-KEM-512'])).toEqual(await answersOf('ML-KEM-512'));

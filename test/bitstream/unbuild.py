@@ -53,6 +53,10 @@ text = re.sub(r"(?m)^/\* DSP.*\n", "", printed.getvalue())
 header = re.search(r"module chip \((.*)\);", text)
 names = [port.split()[1] for port in header[1].split(", ")]
 text = text.replace(header[0], "module chip (%s);\n%s;" % (", ".join(names), header[1].replace(",", ";")))
+# And it leaves a PLL's own pad without its port.
+for pll in map(icebox.pllinfo_db.get, chip.pll_list()):
+    (pin,) = [entry[0] for entry in chip.pinloc_db(result["package"]) if entry[1:] == pll["PLLOUT_A"]]
+    text = re.sub(r"PACKAGEPIN\(\w+\)", "PACKAGEPIN(%s)" % result["pcf_data"][(pin,)], text)
 added = ["wire %s;" % name for name in spare_wires] + cells + ["endmodule"]
 with open("chip.v", "w") as file:
     file.write(text.replace("endmodule", "\n".join(added)))
