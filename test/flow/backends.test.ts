@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { Duplex } from 'node:stream';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { openChosenBackend } from '../../cli/backend.ts';
@@ -8,6 +9,7 @@ import { deviceKem } from '../../hw-gen/board/device.ts';
 import { type PowerUp, simulatedBoard } from '../../sim/board.ts';
 import { ORACLES } from '../../sim/kem-program.ts';
 import { KEM_NAMES } from '../../src/mlkem/params.ts';
+import { packagePath } from '../../tools/workspace.ts';
 import { answersOf, cableTo, topFor } from '../support/board.ts';
 import { kemforge, kemforgeJson } from '../support/cli.ts';
 import { quiet } from '../support/hardware.ts';
@@ -33,6 +35,10 @@ describe('rtl', () => {
     expect(hops.map(({ kem }) => kem)).toEqual(Array(3).fill('ML-KEM-768'));
     expect(data.echoed).toBe(50_000);
     expect(hardware.operations.map(({ operation }) => operation)).toEqual(Array(3).fill('encaps'));
+    const { results } = JSON.parse(readFileSync(packagePath('docs/fpga-results.json'), 'utf8'));
+    const { target, fmaxMHz } = results.find(({ design }) => design === 'mlkem-small');
+    expect(hardware.clock).toEqual({ target, mhz: fmaxMHz });
+    for (const { cycles, microseconds } of hardware.operations) expect(microseconds).toBeCloseTo(cycles / fmaxMHz, 0);
   });
 
   test.each([
