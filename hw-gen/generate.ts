@@ -81,13 +81,14 @@ export function generate(design: string | ConfigInput, options: GenerateOptions 
     given.name ?? `kf_${given.generator}${given.generator === 'ntt' ? given.butterflies : ''}`,
     prefix,
   );
-  const config = { ...given, name, ...(chosen && { multiplier, pipeline }) } as Required<Config>;
+  const memory = given.generator === 'ntt' && family === 'ice40' && { memory: 'block' };
+  const config = { ...given, name, ...(chosen && { multiplier, pipeline }), ...memory } as Required<Config>;
   const arithmetic = {
     family,
     multiplier,
     reduction: chosen?.reduction ?? 'barrett',
     prefix: name,
-    deep: pipeline === 'deep',
+    depth: pipeline,
     // A complete core has flip-flops to spare, and is bound by its LUTs.
     distributedRam: family !== 'ice40' && !isKem,
   };
@@ -98,7 +99,7 @@ export function generate(design: string | ConfigInput, options: GenerateOptions 
     ? `${ORIGIN_PREFIX}${design} --family ${family}${prefix ? ` --prefix ${prefix}` : ''}\`.`
     : `${ORIGIN_PREFIX}--config FILE.json --family ${family}\`, with \`${JSON.stringify(config)}\` in that file.`;
   const verilog = writeVerilog(block.module, origin);
-  const device = deviceOf(block);
+  const device = deviceOf(block, family);
   const buses = device && frontEnds(device);
   const files = folderOf(block, buses, { family, multiplier: chosen && multiplier }, origin);
   const dsp = chosen !== undefined && multiplier === 'dsp';
