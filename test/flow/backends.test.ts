@@ -1,10 +1,15 @@
+import { readFileSync } from 'node:fs';
 import { Duplex } from 'node:stream';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { openChosenBackend } from '../../cli/backend.ts';
 import { openRtl, openSerial } from '../../flow/backends.ts';
+import { BoardLink } from '../../fpga/link.ts';
+import { serialWire } from '../../fpga/serial.ts';
+import { deviceKem } from '../../hw-gen/board/device.ts';
 import { type PowerUp, simulatedBoard } from '../../sim/board.ts';
 import { ORACLES } from '../../sim/kem-program.ts';
 import { KEM_NAMES } from '../../src/mlkem/params.ts';
+import { packagePath } from '../../tools/workspace.ts';
 import { answersOf, cableTo, topFor } from '../support/board.ts';
 import { kemforge, kemforgeJson } from '../support/cli.ts';
 import { quiet } from '../support/hardware.ts';
@@ -30,6 +35,10 @@ describe('rtl', () => {
     expect(hops.map(({ kem }) => kem)).toEqual(Array(3).fill('ML-KEM-768'));
     expect(data.echoed).toBe(50_000);
     expect(hardware.operations.map(({ operation }) => operation)).toEqual(Array(3).fill('encaps'));
+    const { results } = JSON.parse(readFileSync(packagePath('docs/fpga-results.json'), 'utf8'));
+    const { target, fmaxMHz } = results.find(({ design }) => design === 'mlkem-small');
+    expect(hardware.clock).toEqual({ target, mhz: fmaxMHz });
+    for (const { cycles, microseconds } of hardware.operations) expect(microseconds).toBeCloseTo(cycles / fmaxMHz, 0);
   });
 
   test.each([
@@ -91,6 +100,21 @@ describe('serial, through a pseudo-terminal to the UART pins of the simulated iC
     cable.damage(wire, damage);
     await expect(encapsulate()).rejects.toThrow(message);
     await expectToWork();
+  });
+
+  test('a reply that breaks off is an error, and the next operation succeeds', async () => {
+    const cable = await cableTo(powerUp());
+    const wire = { ...serialWire({ path: cable.path }), timeoutMs: 60_000 };
+    const link = new BoardLink(wire);
+    onTestFinished(() => link.close());
+    const kem = deviceKem(link.device, 'ML-KEM-512');
+    await link.greet();
+    wire.timeoutMs = 1000;
+    cable.damage('toHost', (byte, offset) => (offset < 400 ? byte : []));
+    await expect(kem.keygen(SEED)).rejects.toThrow('no whole reply came within 1 s');
+    wire.timeoutMs = 60_000;
+    cable.damage('toHost');
+    expect(await kem.keygen(SEED)).toEqual(KEYS);
   });
 
   test('a port that is unplugged within a frame is an error, and works once it is back', async () => {
