@@ -35,7 +35,7 @@ const ntt = z
     generator: z.literal('ntt'),
     ...common,
     butterflies: oneOf(1, 2, 4, 8, 16).default(4),
-    polynomials: oneOf(2, 4, 8, 16).default(4),
+    polynomials: oneOf(2, 3, 4, 8, 16).default(4),
     streamWidth: oneOf(1, 2, 4, 8, 16, 32).default(1),
     /** The iCE40 has no distributed RAM, so there it is always block RAM. */
     memory: oneOf('block', 'distributed').default('block'),

@@ -9,7 +9,7 @@ import { N } from '../src/mlkem/params.ts';
 import type { Random } from './random.ts';
 import { Script } from './script.ts';
 
-export type Operation = Exclude<Command, 'load' | 'unload' | 'ntt2'>;
+export type Operation = Exclude<Command, 'load' | 'unload' | 'ntt2' | 'product'>;
 
 const MODEL: Record<Operation, (a: Poly, b: Poly, dst: Poly) => Poly> = {
   ntt,
@@ -90,9 +90,13 @@ export class EngineProgram extends Script {
     return number;
   }
 
-  transformBoth(a: number, b: number): number {
+  /** With `dst`, it goes on to their product. */
+  transformBoth(a: number, b: number, dst?: number): number {
     for (const slot of [a, b]) this.#slots[slot] = { poly: ntt(this.#slots[slot]!.poly), origin: 'ntt2' };
-    return this.#command('ntt2', undefined, a, b);
+    if (dst === undefined) return this.#command('ntt2', undefined, a, b);
+    const [first, second] = [a, b].map((slot) => this.#slots[slot]!.poly);
+    this.#slots[dst] = { poly: inverseNtt(multiplyNtts(first!, second!)), origin: 'product' };
+    return this.#command('product', dst, a, b);
   }
 
   /** Compares with `reference` if there is one, and with the model otherwise. */

@@ -2,7 +2,7 @@
 import { COEFFICIENT_BITS } from '../hw-gen/arith/coefficient.ts';
 import type { EngineInterface } from '../hw-gen/block.ts';
 import { times } from '../hw-gen/hdl/logic.ts';
-import type { Command } from '../hw-gen/ntt/commands.ts';
+import { type Command, isPaired } from '../hw-gen/ntt/commands.ts';
 import { productCommands, productCycles } from '../hw-gen/ntt/timing.ts';
 import type { Poly } from '../src/mlkem/model/poly.ts';
 import { N, Q } from '../src/mlkem/params.ts';
@@ -27,6 +27,7 @@ const single = (index: number, value: number): Poly => times(N, (i) => (i === in
 function issue(program: EngineProgram, random: Random, command: Command, dst: number, a: number, b: number): number {
   if (command === 'load') return program.load(dst, randomPoly(random));
   if (command === 'ntt2') return program.transformBoth(a, b);
+  if (command === 'product') return program.transformBoth(a, b, dst);
   return command === 'unload' ? program.unload(a) : program.run(command, dst, a, b);
 }
 
@@ -58,7 +59,7 @@ function backToBackCase(first: Command, commands: readonly Command[]): EngineCas
       const a = second === 'ntt' || second === 'intt' || second === 'unload' ? 1 : random(2);
       issue(program, random, second, second === 'load' ? 1 : 0, a, 1 - a);
       if (second !== 'unload') program.unload(second === 'load' ? 1 : 0);
-      if (second === 'ntt2') program.unload(1);
+      if (isPaired(second)) program.unload(1);
     }
   };
   return { name: `after-${first}`, write };
@@ -69,7 +70,7 @@ function resetCase(command: Command, { timing }: EngineInterface): EngineCase {
   const write: EngineCase['write'] = (program, random) => {
     loadRandom(program, random, 2);
     program.abandon(() => issue(program, random, command, 1, 0, 1), random(timing[command].done - 1));
-    if (command === 'ntt2') program.load(0, randomPoly(random));
+    if (isPaired(command)) program.load(0, randomPoly(random));
     program.load(1, randomPoly(random));
     program.run('add', 1, 0, 1);
     program.unload(1);
@@ -84,7 +85,7 @@ function randomCase(index: number, slots: number, commands: readonly Command[]):
     for (const slot of used) program.load(slot, randomPoly(random));
     for (let i = 0; i < RANDOM_COMMANDS; i++) {
       const [command, a, b] = [pick(random, commands), pick(random, used), pick(random, used)];
-      if (command !== 'ntt2' || a !== b) issue(program, random, command, pick(random, used), a, b);
+      if (!isPaired(command) || a !== b) issue(program, random, command, pick(random, used), a, b);
       if (random(3) === 0) program.idle(random(300));
     }
     for (const slot of used) program.unload(slot);
@@ -165,7 +166,7 @@ export function engineSuite(
       return { script: program.script, judge: (log) => ({ failure: program.mismatch(log) }) };
     },
   });
-  const slotBits = Math.log2(slots);
+  const slotBits = Math.ceil(Math.log2(slots));
   const fields = { cmd_op: Math.ceil(Math.log2(commands.length)), cmd_dst: slotBits, cmd_a: slotBits, cmd_b: slotBits };
   const settings = { BEAT_BITS: beat * COEFFICIENT_BITS, BEATS: N / beat };
   return {

@@ -6,7 +6,7 @@ import { all, atLeast, pack, times } from '../hdl/logic.ts';
 import type { Module } from '../hdl/module.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
 import { KEM_COMMANDS, KEM_OPERATIONS, STATUSES, STATUS_NAMES, packetBytes, packetsOf } from '../kem/interface.ts';
-import type { Command as Operation } from '../ntt/commands.ts';
+import { type Command as Operation, isPaired } from '../ntt/commands.ts';
 import type { Family } from '../primitives/platform.ts';
 import type { FifoShape } from './fifo.ts';
 import {
@@ -129,8 +129,9 @@ function engineDevice(core: Module, face: EngineInterface): Omit<Device, 'queue'
       all(
         isBelow(OP!, operations.length),
         ...Object.values(places).map((slot) => isBelow(slot, slots)),
-        // ntt2 needs two different slots. Without that command, its code of -1 equals no OP.
-        OP!.equals(code('ntt2')).and(places['A']!.equals(places['B']!)).not(),
+        ...face.commands
+          .filter(isPaired)
+          .map((name) => OP!.equals(code(name)).and(places['A']!.equals(places['B']!)).not()),
       ),
     acceptsWord: (word) => all(...times(2, (i) => isBelow(word.slice(i * HALF, HALF), Q))),
     inputWords: ({ OP }) => mux(OP!.equals(code('load')), N / 2, 0),

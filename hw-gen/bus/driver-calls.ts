@@ -2,6 +2,7 @@
 import { KEM_NAMES, N, Q } from '../../src/mlkem/params.ts';
 import type { EngineInterface, KemInterface } from '../block.ts';
 import { KEM_OPERATIONS, type KemOperation, SEED_BYTES, packetsOf } from '../kem/interface.ts';
+import { isPaired } from '../ntt/commands.ts';
 
 export type Calls = Record<'declarations' | 'definitions', string>;
 
@@ -84,7 +85,10 @@ function kemCalls({ operations }: KemInterface): Calls {
 }
 
 function engineCalls({ commands }: EngineInterface): Calls {
-  const pairing = commands.includes('ntt2') ? ' || (op == KF_OP_NTT2 && a == b)' : '';
+  const pairing = commands
+    .filter(isPaired)
+    .map((name) => ` || (op == KF_OP_${name.toUpperCase()} && a == b)`)
+    .join('');
   const load = `int kf_load(uintptr_t base, unsigned dst, const uint16_t poly[${N}])`;
   const unload = `int kf_unload(uintptr_t base, unsigned a, uint16_t poly[${N}])`;
   const compute = 'int kf_compute(uintptr_t base, unsigned op, unsigned dst, unsigned a, unsigned b)';

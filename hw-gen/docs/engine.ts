@@ -34,6 +34,10 @@ Reset abandons the commands that are under way and leaves their results undefine
 
 export function engineExample({ geometry: { beat }, commands }: EngineInterface): string {
   const codes = commands.map((name, code) => `${name.toUpperCase()} = ${code}`).join(', ');
+  const steps = productCommands(commands).map((name, i) => {
+    const slot = name === 'ntt' ? i : 0;
+    return `command(${name.toUpperCase()}, ${slot}, ${slot}, 1);`;
+  });
   const field = `[${COEFFICIENT_BITS} * k +: ${COEFFICIENT_BITS}]`;
   return `  // Multiplies two random polynomials, and compares the result with the schoolbook product.
   localparam N = ${N}, Q = ${Q}, BEAT = ${beat};
@@ -55,9 +59,7 @@ export function engineExample({ geometry: { beat }, commands }: EngineInterface)
     @(posedge clk) rst <= 0;
     command(LOAD, 0, 0, 0);
     command(LOAD, 1, 0, 0);
-    ${commands.includes('ntt2') ? 'command(NTT2, 0, 0, 1);' : 'command(NTT, 0, 0, 0);\n    command(NTT, 1, 1, 0);'}
-    command(BASEMUL, 0, 0, 1);
-    command(INTT, 0, 0, 0);
+    ${steps.join('\n    ')}
     command(UNLOAD, 0, 0, 0);
   end
 

@@ -8,7 +8,7 @@
  */
 import { N } from '../../src/mlkem/params.ts';
 import { times } from '../hdl/logic.ts';
-import type { Command } from './commands.ts';
+import { type Command, isPaired } from './commands.ts';
 import type { Geometry } from './geometry.ts';
 
 export const SOURCES = ['a', 'b', 'dst', 'scratch'] as const;
@@ -39,8 +39,8 @@ export interface TimedPass extends Pass {
 
 const LAYERS = times(Math.log2(N) - 1, (i) => i + 1);
 
-function transform(kind: 'forward' | 'inverse', layers: readonly number[]): Pass[] {
-  return layers.map((layer, i) => ({ kind, layer, reads: [i === 0 ? 'a' : 'dst'], writes: 'dst' }));
+function transform(kind: 'forward' | 'inverse', layers: readonly number[], source: Source = 'a'): Pass[] {
+  return layers.map((layer, i) => ({ kind, layer, reads: [i === 0 ? source : 'dst'], writes: 'dst' }));
 }
 
 /** γ is the last forward layer's twiddle, or its negative. */
@@ -51,6 +51,10 @@ function multiplyInto(writes: Pass['writes']): Pass[] {
   ];
 }
 
+const BOTH_FORWARD = LAYERS.toReversed().flatMap((layer) =>
+  (['b', 'a'] as const).map((slot): Pass => ({ kind: 'forward', layer, reads: [slot], writes: slot })),
+);
+
 const PROGRAMS: Record<Command, Pass[]> = {
   load: [{ kind: 'load', reads: ['a'], writes: 'dst' }],
   unload: [{ kind: 'unload', reads: ['a'], writes: 'dst' }],
@@ -60,9 +64,8 @@ const PROGRAMS: Record<Command, Pass[]> = {
   mac: [...multiplyInto('scratch'), { kind: 'add', reads: ['dst', 'scratch'], writes: 'dst' }],
   add: [{ kind: 'add', reads: ['a', 'b'], writes: 'dst' }],
   sub: [{ kind: 'sub', reads: ['a', 'b'], writes: 'dst' }],
-  ntt2: LAYERS.toReversed().flatMap((layer) =>
-    (['b', 'a'] as const).map((slot): Pass => ({ kind: 'forward', layer, reads: [slot], writes: slot })),
-  ),
+  ntt2: BOTH_FORWARD,
+  product: [...BOTH_FORWARD, ...multiplyInto('dst'), ...transform('inverse', LAYERS, 'dst')],
 };
 
 export function isTransfer({ kind }: Pass): boolean {
@@ -96,14 +99,18 @@ function wordsRead(pass: Pass, geometry: Geometry): number[] {
   });
 }
 
-/** The fewest cycles from the start of one pass to the start of another that may read whatever it writes. */
-function spacing(pass: Pass, next: Pass, geometry: Geometry, turnaround: number): number {
+/** Whether two of a command's slots can be one. */
+function mayCoincide(command: Command, one: Source, other: Source): boolean {
+  const both = [one, other];
+  return one === other || !(both.includes('scratch') || (isPaired(command) && !both.includes('dst')));
+}
+
+/** The fewest cycles from the start of one pass to the start of another, whose read number `phase` may be of its result. */
+function spacing(pass: Pass, next: Pass, phase: number, geometry: Geometry, turnaround: number): number {
+  if (phase < 0) return 0;
   const [own, following] = [wordsRead(pass, geometry), wordsRead(next, geometry)];
-  const waits = times(
-    geometry.words,
-    (word) => own.indexOf(word) + writingPhase(pass) + turnaround - following.indexOf(word),
-  );
-  return Math.max(...waits);
+  const waits = times(geometry.words, (word) => own.indexOf(word) - following.indexOf(word));
+  return Math.max(...waits) + writingPhase(pass) + turnaround - phase;
 }
 
 /** All passes, command after command. `turnaround` is the cycles from a read to the first read that sees its result. */
@@ -112,14 +119,20 @@ export function schedule(geometry: Geometry, commands: readonly Command[], turna
   const openings = commands.map((command) => PROGRAMS[command][0]!).filter((pass) => !isTransfer(pass));
   return commands.flatMap((command) => {
     const passes = PROGRAMS[command];
-    const distance = command === 'ntt2' ? 2 : 1;
     const starts = [0];
     return passes.map((pass, i) => {
-      const after = (earlier: number, next: Pass): number =>
-        earlier < 0 ? 0 : starts[earlier]! + spacing(passes[earlier]!, next, geometry, turnaround);
       const next = passes[i + 1];
-      // Taking a command costs one cycle, which counts towards the wait.
-      const waits = next ? [after(i + 1 - distance, next)] : openings.map((first) => after(i, first) - 1);
+      const waits = passes.slice(0, i + 1).flatMap((earlier, j) => {
+        const until = (later: Pass, phase: number): number =>
+          starts[j]! + spacing(earlier, later, phase, geometry, turnaround);
+        if (next)
+          return until(
+            next,
+            next.reads.findIndex((slot) => mayCoincide(command, slot, earlier.writes)),
+          );
+        // Taking a command costs one cycle, which counts towards the wait.
+        return openings.map((first) => until(first, 0) - 1);
+      });
       starts.push(Math.max(starts[i]! + geometry.words * pass.reads.length, ...waits));
       return { ...pass, command, final: !next, length: starts[i + 1]! - starts[i]! };
     });

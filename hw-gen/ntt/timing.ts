@@ -39,13 +39,14 @@ export function timingOf(
 
 /** Two forward transforms, the base-case multiplication and one inverse transform. */
 export function productCommands(commands: readonly Command[]): Command[] {
+  if (commands.includes('product')) return ['product'];
   return [...(commands.includes('ntt2') ? (['ntt2'] as const) : (['ntt', 'ntt'] as const)), 'basemul', 'intt'];
 }
 
 /** With the commands back to back. */
 export function productCycles(commands: readonly Command[], timing: Timing): number {
   return productCommands(commands).reduce(
-    (sum, command) => sum + timing[command][command === 'intt' ? 'done' : 'next'],
+    (sum, command, i, { length }) => sum + timing[command][i === length - 1 ? 'done' : 'next'],
     0,
   );
 }

@@ -1,4 +1,4 @@
-// An ML-KEM polynomial engine with 16 butterflies and room for 4 polynomials: NTT, inverse NTT,
+// An ML-KEM polynomial engine with 16 butterflies and room for 3 polynomials: NTT, inverse NTT,
 // multiply, multiply-accumulate, add and subtract.
 //
 // Latency: 13 cycles from reading a word to writing its result. README.md gives the cycles of each
@@ -12,7 +12,7 @@ module kf_ntt16 (
   input  wire         clk,        // clock, rising edge
   input  wire         rst,        // synchronous reset, active high
   input  wire         cmd_valid,  // a command is offered
-  input  wire [3:0]   cmd_op,     // 0 load, 1 unload, 2 ntt, 3 intt, 4 basemul, 5 mac, 6 add, 7 sub, 8 ntt2
+  input  wire [3:0]   cmd_op,     // 0 load, 1 unload, 2 ntt, 3 intt, 4 basemul, 5 mac, 6 add, 7 sub, 8 ntt2, 9 product
   input  wire [1:0]   cmd_dst,    // the slot of the result
   input  wire [1:0]   cmd_a,      // the slot of the first operand
   input  wire [1:0]   cmd_b,      // the slot of the second operand
@@ -29,8 +29,8 @@ module kf_ntt16 (
   wire control_cmd_ready;
   wire control_load;
   wire control_unload;
-  wire [2:0] control_read_slot;  // [0, 4]
-  wire [2:0] control_write_slot;  // [0, 4]
+  wire [1:0] control_read_slot;
+  wire [1:0] control_write_slot;
   wire [2:0] control_word;
   wire control_write;
   wire control_finish;
@@ -556,7 +556,7 @@ module kf_ntt16 (
     .shuffle(write_shuffle), .swap(write_swap), .hold(write_hold), .shift(loading),
     .advance(loader_advance), .beat(loader_beat), .ordered(write_ordered)
   );
-  wire [5:0] destination = {control_write_slot, control_word};  // [0, 39]
+  wire [4:0] destination = {control_write_slot, control_word};
   reg control_write_d1, control_write_d2, control_write_d3, control_write_d4, control_write_d5,
     control_write_d6, control_write_d7, control_write_d8, control_write_d9, control_write_d10,
     control_write_d11, control_write_d12;
@@ -571,8 +571,8 @@ module kf_ntt16 (
     if (rst) destination_d12_pointer <= 4'd0;
     else destination_d12_pointer <= (destination_d12_pointer == 4'd10) ? 4'd0 : (destination_d12_pointer
       + 4'd1);
-  (* ram_style = "distributed" *) reg [5:0] destination_d12 [0:10];
-  reg [5:0] destination_d12_out;  // [0, 39]
+  (* ram_style = "distributed" *) reg [4:0] destination_d12 [0:10];
+  reg [4:0] destination_d12_out;
   always @(posedge clk) begin
     destination_d12[destination_d12_pointer] <= destination;
     destination_d12_out <= destination_d12[destination_d12_pointer];

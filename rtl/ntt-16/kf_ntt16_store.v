@@ -7,9 +7,9 @@
 module kf_ntt16_store (
   input  wire         clk,            // clock, rising edge
   input  wire         write_enable,   // one cycle before the data
-  input  wire [5:0]   write_address,  // likewise
+  input  wire [4:0]   write_address,  // likewise
   input  wire [383:0] write_data,
-  input  wire [5:0]   read_address,
+  input  wire [4:0]   read_address,
   output wire [383:0] read_data
 );
   wire writing0_copy;
@@ -76,225 +76,225 @@ module kf_ntt16_store (
   kf_ntt16_repeater1 writing15 (
     .clk(clk), .value(write_enable), .copy(writing15_copy)
   );
-  wire [5:0] target0_copy;  // [0, 39]
-  kf_ntt16_repeater6 target0 (
+  wire [4:0] target0_copy;
+  kf_ntt16_repeater5 target0 (
     .clk(clk), .value(write_address), .copy(target0_copy)
   );
-  wire [5:0] target1_copy;  // [0, 39]
-  kf_ntt16_repeater6 target1 (
+  wire [4:0] target1_copy;
+  kf_ntt16_repeater5 target1 (
     .clk(clk), .value(write_address), .copy(target1_copy)
   );
-  wire [5:0] target2_copy;  // [0, 39]
-  kf_ntt16_repeater6 target2 (
+  wire [4:0] target2_copy;
+  kf_ntt16_repeater5 target2 (
     .clk(clk), .value(write_address), .copy(target2_copy)
   );
-  wire [5:0] target3_copy;  // [0, 39]
-  kf_ntt16_repeater6 target3 (
+  wire [4:0] target3_copy;
+  kf_ntt16_repeater5 target3 (
     .clk(clk), .value(write_address), .copy(target3_copy)
   );
-  wire [5:0] target4_copy;  // [0, 39]
-  kf_ntt16_repeater6 target4 (
+  wire [4:0] target4_copy;
+  kf_ntt16_repeater5 target4 (
     .clk(clk), .value(write_address), .copy(target4_copy)
   );
-  wire [5:0] target5_copy;  // [0, 39]
-  kf_ntt16_repeater6 target5 (
+  wire [4:0] target5_copy;
+  kf_ntt16_repeater5 target5 (
     .clk(clk), .value(write_address), .copy(target5_copy)
   );
-  wire [5:0] target6_copy;  // [0, 39]
-  kf_ntt16_repeater6 target6 (
+  wire [4:0] target6_copy;
+  kf_ntt16_repeater5 target6 (
     .clk(clk), .value(write_address), .copy(target6_copy)
   );
-  wire [5:0] target7_copy;  // [0, 39]
-  kf_ntt16_repeater6 target7 (
+  wire [4:0] target7_copy;
+  kf_ntt16_repeater5 target7 (
     .clk(clk), .value(write_address), .copy(target7_copy)
   );
-  wire [5:0] target8_copy;  // [0, 39]
-  kf_ntt16_repeater6 target8 (
+  wire [4:0] target8_copy;
+  kf_ntt16_repeater5 target8 (
     .clk(clk), .value(write_address), .copy(target8_copy)
   );
-  wire [5:0] target9_copy;  // [0, 39]
-  kf_ntt16_repeater6 target9 (
+  wire [4:0] target9_copy;
+  kf_ntt16_repeater5 target9 (
     .clk(clk), .value(write_address), .copy(target9_copy)
   );
-  wire [5:0] target10_copy;  // [0, 39]
-  kf_ntt16_repeater6 target10 (
+  wire [4:0] target10_copy;
+  kf_ntt16_repeater5 target10 (
     .clk(clk), .value(write_address), .copy(target10_copy)
   );
-  wire [5:0] target11_copy;  // [0, 39]
-  kf_ntt16_repeater6 target11 (
+  wire [4:0] target11_copy;
+  kf_ntt16_repeater5 target11 (
     .clk(clk), .value(write_address), .copy(target11_copy)
   );
-  wire [5:0] target12_copy;  // [0, 39]
-  kf_ntt16_repeater6 target12 (
+  wire [4:0] target12_copy;
+  kf_ntt16_repeater5 target12 (
     .clk(clk), .value(write_address), .copy(target12_copy)
   );
-  wire [5:0] target13_copy;  // [0, 39]
-  kf_ntt16_repeater6 target13 (
+  wire [4:0] target13_copy;
+  kf_ntt16_repeater5 target13 (
     .clk(clk), .value(write_address), .copy(target13_copy)
   );
-  wire [5:0] target14_copy;  // [0, 39]
-  kf_ntt16_repeater6 target14 (
+  wire [4:0] target14_copy;
+  kf_ntt16_repeater5 target14 (
     .clk(clk), .value(write_address), .copy(target14_copy)
   );
-  wire [5:0] target15_copy;  // [0, 39]
-  kf_ntt16_repeater6 target15 (
+  wire [4:0] target15_copy;
+  kf_ntt16_repeater5 target15 (
     .clk(clk), .value(write_address), .copy(target15_copy)
   );
-  wire [5:0] source0_copy;  // [0, 39]
-  kf_ntt16_repeater6 source0 (
+  wire [4:0] source0_copy;
+  kf_ntt16_repeater5 source0 (
     .clk(clk), .value(read_address), .copy(source0_copy)
   );
-  wire [5:0] source1_copy;  // [0, 39]
-  kf_ntt16_repeater6 source1 (
+  wire [4:0] source1_copy;
+  kf_ntt16_repeater5 source1 (
     .clk(clk), .value(read_address), .copy(source1_copy)
   );
-  wire [5:0] source2_copy;  // [0, 39]
-  kf_ntt16_repeater6 source2 (
+  wire [4:0] source2_copy;
+  kf_ntt16_repeater5 source2 (
     .clk(clk), .value(read_address), .copy(source2_copy)
   );
-  wire [5:0] source3_copy;  // [0, 39]
-  kf_ntt16_repeater6 source3 (
+  wire [4:0] source3_copy;
+  kf_ntt16_repeater5 source3 (
     .clk(clk), .value(read_address), .copy(source3_copy)
   );
-  wire [5:0] source4_copy;  // [0, 39]
-  kf_ntt16_repeater6 source4 (
+  wire [4:0] source4_copy;
+  kf_ntt16_repeater5 source4 (
     .clk(clk), .value(read_address), .copy(source4_copy)
   );
-  wire [5:0] source5_copy;  // [0, 39]
-  kf_ntt16_repeater6 source5 (
+  wire [4:0] source5_copy;
+  kf_ntt16_repeater5 source5 (
     .clk(clk), .value(read_address), .copy(source5_copy)
   );
-  wire [5:0] source6_copy;  // [0, 39]
-  kf_ntt16_repeater6 source6 (
+  wire [4:0] source6_copy;
+  kf_ntt16_repeater5 source6 (
     .clk(clk), .value(read_address), .copy(source6_copy)
   );
-  wire [5:0] source7_copy;  // [0, 39]
-  kf_ntt16_repeater6 source7 (
+  wire [4:0] source7_copy;
+  kf_ntt16_repeater5 source7 (
     .clk(clk), .value(read_address), .copy(source7_copy)
   );
-  wire [5:0] source8_copy;  // [0, 39]
-  kf_ntt16_repeater6 source8 (
+  wire [4:0] source8_copy;
+  kf_ntt16_repeater5 source8 (
     .clk(clk), .value(read_address), .copy(source8_copy)
   );
-  wire [5:0] source9_copy;  // [0, 39]
-  kf_ntt16_repeater6 source9 (
+  wire [4:0] source9_copy;
+  kf_ntt16_repeater5 source9 (
     .clk(clk), .value(read_address), .copy(source9_copy)
   );
-  wire [5:0] source10_copy;  // [0, 39]
-  kf_ntt16_repeater6 source10 (
+  wire [4:0] source10_copy;
+  kf_ntt16_repeater5 source10 (
     .clk(clk), .value(read_address), .copy(source10_copy)
   );
-  wire [5:0] source11_copy;  // [0, 39]
-  kf_ntt16_repeater6 source11 (
+  wire [4:0] source11_copy;
+  kf_ntt16_repeater5 source11 (
     .clk(clk), .value(read_address), .copy(source11_copy)
   );
-  wire [5:0] source12_copy;  // [0, 39]
-  kf_ntt16_repeater6 source12 (
+  wire [4:0] source12_copy;
+  kf_ntt16_repeater5 source12 (
     .clk(clk), .value(read_address), .copy(source12_copy)
   );
-  wire [5:0] source13_copy;  // [0, 39]
-  kf_ntt16_repeater6 source13 (
+  wire [4:0] source13_copy;
+  kf_ntt16_repeater5 source13 (
     .clk(clk), .value(read_address), .copy(source13_copy)
   );
-  wire [5:0] source14_copy;  // [0, 39]
-  kf_ntt16_repeater6 source14 (
+  wire [4:0] source14_copy;
+  kf_ntt16_repeater5 source14 (
     .clk(clk), .value(read_address), .copy(source14_copy)
   );
-  wire [5:0] source15_copy;  // [0, 39]
-  kf_ntt16_repeater6 source15 (
+  wire [4:0] source15_copy;
+  kf_ntt16_repeater5 source15 (
     .clk(clk), .value(read_address), .copy(source15_copy)
   );
-  (* ram_style = "distributed" *) reg [23:0] pairs0 [0:39];
+  (* ram_style = "distributed" *) reg [23:0] pairs0 [0:31];
   reg [23:0] pairs0_out;
   always @(posedge clk) begin
     if (writing0_copy) pairs0[target0_copy] <= write_data[23:0];
     pairs0_out <= pairs0[source0_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs1 [0:39];
+  (* ram_style = "distributed" *) reg [23:0] pairs1 [0:31];
   reg [23:0] pairs1_out;
   always @(posedge clk) begin
     if (writing1_copy) pairs1[target1_copy] <= write_data[47:24];
     pairs1_out <= pairs1[source1_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs2 [0:39];
+  (* ram_style = "distributed" *) reg [23:0] pairs2 [0:31];
   reg [23:0] pairs2_out;
   always @(posedge clk) begin
     if (writing2_copy) pairs2[target2_copy] <= write_data[71:48];
     pairs2_out <= pairs2[source2_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs3 [0:39];
+  (* ram_style = "distributed" *) reg [23:0] pairs3 [0:31];
   reg [23:0] pairs3_out;
   always @(posedge clk) begin
     if (writing3_copy) pairs3[target3_copy] <= write_data[95:72];
     pairs3_out <= pairs3[source3_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs4 [0:39];
+  (* ram_style = "distributed" *) reg [23:0] pairs4 [0:31];
   reg [23:0] pairs4_out;
   always @(posedge clk) begin
     if (writing4_copy) pairs4[target4_copy] <= write_data[119:96];
     pairs4_out <= pairs4[source4_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs5 [0:39];
+  (* ram_style = "distributed" *) reg [23:0] pairs5 [0:31];
   reg [23:0] pairs5_out;
   always @(posedge clk) begin
     if (writing5_copy) pairs5[target5_copy] <= write_data[143:120];
     pairs5_out <= pairs5[source5_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs6 [0:39];
+  (* ram_style = "distributed" *) reg [23:0] pairs6 [0:31];
   reg [23:0] pairs6_out;
   always @(posedge clk) begin
     if (writing6_copy) pairs6[target6_copy] <= write_data[167:144];
     pairs6_out <= pairs6[source6_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs7 [0:39];
+  (* ram_style = "distributed" *) reg [23:0] pairs7 [0:31];
   reg [23:0] pairs7_out;
   always @(posedge clk) begin
     if (writing7_copy) pairs7[target7_copy] <= write_data[191:168];
     pairs7_out <= pairs7[source7_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs8 [0:39];
+  (* ram_style = "distributed" *) reg [23:0] pairs8 [0:31];
   reg [23:0] pairs8_out;
   always @(posedge clk) begin
     if (writing8_copy) pairs8[target8_copy] <= write_data[215:192];
     pairs8_out <= pairs8[source8_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs9 [0:39];
+  (* ram_style = "distributed" *) reg [23:0] pairs9 [0:31];
   reg [23:0] pairs9_out;
   always @(posedge clk) begin
     if (writing9_copy) pairs9[target9_copy] <= write_data[239:216];
     pairs9_out <= pairs9[source9_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs10 [0:39];
+  (* ram_style = "distributed" *) reg [23:0] pairs10 [0:31];
   reg [23:0] pairs10_out;
   always @(posedge clk) begin
     if (writing10_copy) pairs10[target10_copy] <= write_data[263:240];
     pairs10_out <= pairs10[source10_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs11 [0:39];
+  (* ram_style = "distributed" *) reg [23:0] pairs11 [0:31];
   reg [23:0] pairs11_out;
   always @(posedge clk) begin
     if (writing11_copy) pairs11[target11_copy] <= write_data[287:264];
     pairs11_out <= pairs11[source11_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs12 [0:39];
+  (* ram_style = "distributed" *) reg [23:0] pairs12 [0:31];
   reg [23:0] pairs12_out;
   always @(posedge clk) begin
     if (writing12_copy) pairs12[target12_copy] <= write_data[311:288];
     pairs12_out <= pairs12[source12_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs13 [0:39];
+  (* ram_style = "distributed" *) reg [23:0] pairs13 [0:31];
   reg [23:0] pairs13_out;
   always @(posedge clk) begin
     if (writing13_copy) pairs13[target13_copy] <= write_data[335:312];
     pairs13_out <= pairs13[source13_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs14 [0:39];
+  (* ram_style = "distributed" *) reg [23:0] pairs14 [0:31];
   reg [23:0] pairs14_out;
   always @(posedge clk) begin
     if (writing14_copy) pairs14[target14_copy] <= write_data[359:336];
     pairs14_out <= pairs14[source14_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs15 [0:39];
+  (* ram_style = "distributed" *) reg [23:0] pairs15 [0:31];
   reg [23:0] pairs15_out;
   always @(posedge clk) begin
     if (writing15_copy) pairs15[target15_copy] <= write_data[383:360];

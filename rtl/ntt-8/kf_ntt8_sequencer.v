@@ -2,8 +2,8 @@
 // load/load, 1 unload/unload, 2 ntt/forward7 (24), 3 ntt/forward6 (20), 4 ntt/forward5 (18), 5
 // ntt/forward4 (17), 6 ntt/forward3 (17), 7 ntt/forward2 (17), 8 ntt/forward1 (23), 9 intt/inverse1
 // (17), 10 intt/inverse2 (17), 11 intt/inverse3 (17), 12 intt/inverse4 (18), 13 intt/inverse5 (20),
-// 14 intt/inverse6 (24), 15 intt/inverse7 (23), 16 basemul/twist (17), 17 basemul/multiply (64), 18
-// mac/twist (17), 19 mac/multiply (64), 20 mac/add (32), 21 add/add (32), 22 sub/sub (32), 23
+// 14 intt/inverse6 (24), 15 intt/inverse7 (23), 16 basemul/twist (16), 17 basemul/multiply (64), 18
+// mac/twist (16), 19 mac/multiply (64), 20 mac/add (32), 21 add/add (32), 22 sub/sub (32), 23
 // ntt2/forward7 (16), 24 ntt2/forward7 (16), 25 ntt2/forward6 (16), 26 ntt2/forward6 (16), 27
 // ntt2/forward5 (16), 28 ntt2/forward5 (16), 29 ntt2/forward4 (16), 30 ntt2/forward4 (16), 31
 // ntt2/forward3 (16), 32 ntt2/forward3 (16), 33 ntt2/forward2 (16), 34 ntt2/forward2 (16), 35
@@ -110,11 +110,11 @@ module kf_ntt8_sequencer (
     6'd2, 6'd14: last_but_one_table = 6'd22;
     6'd3, 6'd13: last_but_one_table = 6'd18;
     6'd4, 6'd12: last_but_one_table = 6'd16;
-    6'd5, 6'd6, 6'd7, 6'd9, 6'd10, 6'd11, 6'd16, 6'd18: last_but_one_table = 6'd15;
+    6'd5, 6'd6, 6'd7, 6'd9, 6'd10, 6'd11: last_but_one_table = 6'd15;
+    6'd16, 6'd18, 6'd23, 6'd24, 6'd25, 6'd26, 6'd27, 6'd28, 6'd29, 6'd30, 6'd31, 6'd32, 6'd33, 6'd34,
+      6'd35: last_but_one_table = 6'd14;
     6'd17, 6'd19: last_but_one_table = 6'd62;
     6'd20, 6'd21, 6'd22: last_but_one_table = 6'd30;
-    6'd23, 6'd24, 6'd25, 6'd26, 6'd27, 6'd28, 6'd29, 6'd30, 6'd31, 6'd32, 6'd33, 6'd34, 6'd35:
-      last_but_one_table = 6'd14;
     default: last_but_one_table = 6'd21;
   endcase
   always @(posedge clk) last_but_one <= last_but_one_table;

@@ -22,10 +22,12 @@ module kf_ntt16_bus_registers (
 
   // Decode. A word stays for only one cycle longer than it is on the bus.
   wire whole = strobes == 4'd15;
-  wire is_command = ~(data[7] | data[6] | data[5] | data[4] | (data[3] & (data[2] | data[1] |
-    data[0]))) & ~(data[15] | data[14] | data[13] | data[12] | data[11] | data[10]) & ~(data[23] |
-    data[22] | data[21] | data[20] | data[19] | data[18]) & ~(data[31] | data[30] | data[29] | data[28]
-    | data[27] | data[26]) & ~((data[7:0] == 8'd8) & (data[23:16] == data[31:24]));
+  wire is_command = ~(data[7] | data[6] | data[5] | data[4] | (data[3] & (data[2] | data[1]))) &
+    ~(data[15] | data[14] | data[13] | data[12] | data[11] | data[10] | (data[9] & data[8])) &
+    ~(data[23] | data[22] | data[21] | data[20] | data[19] | data[18] | (data[17] & data[16])) &
+    ~(data[31] | data[30] | data[29] | data[28] | data[27] | data[26] | (data[25] & data[24])) &
+    ~((data[7:0] == 8'd8) & (data[23:16] == data[31:24])) & ~((data[7:0] == 8'd9) & (data[23:16] ==
+    data[31:24]));
   wire is_input = ~(data[15] | data[14] | data[13] | data[12] | (data[11] & data[10] & (data[9] |
     (data[8] & (data[7] | data[6] | data[5] | data[4] | data[3] | data[2] | data[1] | data[0]))))) &
     ~(data[31] | data[30] | data[29] | data[28] | (data[27] & data[26] & (data[25] | (data[24] &
@@ -156,7 +158,7 @@ module kf_ntt16_bus_registers (
     if (rst) reads_irq_enable <= 1'b0;
     else reads_irq_enable <= read & at_irq_enable;
 
-  assign answer = {1'b0, (reads_id ? 31'h4b460201 : 31'd0) | (reads_features ? 31'd4 : 31'd0) |
+  assign answer = {1'b0, (reads_id ? 31'h4b460201 : 31'd0) | (reads_features ? 31'd3 : 31'd0) |
     (reads_status ? {6'd0, status} : 31'd0) | (reads_irq_enable ? {27'd0, enabled} : 31'd0)} | (delivers
     ? transfer_head : 32'd0);
 endmodule

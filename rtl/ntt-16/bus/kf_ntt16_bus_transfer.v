@@ -47,7 +47,7 @@ module kf_ntt16_bus_transfer (
 
   // The command is the host's, or the next step of a zeroize.
   reg [2:0] step;
-  wire steps_done = step == 3'd6;
+  wire steps_done = step == 3'd5;
   wire next_step = zeroizing & ~running & ~steps_done;
   always @(posedge clk)
     if (rst) step <= 3'd0;
@@ -60,26 +60,25 @@ module kf_ntt16_bus_transfer (
   always @(posedge clk)
     if (rst) running <= 1'b0;
     else running <= issue | (running & ~core_done);
-  reg [3:0] cmd_op;  // [0, 8]
+  reg [3:0] cmd_op;  // [0, 9]
   reg [2:0] cmd_op_table;  // [0, 4]
   always @* (* rom_style = "logic" *) case (step)
-    3'd0, 3'd1, 3'd2, 3'd3: cmd_op_table = 3'd0;
-    3'd4: cmd_op_table = 3'd4;
+    3'd0, 3'd1, 3'd2: cmd_op_table = 3'd0;
+    3'd3: cmd_op_table = 3'd4;
     default: cmd_op_table = 3'd1;
   endcase
   always @(posedge clk) if (~running) cmd_op <= zeroizing ? {1'b0, cmd_op_table} : word[3:0];
-  reg [1:0] cmd_dst;
-  reg [1:0] cmd_dst_table;
+  reg [1:0] cmd_dst;  // [0, 2]
+  reg [1:0] cmd_dst_table;  // [0, 2]
   always @* (* rom_style = "logic" *) case (step)
     3'd1: cmd_dst_table = 2'd1;
     3'd2: cmd_dst_table = 2'd2;
-    3'd3: cmd_dst_table = 2'd3;
     default: cmd_dst_table = 2'd0;
   endcase
   always @(posedge clk) if (~running) cmd_dst <= zeroizing ? cmd_dst_table : word[9:8];
-  reg [1:0] cmd_a;
+  reg [1:0] cmd_a;  // [0, 2]
   always @(posedge clk) if (~running) cmd_a <= zeroizing ? 2'd0 : word[17:16];
-  reg [1:0] cmd_b;
+  reg [1:0] cmd_b;  // [0, 2]
   always @(posedge clk) if (~running) cmd_b <= zeroizing ? 2'd0 : word[25:24];
   always @(posedge clk)
     if (rst) erased <= 1'b0;

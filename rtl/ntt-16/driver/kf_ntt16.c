@@ -72,7 +72,7 @@ int kf_ntt16_zeroize(uintptr_t base) {
 
 static int begin(uintptr_t base, unsigned op, unsigned dst, unsigned a, unsigned b) {
   const unsigned slots = KF_NTT16_FEATURES_SLOTS_VALUE;
-  if (op >= 9 || dst >= slots || a >= slots || b >= slots) return KF_NTT16_BAD_ARGUMENT;
+  if (op >= 10 || dst >= slots || a >= slots || b >= slots) return KF_NTT16_BAD_ARGUMENT;
   return start(base, KF_NTT16_COMMAND_OP(op) | KF_NTT16_COMMAND_DST(dst) |
     KF_NTT16_COMMAND_A(a) | KF_NTT16_COMMAND_B(b));
 }
@@ -103,7 +103,7 @@ int kf_ntt16_unload(uintptr_t base, unsigned a, uint16_t poly[256]) {
 }
 
 int kf_ntt16_compute(uintptr_t base, unsigned op, unsigned dst, unsigned a, unsigned b) {
-  if (op == KF_NTT16_OP_LOAD || op == KF_NTT16_OP_UNLOAD || (op == KF_NTT16_OP_NTT2 && a == b)) return KF_NTT16_BAD_ARGUMENT;
+  if (op == KF_NTT16_OP_LOAD || op == KF_NTT16_OP_UNLOAD || (op == KF_NTT16_OP_NTT2 && a == b) || (op == KF_NTT16_OP_PRODUCT && a == b)) return KF_NTT16_BAD_ARGUMENT;
   int result = begin(base, op, dst, a, b);
   return result ? result : finish(base);
 }

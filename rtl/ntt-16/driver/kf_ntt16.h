@@ -51,7 +51,7 @@ int kf_ntt16_compute(uintptr_t base, unsigned op, unsigned dst, unsigned a, unsi
 #define KF_NTT16_FEATURES 0x4u
 #define KF_NTT16_FEATURES_SLOTS_OF(word) (((word) >> 0) & 0xffu)
 #define KF_NTT16_FEATURES_SLOTS(value) ((uint32_t)(value) << 0)
-#define KF_NTT16_FEATURES_SLOTS_VALUE 0x4u
+#define KF_NTT16_FEATURES_SLOTS_VALUE 0x3u
 
 /* Reading it changes nothing. */
 #define KF_NTT16_STATUS 0x8u
@@ -104,6 +104,7 @@ int kf_ntt16_compute(uintptr_t base, unsigned op, unsigned dst, unsigned a, unsi
 #define KF_NTT16_OP_ADD 6
 #define KF_NTT16_OP_SUB 7
 #define KF_NTT16_OP_NTT2 8
+#define KF_NTT16_OP_PRODUCT 9
 #define KF_NTT16_COMMAND_DST_OF(word) (((word) >> 8) & 0xffu)
 #define KF_NTT16_COMMAND_DST(value) ((uint32_t)(value) << 8)
 #define KF_NTT16_COMMAND_A_OF(word) (((word) >> 16) & 0xffu)

@@ -43,7 +43,7 @@ module kf_ntt16_example;
 
   // Multiplies two random polynomials, and compares the result with the schoolbook product.
   localparam N = 256, Q = 3329, BEAT = 4;
-  localparam LOAD = 0, UNLOAD = 1, NTT = 2, INTT = 3, BASEMUL = 4, MAC = 5, ADD = 6, SUB = 7, NTT2 = 8;
+  localparam LOAD = 0, UNLOAD = 1, NTT = 2, INTT = 3, BASEMUL = 4, MAC = 5, ADD = 6, SUB = 7, NTT2 = 8, PRODUCT = 9;
 
   integer operands [0:2*N-1];
   integer expected [0:N-1];
@@ -61,9 +61,7 @@ module kf_ntt16_example;
     @(posedge clk) rst <= 0;
     command(LOAD, 0, 0, 0);
     command(LOAD, 1, 0, 0);
-    command(NTT2, 0, 0, 1);
-    command(BASEMUL, 0, 0, 1);
-    command(INTT, 0, 0, 0);
+    command(PRODUCT, 0, 0, 1);
     command(UNLOAD, 0, 0, 0);
   end
 

@@ -61,10 +61,10 @@ module kf_ntt4_example;
     @(posedge clk) rst <= 0;
     command(LOAD, 0, 0, 0);
     command(LOAD, 1, 0, 0);
-    command(NTT, 0, 0, 0);
-    command(NTT, 1, 1, 0);
+    command(NTT, 0, 0, 1);
+    command(NTT, 1, 1, 1);
     command(BASEMUL, 0, 0, 1);
-    command(INTT, 0, 0, 0);
+    command(INTT, 0, 0, 1);
     command(UNLOAD, 0, 0, 0);
   end
 

@@ -63,7 +63,7 @@ module kf_ntt8_example;
     command(LOAD, 1, 0, 0);
     command(NTT2, 0, 0, 1);
     command(BASEMUL, 0, 0, 1);
-    command(INTT, 0, 0, 0);
+    command(INTT, 0, 0, 1);
     command(UNLOAD, 0, 0, 0);
   end
 

@@ -5,10 +5,10 @@
 `default_nettype none
 
 (* keep_hierarchy *)
-module kf_ntt16_repeater6 (
+module kf_ntt16_repeater5 (
   input  wire         clk,    // clock, rising edge
-  input  wire [5:0]   value,
-  output reg  [5:0]   copy
+  input  wire [4:0]   value,
+  output reg  [4:0]   copy
 );
   always @(posedge clk) copy <= value;
 endmodule
