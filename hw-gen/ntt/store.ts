@@ -1,6 +1,5 @@
-/** The engine's memory: block RAM, or a small distributed RAM beside each butterfly. */
-import { COEFFICIENT_BITS, wordOf } from '../arith/coefficient.ts';
-import { pack, times } from '../hdl/logic.ts';
+/** The engine's memory: block RAM, or a small distributed RAM for each coefficient of a word. */
+import { COEFFICIENT_BITS, fromWord, toWord, wordOf } from '../arith/coefficient.ts';
 import { type Body, defineModule } from '../hdl/module.ts';
 import type { Pipelined } from '../hdl/pipeline.ts';
 import { BIT, below } from '../hdl/range.ts';
@@ -22,8 +21,6 @@ interface Memory extends Omit<Store, 'module'> {
   readonly build: (m: Body, inputs: Inputs) => Signal;
 }
 
-const PAIR_BITS = 2 * COEFFICIENT_BITS;
-
 function addressLater(m: Body, name: string, inputs: Inputs): Inputs {
   return {
     ...inputs,
@@ -33,7 +30,7 @@ function addressLater(m: Body, name: string, inputs: Inputs): Inputs {
 }
 
 function inBlocks(platform: Platform, lanes: number, depth: number): Memory {
-  const { module, latency } = ram(platform, lanes * PAIR_BITS, depth);
+  const { module, latency } = ram(platform, 2 * lanes * COEFFICIENT_BITS, depth);
   return {
     latency,
     settling: 1,
@@ -43,18 +40,20 @@ function inBlocks(platform: Platform, lanes: number, depth: number): Memory {
 
 function inLuts({ prefix }: Platform, lanes: number, depth: number): Memory {
   const build: Memory['build'] = (m, inputs) => {
-    const writing = repeated(m, prefix, 'writing', inputs.write_enable, lanes);
-    const target = repeated(m, prefix, 'target', inputs.write_address, lanes);
-    const source = repeated(m, prefix, 'source', inputs.read_address, lanes);
-    const pairs = times(lanes, (i) =>
-      m.memory(`pairs${i}`, {
-        depth,
-        style: 'distributed',
-        write: { enable: writing[i]!, address: target[i]!, data: inputs.write_data.slice(i * PAIR_BITS, PAIR_BITS) },
-        readAddress: source[i]!,
-      }),
+    const columns = fromWord(inputs.write_data);
+    const copies = (name: string, value: Signal): Signal[] => repeated(m, prefix, name, value, 2 * lanes);
+    const writing = copies('writing', inputs.write_enable);
+    const [target, source] = [copies('target', inputs.write_address), copies('source', inputs.read_address)];
+    return toWord(
+      columns.map((data, i) =>
+        m.memory(`column${i}_words`, {
+          depth,
+          style: 'distributed',
+          write: { enable: writing[i]!, address: target[i]!, data },
+          readAddress: source[i]!,
+        }),
+      ),
     );
-    return pack(pairs, PAIR_BITS);
   };
   return { latency: 2, settling: 0, build };
 }

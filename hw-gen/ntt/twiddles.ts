@@ -58,15 +58,14 @@ export function twiddles(
         ),
       ),
     );
-    const pairs = times(lanes / 2, (pair) =>
-      pipe.register(
-        `pair${pair}`,
-        firstOf(
-          within.map((groups, i) => [layer.bit(i), groups[pair % groups.length]!]),
-          across,
-        ),
-      ),
-    );
+    const choose = (name: string, from: number, to: number, otherwise: readonly Signal[]): Signal[] =>
+      times(within[from]!.length, (group) => {
+        const options = within.map((groups, i) => [layer.bit(i), groups[group % groups.length]!] as const);
+        return pipe.register(`${name}${group}`, firstOf(options.slice(from, to), otherwise[group % otherwise.length]!));
+      });
+    // A wide engine chooses in two steps.
+    const fine = regions > 1 ? 2 : laneBits;
+    const pairs = choose('pair', 0, fine, fine < laneBits ? choose('coarse', fine, laneBits, [across]) : [across]);
     const ofLane = times(lanes, (lane) => {
       const [ordered, shuffled] = [pairs[lane >> 1]!, pairs[lane % pairs.length]!];
       const value = ordered === shuffled ? ordered : mux(in_order, ordered, shuffled);

@@ -121,21 +121,13 @@ module kf_ntt16 (
     .pairs(read_pairs), .beat(read_beat)
   );
   wire [191:0] rom_twiddles;
-  reg control_mix_d1;
-  always @(posedge clk) control_mix_d1 <= control_mix;
-  reg [3:0] control_twiddle_layer_d1;  // [0, 8]
-  always @(posedge clk) control_twiddle_layer_d1 <= control_twiddle_layer;
-  reg [2:0] control_twiddle_index_d1;
-  always @(posedge clk) control_twiddle_index_d1 <= control_twiddle_index;
-  reg control_twist_d1;
-  always @(posedge clk) control_twist_d1 <= control_twist;
   kf_ntt16_twiddles rom (
-    .clk(clk), .backwards(control_mix_d1), .layer(control_twiddle_layer_d1),
-    .index(control_twiddle_index_d1), .in_order(control_twist_d1), .twiddles(rom_twiddles)
+    .clk(clk), .backwards(control_mix), .layer(control_twiddle_layer), .index(control_twiddle_index),
+    .in_order(control_twist), .twiddles(rom_twiddles)
   );
-  reg control_mix_d2, control_mix_d3;
+  reg control_mix_d1, control_mix_d2, control_mix_d3;
   always @(posedge clk)
-    {control_mix_d2, control_mix_d3} <= {control_mix_d1, control_mix_d2};
+    {control_mix_d1, control_mix_d2, control_mix_d3} <= {control_mix, control_mix_d1, control_mix_d2};
   wire mix0_copy;
   kf_ntt16_repeater1 mix0 (
     .clk(clk), .value(control_mix_d3), .copy(mix0_copy)

@@ -76,6 +76,70 @@ module kf_ntt16_store (
   kf_ntt16_repeater1 writing15 (
     .clk(clk), .value(write_enable), .copy(writing15_copy)
   );
+  wire writing16_copy;
+  kf_ntt16_repeater1 writing16 (
+    .clk(clk), .value(write_enable), .copy(writing16_copy)
+  );
+  wire writing17_copy;
+  kf_ntt16_repeater1 writing17 (
+    .clk(clk), .value(write_enable), .copy(writing17_copy)
+  );
+  wire writing18_copy;
+  kf_ntt16_repeater1 writing18 (
+    .clk(clk), .value(write_enable), .copy(writing18_copy)
+  );
+  wire writing19_copy;
+  kf_ntt16_repeater1 writing19 (
+    .clk(clk), .value(write_enable), .copy(writing19_copy)
+  );
+  wire writing20_copy;
+  kf_ntt16_repeater1 writing20 (
+    .clk(clk), .value(write_enable), .copy(writing20_copy)
+  );
+  wire writing21_copy;
+  kf_ntt16_repeater1 writing21 (
+    .clk(clk), .value(write_enable), .copy(writing21_copy)
+  );
+  wire writing22_copy;
+  kf_ntt16_repeater1 writing22 (
+    .clk(clk), .value(write_enable), .copy(writing22_copy)
+  );
+  wire writing23_copy;
+  kf_ntt16_repeater1 writing23 (
+    .clk(clk), .value(write_enable), .copy(writing23_copy)
+  );
+  wire writing24_copy;
+  kf_ntt16_repeater1 writing24 (
+    .clk(clk), .value(write_enable), .copy(writing24_copy)
+  );
+  wire writing25_copy;
+  kf_ntt16_repeater1 writing25 (
+    .clk(clk), .value(write_enable), .copy(writing25_copy)
+  );
+  wire writing26_copy;
+  kf_ntt16_repeater1 writing26 (
+    .clk(clk), .value(write_enable), .copy(writing26_copy)
+  );
+  wire writing27_copy;
+  kf_ntt16_repeater1 writing27 (
+    .clk(clk), .value(write_enable), .copy(writing27_copy)
+  );
+  wire writing28_copy;
+  kf_ntt16_repeater1 writing28 (
+    .clk(clk), .value(write_enable), .copy(writing28_copy)
+  );
+  wire writing29_copy;
+  kf_ntt16_repeater1 writing29 (
+    .clk(clk), .value(write_enable), .copy(writing29_copy)
+  );
+  wire writing30_copy;
+  kf_ntt16_repeater1 writing30 (
+    .clk(clk), .value(write_enable), .copy(writing30_copy)
+  );
+  wire writing31_copy;
+  kf_ntt16_repeater1 writing31 (
+    .clk(clk), .value(write_enable), .copy(writing31_copy)
+  );
   wire [4:0] target0_copy;
   kf_ntt16_repeater5 target0 (
     .clk(clk), .value(write_address), .copy(target0_copy)
@@ -139,6 +203,70 @@ module kf_ntt16_store (
   wire [4:0] target15_copy;
   kf_ntt16_repeater5 target15 (
     .clk(clk), .value(write_address), .copy(target15_copy)
+  );
+  wire [4:0] target16_copy;
+  kf_ntt16_repeater5 target16 (
+    .clk(clk), .value(write_address), .copy(target16_copy)
+  );
+  wire [4:0] target17_copy;
+  kf_ntt16_repeater5 target17 (
+    .clk(clk), .value(write_address), .copy(target17_copy)
+  );
+  wire [4:0] target18_copy;
+  kf_ntt16_repeater5 target18 (
+    .clk(clk), .value(write_address), .copy(target18_copy)
+  );
+  wire [4:0] target19_copy;
+  kf_ntt16_repeater5 target19 (
+    .clk(clk), .value(write_address), .copy(target19_copy)
+  );
+  wire [4:0] target20_copy;
+  kf_ntt16_repeater5 target20 (
+    .clk(clk), .value(write_address), .copy(target20_copy)
+  );
+  wire [4:0] target21_copy;
+  kf_ntt16_repeater5 target21 (
+    .clk(clk), .value(write_address), .copy(target21_copy)
+  );
+  wire [4:0] target22_copy;
+  kf_ntt16_repeater5 target22 (
+    .clk(clk), .value(write_address), .copy(target22_copy)
+  );
+  wire [4:0] target23_copy;
+  kf_ntt16_repeater5 target23 (
+    .clk(clk), .value(write_address), .copy(target23_copy)
+  );
+  wire [4:0] target24_copy;
+  kf_ntt16_repeater5 target24 (
+    .clk(clk), .value(write_address), .copy(target24_copy)
+  );
+  wire [4:0] target25_copy;
+  kf_ntt16_repeater5 target25 (
+    .clk(clk), .value(write_address), .copy(target25_copy)
+  );
+  wire [4:0] target26_copy;
+  kf_ntt16_repeater5 target26 (
+    .clk(clk), .value(write_address), .copy(target26_copy)
+  );
+  wire [4:0] target27_copy;
+  kf_ntt16_repeater5 target27 (
+    .clk(clk), .value(write_address), .copy(target27_copy)
+  );
+  wire [4:0] target28_copy;
+  kf_ntt16_repeater5 target28 (
+    .clk(clk), .value(write_address), .copy(target28_copy)
+  );
+  wire [4:0] target29_copy;
+  kf_ntt16_repeater5 target29 (
+    .clk(clk), .value(write_address), .copy(target29_copy)
+  );
+  wire [4:0] target30_copy;
+  kf_ntt16_repeater5 target30 (
+    .clk(clk), .value(write_address), .copy(target30_copy)
+  );
+  wire [4:0] target31_copy;
+  kf_ntt16_repeater5 target31 (
+    .clk(clk), .value(write_address), .copy(target31_copy)
   );
   wire [4:0] source0_copy;
   kf_ntt16_repeater5 source0 (
@@ -204,106 +332,270 @@ module kf_ntt16_store (
   kf_ntt16_repeater5 source15 (
     .clk(clk), .value(read_address), .copy(source15_copy)
   );
-  (* ram_style = "distributed" *) reg [23:0] pairs0 [0:31];
-  reg [23:0] pairs0_out;
+  wire [4:0] source16_copy;
+  kf_ntt16_repeater5 source16 (
+    .clk(clk), .value(read_address), .copy(source16_copy)
+  );
+  wire [4:0] source17_copy;
+  kf_ntt16_repeater5 source17 (
+    .clk(clk), .value(read_address), .copy(source17_copy)
+  );
+  wire [4:0] source18_copy;
+  kf_ntt16_repeater5 source18 (
+    .clk(clk), .value(read_address), .copy(source18_copy)
+  );
+  wire [4:0] source19_copy;
+  kf_ntt16_repeater5 source19 (
+    .clk(clk), .value(read_address), .copy(source19_copy)
+  );
+  wire [4:0] source20_copy;
+  kf_ntt16_repeater5 source20 (
+    .clk(clk), .value(read_address), .copy(source20_copy)
+  );
+  wire [4:0] source21_copy;
+  kf_ntt16_repeater5 source21 (
+    .clk(clk), .value(read_address), .copy(source21_copy)
+  );
+  wire [4:0] source22_copy;
+  kf_ntt16_repeater5 source22 (
+    .clk(clk), .value(read_address), .copy(source22_copy)
+  );
+  wire [4:0] source23_copy;
+  kf_ntt16_repeater5 source23 (
+    .clk(clk), .value(read_address), .copy(source23_copy)
+  );
+  wire [4:0] source24_copy;
+  kf_ntt16_repeater5 source24 (
+    .clk(clk), .value(read_address), .copy(source24_copy)
+  );
+  wire [4:0] source25_copy;
+  kf_ntt16_repeater5 source25 (
+    .clk(clk), .value(read_address), .copy(source25_copy)
+  );
+  wire [4:0] source26_copy;
+  kf_ntt16_repeater5 source26 (
+    .clk(clk), .value(read_address), .copy(source26_copy)
+  );
+  wire [4:0] source27_copy;
+  kf_ntt16_repeater5 source27 (
+    .clk(clk), .value(read_address), .copy(source27_copy)
+  );
+  wire [4:0] source28_copy;
+  kf_ntt16_repeater5 source28 (
+    .clk(clk), .value(read_address), .copy(source28_copy)
+  );
+  wire [4:0] source29_copy;
+  kf_ntt16_repeater5 source29 (
+    .clk(clk), .value(read_address), .copy(source29_copy)
+  );
+  wire [4:0] source30_copy;
+  kf_ntt16_repeater5 source30 (
+    .clk(clk), .value(read_address), .copy(source30_copy)
+  );
+  wire [4:0] source31_copy;
+  kf_ntt16_repeater5 source31 (
+    .clk(clk), .value(read_address), .copy(source31_copy)
+  );
+  (* ram_style = "distributed" *) reg [11:0] column0_words [0:31];
+  reg [11:0] column0_words_out;  // [0, 3328]
   always @(posedge clk) begin
-    if (writing0_copy) pairs0[target0_copy] <= write_data[23:0];
-    pairs0_out <= pairs0[source0_copy];
+    if (writing0_copy) column0_words[target0_copy] <= write_data[11:0];
+    column0_words_out <= column0_words[source0_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs1 [0:31];
-  reg [23:0] pairs1_out;
+  (* ram_style = "distributed" *) reg [11:0] column1_words [0:31];
+  reg [11:0] column1_words_out;  // [0, 3328]
   always @(posedge clk) begin
-    if (writing1_copy) pairs1[target1_copy] <= write_data[47:24];
-    pairs1_out <= pairs1[source1_copy];
+    if (writing1_copy) column1_words[target1_copy] <= write_data[23:12];
+    column1_words_out <= column1_words[source1_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs2 [0:31];
-  reg [23:0] pairs2_out;
+  (* ram_style = "distributed" *) reg [11:0] column2_words [0:31];
+  reg [11:0] column2_words_out;  // [0, 3328]
   always @(posedge clk) begin
-    if (writing2_copy) pairs2[target2_copy] <= write_data[71:48];
-    pairs2_out <= pairs2[source2_copy];
+    if (writing2_copy) column2_words[target2_copy] <= write_data[35:24];
+    column2_words_out <= column2_words[source2_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs3 [0:31];
-  reg [23:0] pairs3_out;
+  (* ram_style = "distributed" *) reg [11:0] column3_words [0:31];
+  reg [11:0] column3_words_out;  // [0, 3328]
   always @(posedge clk) begin
-    if (writing3_copy) pairs3[target3_copy] <= write_data[95:72];
-    pairs3_out <= pairs3[source3_copy];
+    if (writing3_copy) column3_words[target3_copy] <= write_data[47:36];
+    column3_words_out <= column3_words[source3_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs4 [0:31];
-  reg [23:0] pairs4_out;
+  (* ram_style = "distributed" *) reg [11:0] column4_words [0:31];
+  reg [11:0] column4_words_out;  // [0, 3328]
   always @(posedge clk) begin
-    if (writing4_copy) pairs4[target4_copy] <= write_data[119:96];
-    pairs4_out <= pairs4[source4_copy];
+    if (writing4_copy) column4_words[target4_copy] <= write_data[59:48];
+    column4_words_out <= column4_words[source4_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs5 [0:31];
-  reg [23:0] pairs5_out;
+  (* ram_style = "distributed" *) reg [11:0] column5_words [0:31];
+  reg [11:0] column5_words_out;  // [0, 3328]
   always @(posedge clk) begin
-    if (writing5_copy) pairs5[target5_copy] <= write_data[143:120];
-    pairs5_out <= pairs5[source5_copy];
+    if (writing5_copy) column5_words[target5_copy] <= write_data[71:60];
+    column5_words_out <= column5_words[source5_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs6 [0:31];
-  reg [23:0] pairs6_out;
+  (* ram_style = "distributed" *) reg [11:0] column6_words [0:31];
+  reg [11:0] column6_words_out;  // [0, 3328]
   always @(posedge clk) begin
-    if (writing6_copy) pairs6[target6_copy] <= write_data[167:144];
-    pairs6_out <= pairs6[source6_copy];
+    if (writing6_copy) column6_words[target6_copy] <= write_data[83:72];
+    column6_words_out <= column6_words[source6_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs7 [0:31];
-  reg [23:0] pairs7_out;
+  (* ram_style = "distributed" *) reg [11:0] column7_words [0:31];
+  reg [11:0] column7_words_out;  // [0, 3328]
   always @(posedge clk) begin
-    if (writing7_copy) pairs7[target7_copy] <= write_data[191:168];
-    pairs7_out <= pairs7[source7_copy];
+    if (writing7_copy) column7_words[target7_copy] <= write_data[95:84];
+    column7_words_out <= column7_words[source7_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs8 [0:31];
-  reg [23:0] pairs8_out;
+  (* ram_style = "distributed" *) reg [11:0] column8_words [0:31];
+  reg [11:0] column8_words_out;  // [0, 3328]
   always @(posedge clk) begin
-    if (writing8_copy) pairs8[target8_copy] <= write_data[215:192];
-    pairs8_out <= pairs8[source8_copy];
+    if (writing8_copy) column8_words[target8_copy] <= write_data[107:96];
+    column8_words_out <= column8_words[source8_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs9 [0:31];
-  reg [23:0] pairs9_out;
+  (* ram_style = "distributed" *) reg [11:0] column9_words [0:31];
+  reg [11:0] column9_words_out;  // [0, 3328]
   always @(posedge clk) begin
-    if (writing9_copy) pairs9[target9_copy] <= write_data[239:216];
-    pairs9_out <= pairs9[source9_copy];
+    if (writing9_copy) column9_words[target9_copy] <= write_data[119:108];
+    column9_words_out <= column9_words[source9_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs10 [0:31];
-  reg [23:0] pairs10_out;
+  (* ram_style = "distributed" *) reg [11:0] column10_words [0:31];
+  reg [11:0] column10_words_out;  // [0, 3328]
   always @(posedge clk) begin
-    if (writing10_copy) pairs10[target10_copy] <= write_data[263:240];
-    pairs10_out <= pairs10[source10_copy];
+    if (writing10_copy) column10_words[target10_copy] <= write_data[131:120];
+    column10_words_out <= column10_words[source10_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs11 [0:31];
-  reg [23:0] pairs11_out;
+  (* ram_style = "distributed" *) reg [11:0] column11_words [0:31];
+  reg [11:0] column11_words_out;  // [0, 3328]
   always @(posedge clk) begin
-    if (writing11_copy) pairs11[target11_copy] <= write_data[287:264];
-    pairs11_out <= pairs11[source11_copy];
+    if (writing11_copy) column11_words[target11_copy] <= write_data[143:132];
+    column11_words_out <= column11_words[source11_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs12 [0:31];
-  reg [23:0] pairs12_out;
+  (* ram_style = "distributed" *) reg [11:0] column12_words [0:31];
+  reg [11:0] column12_words_out;  // [0, 3328]
   always @(posedge clk) begin
-    if (writing12_copy) pairs12[target12_copy] <= write_data[311:288];
-    pairs12_out <= pairs12[source12_copy];
+    if (writing12_copy) column12_words[target12_copy] <= write_data[155:144];
+    column12_words_out <= column12_words[source12_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs13 [0:31];
-  reg [23:0] pairs13_out;
+  (* ram_style = "distributed" *) reg [11:0] column13_words [0:31];
+  reg [11:0] column13_words_out;  // [0, 3328]
   always @(posedge clk) begin
-    if (writing13_copy) pairs13[target13_copy] <= write_data[335:312];
-    pairs13_out <= pairs13[source13_copy];
+    if (writing13_copy) column13_words[target13_copy] <= write_data[167:156];
+    column13_words_out <= column13_words[source13_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs14 [0:31];
-  reg [23:0] pairs14_out;
+  (* ram_style = "distributed" *) reg [11:0] column14_words [0:31];
+  reg [11:0] column14_words_out;  // [0, 3328]
   always @(posedge clk) begin
-    if (writing14_copy) pairs14[target14_copy] <= write_data[359:336];
-    pairs14_out <= pairs14[source14_copy];
+    if (writing14_copy) column14_words[target14_copy] <= write_data[179:168];
+    column14_words_out <= column14_words[source14_copy];
   end
-  (* ram_style = "distributed" *) reg [23:0] pairs15 [0:31];
-  reg [23:0] pairs15_out;
+  (* ram_style = "distributed" *) reg [11:0] column15_words [0:31];
+  reg [11:0] column15_words_out;  // [0, 3328]
   always @(posedge clk) begin
-    if (writing15_copy) pairs15[target15_copy] <= write_data[383:360];
-    pairs15_out <= pairs15[source15_copy];
+    if (writing15_copy) column15_words[target15_copy] <= write_data[191:180];
+    column15_words_out <= column15_words[source15_copy];
+  end
+  (* ram_style = "distributed" *) reg [11:0] column16_words [0:31];
+  reg [11:0] column16_words_out;  // [0, 3328]
+  always @(posedge clk) begin
+    if (writing16_copy) column16_words[target16_copy] <= write_data[203:192];
+    column16_words_out <= column16_words[source16_copy];
+  end
+  (* ram_style = "distributed" *) reg [11:0] column17_words [0:31];
+  reg [11:0] column17_words_out;  // [0, 3328]
+  always @(posedge clk) begin
+    if (writing17_copy) column17_words[target17_copy] <= write_data[215:204];
+    column17_words_out <= column17_words[source17_copy];
+  end
+  (* ram_style = "distributed" *) reg [11:0] column18_words [0:31];
+  reg [11:0] column18_words_out;  // [0, 3328]
+  always @(posedge clk) begin
+    if (writing18_copy) column18_words[target18_copy] <= write_data[227:216];
+    column18_words_out <= column18_words[source18_copy];
+  end
+  (* ram_style = "distributed" *) reg [11:0] column19_words [0:31];
+  reg [11:0] column19_words_out;  // [0, 3328]
+  always @(posedge clk) begin
+    if (writing19_copy) column19_words[target19_copy] <= write_data[239:228];
+    column19_words_out <= column19_words[source19_copy];
+  end
+  (* ram_style = "distributed" *) reg [11:0] column20_words [0:31];
+  reg [11:0] column20_words_out;  // [0, 3328]
+  always @(posedge clk) begin
+    if (writing20_copy) column20_words[target20_copy] <= write_data[251:240];
+    column20_words_out <= column20_words[source20_copy];
+  end
+  (* ram_style = "distributed" *) reg [11:0] column21_words [0:31];
+  reg [11:0] column21_words_out;  // [0, 3328]
+  always @(posedge clk) begin
+    if (writing21_copy) column21_words[target21_copy] <= write_data[263:252];
+    column21_words_out <= column21_words[source21_copy];
+  end
+  (* ram_style = "distributed" *) reg [11:0] column22_words [0:31];
+  reg [11:0] column22_words_out;  // [0, 3328]
+  always @(posedge clk) begin
+    if (writing22_copy) column22_words[target22_copy] <= write_data[275:264];
+    column22_words_out <= column22_words[source22_copy];
+  end
+  (* ram_style = "distributed" *) reg [11:0] column23_words [0:31];
+  reg [11:0] column23_words_out;  // [0, 3328]
+  always @(posedge clk) begin
+    if (writing23_copy) column23_words[target23_copy] <= write_data[287:276];
+    column23_words_out <= column23_words[source23_copy];
+  end
+  (* ram_style = "distributed" *) reg [11:0] column24_words [0:31];
+  reg [11:0] column24_words_out;  // [0, 3328]
+  always @(posedge clk) begin
+    if (writing24_copy) column24_words[target24_copy] <= write_data[299:288];
+    column24_words_out <= column24_words[source24_copy];
+  end
+  (* ram_style = "distributed" *) reg [11:0] column25_words [0:31];
+  reg [11:0] column25_words_out;  // [0, 3328]
+  always @(posedge clk) begin
+    if (writing25_copy) column25_words[target25_copy] <= write_data[311:300];
+    column25_words_out <= column25_words[source25_copy];
+  end
+  (* ram_style = "distributed" *) reg [11:0] column26_words [0:31];
+  reg [11:0] column26_words_out;  // [0, 3328]
+  always @(posedge clk) begin
+    if (writing26_copy) column26_words[target26_copy] <= write_data[323:312];
+    column26_words_out <= column26_words[source26_copy];
+  end
+  (* ram_style = "distributed" *) reg [11:0] column27_words [0:31];
+  reg [11:0] column27_words_out;  // [0, 3328]
+  always @(posedge clk) begin
+    if (writing27_copy) column27_words[target27_copy] <= write_data[335:324];
+    column27_words_out <= column27_words[source27_copy];
+  end
+  (* ram_style = "distributed" *) reg [11:0] column28_words [0:31];
+  reg [11:0] column28_words_out;  // [0, 3328]
+  always @(posedge clk) begin
+    if (writing28_copy) column28_words[target28_copy] <= write_data[347:336];
+    column28_words_out <= column28_words[source28_copy];
+  end
+  (* ram_style = "distributed" *) reg [11:0] column29_words [0:31];
+  reg [11:0] column29_words_out;  // [0, 3328]
+  always @(posedge clk) begin
+    if (writing29_copy) column29_words[target29_copy] <= write_data[359:348];
+    column29_words_out <= column29_words[source29_copy];
+  end
+  (* ram_style = "distributed" *) reg [11:0] column30_words [0:31];
+  reg [11:0] column30_words_out;  // [0, 3328]
+  always @(posedge clk) begin
+    if (writing30_copy) column30_words[target30_copy] <= write_data[371:360];
+    column30_words_out <= column30_words[source30_copy];
+  end
+  (* ram_style = "distributed" *) reg [11:0] column31_words [0:31];
+  reg [11:0] column31_words_out;  // [0, 3328]
+  always @(posedge clk) begin
+    if (writing31_copy) column31_words[target31_copy] <= write_data[383:372];
+    column31_words_out <= column31_words[source31_copy];
   end
 
-  assign read_data = {pairs15_out, pairs14_out, pairs13_out, pairs12_out, pairs11_out, pairs10_out,
-    pairs9_out, pairs8_out, pairs7_out, pairs6_out, pairs5_out, pairs4_out, pairs3_out, pairs2_out,
-    pairs1_out, pairs0_out};
+  assign read_data = {column31_words_out, column30_words_out, column29_words_out, column28_words_out,
+    column27_words_out, column26_words_out, column25_words_out, column24_words_out, column23_words_out,
+    column22_words_out, column21_words_out, column20_words_out, column19_words_out, column18_words_out,
+    column17_words_out, column16_words_out, column15_words_out, column14_words_out, column13_words_out,
+    column12_words_out, column11_words_out, column10_words_out, column9_words_out, column8_words_out,
+    column7_words_out, column6_words_out, column5_words_out, column4_words_out, column3_words_out,
+    column2_words_out, column1_words_out, column0_words_out};
 endmodule
 
 `default_nettype wire
