@@ -49,10 +49,10 @@ export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string, 
   const { lanes, regions, beat } = geometry;
   const memory = storeOf(arithmetic, geometry);
   const butterflies = lane(arithmetic);
-  const factors = twiddles(arithmetic, geometry);
 
   // Stages count from the cycle in which the RAM is given a read address.
   const butterflyStage = memory.latency + READ_EXCHANGE_LATENCY;
+  const factors = twiddles(arithmetic, geometry, butterflyStage);
   const writeStage = butterflyStage + butterflies.latency + WRITE_EXCHANGE_LATENCY;
   const passes = schedule(geometry, commands, writeStage + memory.settling);
 

@@ -17,9 +17,11 @@ function twiddle(layer: number, coefficient: number, backwards: boolean): number
   return backwards ? mod(zeta * MINUS_HALF) : zeta;
 }
 
+/** `stages` is the most cycles that it may take. */
 export function twiddles(
   platform: Platform,
   { lanes, laneBits, words, wordBits, regions }: Geometry,
+  stages: number,
 ): Pipelined<'backwards' | 'layer' | 'index' | 'in_order', 'twiddles'> {
   const spec = {
     name: `${platform.prefix}_twiddles`,
@@ -63,8 +65,8 @@ export function twiddles(
         const options = within.map((groups, i) => [layer.bit(i), groups[group % groups.length]!] as const);
         return pipe.register(`${name}${group}`, firstOf(options.slice(from, to), otherwise[group % otherwise.length]!));
       });
-    // A wide engine chooses in two steps.
-    const fine = regions > 1 ? 2 : laneBits;
+    // A wide engine chooses in two steps, if it has a cycle to spare for that.
+    const fine = regions > 1 && stages > 3 ? 2 : laneBits;
     const pairs = choose('pair', 0, fine, fine < laneBits ? choose('coarse', fine, laneBits, [across]) : [across]);
     const ofLane = times(lanes, (lane) => {
       const [ordered, shuffled] = [pairs[lane >> 1]!, pairs[lane % pairs.length]!];
