@@ -56,14 +56,14 @@ export async function synthesise(
   target: Target,
   { dsp, bare, progress }: SynthesisOptions,
 ): Promise<Synthesis> {
-  const { top } = circuit;
+  const { top, included = [] } = circuit;
   const yosys = await requireTool('yosys');
   const files = { ...circuit.files, ...(!bare && wrapperFiles(circuit, target.pins)) };
   const commands = script(top, bare ? top : WRAPPER, target, circuit.files, dsp);
-  const key = contentHash([files, commands, describeVersion(yosys)]);
+  const key = contentHash([files, commands, describeVersion(yosys), ...included]);
   const folder = await ensureFolder(workspacePath('synth', `${top}-${target.family}-${key}`), async (draft) => {
     progress(`Synthesising ${top} for ${target.name} with Yosys ${describeVersion(yosys)}`);
-    await writeFile(join(draft, 'yosys.log'), await runYosys(yosys, draft, files, commands));
+    await writeFile(join(draft, 'yosys.log'), await runYosys(yosys, draft, files, commands, included));
   });
   const netlist = await readNetlist(join(folder, 'netlist.json'));
   refuseLostLogic(top, netlist[top]!, await readFile(join(folder, 'yosys.log'), 'utf8'));

@@ -1,36 +1,16 @@
 /** Reads a user's own Verilog, and asks Yosys for its ports and its clock. */
-import { existsSync } from 'node:fs';
-import { dirname, join, parse, relative, resolve } from 'node:path';
+import { join } from 'node:path';
 import { UsageError } from '../src/errors.ts';
-import { readText } from '../src/files.ts';
 import { ToolFailure } from '../tools/run.ts';
 import { requireTool } from '../tools/toolchain.ts';
-import { type Files, inScratchFolder } from '../tools/workspace.ts';
+import { inScratchFolder } from '../tools/workspace.ts';
 import type { Circuit } from './circuit.ts';
 import { type NetlistModule, readNetlist } from './netlist.ts';
 import type { Target } from './targets.ts';
-import { isSource, runYosys } from './yosys.ts';
+import { gatherFiles } from './user-files.ts';
+import { runYosys } from './yosys.ts';
 
-const REFERENCES = /(?:`include|\$readmem[hb]\s*\()\s*"([^"]+)"/g;
 const CLOCK_PINS = /^(C|(RD_|WR_|[RW])?CLK[0-3ABRWN]?|WCK|CLOCK)$/;
-
-/** The files and all that they include, laid out as they are on disk, under the folder "src". */
-async function gather(paths: readonly string[]): Promise<Files> {
-  const texts = new Map<string, string>();
-  const pending = new Set(paths.map((path) => resolve(path)));
-  for (const path of pending) {
-    const text = await readText(path);
-    texts.set(path, text);
-    for (const [, reference] of text.matchAll(REFERENCES)) {
-      const neighbour = resolve(dirname(path), reference!);
-      if (existsSync(neighbour)) pending.add(neighbour);
-    }
-  }
-  let base = dirname([...pending][0]!);
-  while (base !== parse(base).root && [...pending].some((path) => relative(base, path).startsWith('..')))
-    base = dirname(base);
-  return Object.fromEntries([...texts].map(([path, text]) => [join('src', relative(base, path)), text]));
-}
 
 function clockOf(top: string, module: NetlistModule): string | undefined {
   const clockBits = new Set(
@@ -54,9 +34,7 @@ function clockOf(top: string, module: NetlistModule): string | undefined {
 export async function readUserCircuit(paths: readonly string[], top: string, { family }: Target): Promise<Circuit> {
   if (!/^[A-Za-z_]\w*$/.test(top))
     throw new UsageError(`--top ${JSON.stringify(top)} is not a plain Verilog module name`);
-  const stranger = paths.find((path) => !isSource(path) && !/\.s?vh$/i.test(path));
-  if (stranger) throw new UsageError(`${stranger} is not Verilog: give files that end in .v or .sv`);
-  const files = await gather(paths);
+  const { files, included } = await gatherFiles(paths);
   const yosys = await requireTool('yosys');
   const script = [
     `synth_${family} -top ${top} -run :${family === 'ice40' ? 'flatten' : 'coarse'}`,
@@ -69,7 +47,7 @@ export async function readUserCircuit(paths: readonly string[], top: string, { f
   ];
 
   const module = await inScratchFolder(async (folder) => {
-    await runYosys(yosys, folder, files, script).catch((error: unknown) => {
+    await runYosys(yosys, folder, files, script, included).catch((error: unknown) => {
       throw error instanceof ToolFailure
         ? new UsageError(`cannot read ${top}: ${error.message.replaceAll('./src/', '')}`)
         : error;
@@ -88,5 +66,5 @@ export async function readUserCircuit(paths: readonly string[], top: string, { f
     });
   if (!ports.some(({ direction }) => direction === 'output'))
     throw new UsageError(`${top} has no output, so synthesis would remove all of it`);
-  return { top, files, ports, clock };
+  return { top, files, included, ports, clock };
 }

@@ -63,6 +63,26 @@ describe("a user's own core", () => {
     expect(JSON.parse(stdout)).toMatchObject({ design: 'm', dsps: 0, ffs: 80 });
   });
 
+  test('takes along what it includes and loads, from beside it or from the current folder', async () => {
+    const cwd = scratchFolder({
+      'defs.vh': '`define WIDTH 8',
+      'inc/step.vh': '`ifndef STEP\n`define STEP 3\n`include "inc/back.vh"\n`endif\n',
+      'inc/back.vh': '`include "inc/step.vh"\n',
+      'data/rom.hex': Array.from({ length: 16 }, (_, i) => (13 * i + 32).toString(16)).join('\r\n'),
+      'my rtl/add.v': 'module add(input [3:0] a, output [3:0] o); assign o = a + `STEP; endmodule',
+      'my rtl/lib/rom.v': `module rom #(parameter FILE = "") (input [3:0] a, output [7:0] o);
+        reg [7:0] words [0:15]; initial $readmemh(FILE, words); assign o = words[a]; endmodule`,
+      'my rtl/TOP.V': `// \`include "defs.vh"
+        \`include "inc/step.vh"
+        \`include "add.v"
+        module m(input [3:0] a, output [\`WIDTH-1:0] o);
+        wire [3:0] sum; add add(a, sum); rom #("data/rom.hex") rom(sum, o); endmodule`,
+    });
+    const files = ['defs.vh', 'my rtl/TOP.V', 'my rtl/lib/rom.v'];
+    const result = await kemforgeJson(['pnr', '--verilog', ...files, '--top', 'm', '--seeds', '1'], { cwd });
+    expect(result).toMatchObject({ design: 'm', ffs: 12 });
+  });
+
   test('is refused when Yosys deletes its multiplier', async () => {
     const { exitCode, stdout, stderr } = await measure(pipelinedMultiplier(''));
     expect({ exitCode, stdout }).toEqual({ exitCode: 1, stdout: '' });
