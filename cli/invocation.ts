@@ -8,5 +8,7 @@ export function quoted(arg: string): string {
 export function commandLine(args: readonly string[]): string {
   const inCheckout =
     process.env['npm_package_name'] === 'kemforge' && SCRIPTS.includes(process.env['npm_lifecycle_event'] ?? '');
-  return [inCheckout ? 'npm run kemforge --' : 'kemforge', ...args.map(quoted)].join(' ');
+  // A package that npx runs is not on the user's PATH.
+  const installed = process.env['npm_lifecycle_event'] === 'npx' ? 'npx kemforge' : 'kemforge';
+  return [inCheckout ? 'npm run kemforge --' : installed, ...args.map(quoted)].join(' ');
 }

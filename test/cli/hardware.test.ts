@@ -46,11 +46,11 @@ test('a failing case exits with 1, and the command that it prints repeats it wit
   const cases = [{ name: "it's wrong", op: 'ntt', a: zeros, expected: zeros.with(5, 1) }];
   const cwd = scratchFolder({ 'v.json': JSON.stringify({ cases }) });
   const args = ['verify', '--vectors', 'v.json', '--sim', 'icarus', "--case=v/it's wrong", '--json'];
-  const failed = await kemforge(args, { cwd, env: { npm_package_name: '' } });
+  const failed = await kemforge(args, { cwd, env: { npm_lifecycle_event: 'npx' } });
   expect(failed.exitCode).toBe(1);
   const { seed, failures } = JSON.parse(failed.stdout);
   expect(failures[0].repeat).toBe(
-    `kemforge verify ntt-4 --vectors v.json --seed ${seed} --sim icarus '--case=v/it'\\''s wrong' --waves`,
+    `npx kemforge verify ntt-4 --vectors v.json --seed ${seed} --sim icarus '--case=v/it'\\''s wrong' --waves`,
   );
   const { waves } = JSON.parse((await kemforge([...args, '--waves'], { cwd })).stdout);
   expect(readFileSync(join(waves, 'v_it_s_wrong-icarus.vcd'), 'utf8')).toContain('cmd_valid');
