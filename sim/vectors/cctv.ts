@@ -9,7 +9,7 @@ import { lastValues } from './text.ts';
 
 /** Looks up the last line with a name, since `r` is first the seed and then the vector. */
 function reader(path: string, text: string): (name: string, count?: number) => Poly[] {
-  const values = lastValues(text);
+  const values = lastValues(path, text);
   return (name, count) => {
     const hex = values[name];
     if (hex === undefined) {

@@ -88,7 +88,7 @@ export function kemVectorsFromAcvp(path: string, text: string): KemVector[] {
 
 /** Without a line for d, there is no KeyGen. */
 export function kemVectorsFromText(path: string, text: string): KemVector[] {
-  const values = lastValues(text);
+  const values = lastValues(path, text);
   const fields = { ...values, k: values['K'] };
   const set = KEM_NAMES.find((name) => 2 * PARAMETER_SETS[name].lengths.publicKey === values['ek']?.length);
   if (!set)

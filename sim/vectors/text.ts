@@ -1,5 +1,6 @@
 /** What the formats of vector files have in common. */
 import { z } from 'zod';
+import { UsageError } from '../../src/errors.ts';
 
 export const hexBytes: z.ZodType<Uint8Array, string> = z
   .string('is missing')
@@ -23,7 +24,10 @@ export function assignments(text: string): Assignment[] {
     });
 }
 
-/** The last value of each name. */
-export function lastValues(text: string): Record<string, string> {
-  return Object.fromEntries(assignments(text).map(({ name, value }) => [name, value]));
+/** The last value of each name in a CCTV file, which holds one case and so one key. */
+export function lastValues(path: string, text: string): Record<string, string> {
+  const all = assignments(text);
+  const second = all.filter(({ name }) => name === 'ek')[1];
+  if (second) throw new UsageError(`${path}, line ${second.line}: a second "ek". Put each case in a file of its own`);
+  return Object.fromEntries(all.map(({ name, value }) => [name, value]));
 }

@@ -34,6 +34,7 @@ test.each([
   ['a.json', json({ op: 'ntt', a: monomial(9, 3329) }), 'cases[0].a[9]: must be a whole number from 0 to 3328'],
   ['a.json', json({ op: 'add', a: monomial(0) }), 'cases[0].b: add needs this operand'],
   ['a.txt', 'hello', 'has no line'],
+  ['a.txt', 'ek = 00\n\nek = 01', 'line 3: a second "ek"'],
 ])('a malformed %s is refused (%#)', async (name, text, message) => {
   await expect(read(name, text)).rejects.toThrow(message);
 });
