@@ -19,7 +19,7 @@ export const PRESETS: Readonly<Record<string, ConfigInput>> = {
   },
   'keccak-small': { generator: 'keccak', name: 'kf_keccak_small', slices: 2 },
   'keccak-fast': { generator: 'keccak', name: 'kf_keccak_fast', slices: 64 },
-  'mlkem-small': { generator: 'mlkem', name: 'kf_mlkem_small', slices: 2, butterflies: 1 },
+  'mlkem-small': { generator: 'mlkem', name: 'kf_mlkem_small', slices: 4, butterflies: 1 },
   'mlkem-fast': { generator: 'mlkem', name: 'kf_mlkem_fast', slices: 64, butterflies: 4, engines: 2 },
 };
 

@@ -69,10 +69,10 @@ module kf_mlkem_small_sequencer (
     microcode[8] = 28'h000e588;  // noise: decoder kind=noise bits=6 to=engine0
     microcode[9] = 28'h0010906;  // SHAKE128: sponge mode=SHAKE128 blocks=0 extra=2 first=0 second=0
     microcode[10] = 28'hc00c082;  // SHAKE128: reader address=48 more=0 to=sponge last
-    microcode[11] = 28'h02c0043;  // unload: writer address=0 more=11 source=encoder
-    microcode[12] = 28'h00036a0;  // unload: adder old=none bits=12
-    microcode[13] = 28'h0001b40;  // unload: engine0 action=unload to=both slot=0
-    microcode[14] = 28'h0013988;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
+    microcode[11] = 28'h0013988;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
+    microcode[12] = 28'h02c0043;  // unload: writer address=0 more=11 source=encoder
+    microcode[13] = 28'h00036a0;  // unload: adder old=none bits=12
+    microcode[14] = 28'h0001b40;  // unload: engine0 action=unload to=both slot=0
     microcode[15] = 28'h002ed05;  // SHAKE256: sponge mode=SHAKE256 blocks=6 extra=1 first=1 second=0
     microcode[16] = 28'hc00c482;  // SHAKE256: reader address=49 more=0 to=sponge last
     microcode[17] = 28'h000a258;  // multiply: multiplier matrix=0 vector=0 first to=sums
@@ -80,10 +80,10 @@ module kf_mlkem_small_sequencer (
     microcode[19] = 28'h000e588;  // noise: decoder kind=noise bits=6 to=engine0
     microcode[20] = 28'h0030906;  // SHAKE128: sponge mode=SHAKE128 blocks=0 extra=2 first=1 second=0
     microcode[21] = 28'hc00c082;  // SHAKE128: reader address=48 more=0 to=sponge last
-    microcode[22] = 28'h02c3043;  // unload: writer address=12 more=11 source=encoder
-    microcode[23] = 28'h00036a0;  // unload: adder old=none bits=12
-    microcode[24] = 28'h0005b40;  // unload: engine0 action=unload to=both slot=1
-    microcode[25] = 28'h0013998;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
+    microcode[22] = 28'h0013998;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
+    microcode[23] = 28'h02c3043;  // unload: writer address=12 more=11 source=encoder
+    microcode[24] = 28'h00036a0;  // unload: adder old=none bits=12
+    microcode[25] = 28'h0005b40;  // unload: engine0 action=unload to=both slot=1
     microcode[26] = 28'h004ed05;  // SHAKE256: sponge mode=SHAKE256 blocks=6 extra=1 first=2 second=0
     microcode[27] = 28'hc00c482;  // SHAKE256: reader address=49 more=0 to=sponge last
     microcode[28] = 28'h0000748;  // noise: engine0 action=ntt
@@ -95,14 +95,14 @@ module kf_mlkem_small_sequencer (
     microcode[34] = 28'h02c6023;  // multiply: writer address=24 more=11 source=encoder
     microcode[35] = 28'h00032a0;  // multiply: adder slot=0 old=add bits=12
     microcode[36] = 28'h0000a10;  // multiply: multiplier matrix=0 vector=1 to=adder
-    microcode[37] = 28'h32c6083;  // output: reader address=24 more=11 to=output
-    microcode[38] = 28'h0000748;  // noise: engine0 action=ntt
-    microcode[39] = 28'h000e588;  // noise: decoder kind=noise bits=6 to=engine0
+    microcode[37] = 28'h0000748;  // noise: engine0 action=ntt
+    microcode[38] = 28'h000e588;  // noise: decoder kind=noise bits=6 to=engine0
+    microcode[39] = 28'h32c6083;  // output: reader address=24 more=11 to=output
     microcode[40] = 28'h0210906;  // SHAKE128: sponge mode=SHAKE128 blocks=0 extra=2 first=0 second=1
     microcode[41] = 28'hc00c082;  // SHAKE128: reader address=48 more=0 to=sponge last
-    microcode[42] = 28'h00066e0;  // unload: adder slot=0 old=none bits=keep
-    microcode[43] = 28'h0000b40;  // unload: engine0 action=unload to=adder
-    microcode[44] = 28'h0013998;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
+    microcode[42] = 28'h0013998;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
+    microcode[43] = 28'h00066e0;  // unload: adder slot=0 old=none bits=keep
+    microcode[44] = 28'h0000b40;  // unload: engine0 action=unload to=adder
     microcode[45] = 28'h000a218;  // multiply: multiplier matrix=0 vector=0 first to=sums
     microcode[46] = 28'h0230906;  // SHAKE128: sponge mode=SHAKE128 blocks=0 extra=2 first=1 second=1
     microcode[47] = 28'hc00c082;  // SHAKE128: reader address=48 more=0 to=sponge last
@@ -143,18 +143,18 @@ module kf_mlkem_small_sequencer (
     microcode[82] = 28'h000e588;  // noise: decoder kind=noise bits=6 to=engine0
     microcode[83] = 28'h008cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=4 second=0
     microcode[84] = 28'hc00d082;  // SHAKE256: reader address=52 more=0 to=sponge last
-    microcode[85] = 28'h0002b40;  // unload: engine0 action=unload to=vector slot=0
-    microcode[86] = 28'h000a250;  // multiply: multiplier matrix=0 vector=0 first to=sums
-    microcode[87] = 28'h00062a8;  // noise: adder slot=0 old=add bits=keep
-    microcode[88] = 28'h0004588;  // noise: decoder kind=noise bits=4 to=adder
-    microcode[89] = 28'h002ed06;  // SHAKE256: sponge mode=SHAKE256 blocks=6 extra=1 first=1 second=0
-    microcode[90] = 28'hc00d082;  // SHAKE256: reader address=52 more=0 to=sponge last
+    microcode[85] = 28'h00062a8;  // noise: adder slot=0 old=add bits=keep
+    microcode[86] = 28'h0004588;  // noise: decoder kind=noise bits=4 to=adder
+    microcode[87] = 28'h0002b40;  // unload: engine0 action=unload to=vector slot=0
+    microcode[88] = 28'h002ed06;  // SHAKE256: sponge mode=SHAKE256 blocks=6 extra=1 first=1 second=0
+    microcode[89] = 28'hc00d082;  // SHAKE256: reader address=52 more=0 to=sponge last
+    microcode[90] = 28'h000a250;  // multiply: multiplier matrix=0 vector=0 first to=sums
     microcode[91] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
     microcode[92] = 28'h92c3082;  // decode: reader address=12 more=11 to=decoder last
-    microcode[93] = 28'h0000b88;  // check: control action=modulus
-    microcode[94] = 28'h300cc82;  // output: reader address=51 more=0 to=output
-    microcode[95] = 28'h0000740;  // noise: engine0 action=ntt
-    microcode[96] = 28'h000e588;  // noise: decoder kind=noise bits=6 to=engine0
+    microcode[93] = 28'h0000740;  // noise: engine0 action=ntt
+    microcode[94] = 28'h000e588;  // noise: decoder kind=noise bits=6 to=engine0
+    microcode[95] = 28'h0000b80;  // check: control action=modulus
+    microcode[96] = 28'h300cc82;  // output: reader address=51 more=0 to=output
     microcode[97] = 28'h0006b40;  // unload: engine0 action=unload to=vector slot=1
     microcode[98] = 28'h0000340;  // multiply: engine0 action=intt
     microcode[99] = 28'h0004a10;  // multiply: multiplier matrix=0 vector=1 to=engine0
@@ -220,13 +220,13 @@ module kf_mlkem_small_sequencer (
     microcode[159] = 28'h924f482;  // decode: reader address=61 more=9 to=decoder last
     microcode[160] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
     microcode[161] = 28'h92c3082;  // decode: reader address=12 more=11 to=decoder last
-    microcode[162] = 28'h0006b40;  // unload: engine0 action=unload to=vector slot=1
-    microcode[163] = 28'h2024403;  // digest: writer address=145 more=0 source=sponge
-    microcode[164] = 28'h0000348;  // multiply: engine0 action=intt
-    microcode[165] = 28'h0004a10;  // multiply: multiplier matrix=0 vector=1 to=engine0
-    microcode[166] = 28'h0001d05;  // SHAKE256: sponge mode=SHAKE256 blocks=1 extra=0 first=0 second=0
-    microcode[167] = 28'h400c882;  // SHAKE256: reader address=50 more=0 to=sponge
-    microcode[168] = 28'hc5ccc82;  // SHAKE256: reader address=51 more=23 to=sponge last
+    microcode[162] = 28'h2024403;  // digest: writer address=145 more=0 source=sponge
+    microcode[163] = 28'h0001d05;  // SHAKE256: sponge mode=SHAKE256 blocks=1 extra=0 first=0 second=0
+    microcode[164] = 28'h400c882;  // SHAKE256: reader address=50 more=0 to=sponge
+    microcode[165] = 28'hc5ccc82;  // SHAKE256: reader address=51 more=23 to=sponge last
+    microcode[166] = 28'h0006b40;  // unload: engine0 action=unload to=vector slot=1
+    microcode[167] = 28'h0000348;  // multiply: engine0 action=intt
+    microcode[168] = 28'h0004a10;  // multiply: multiplier matrix=0 vector=1 to=engine0
     microcode[169] = 28'h0012c63;  // unload: writer address=75 more=0 source=encoder
     microcode[170] = 28'h0000aa0;  // unload: adder slot=0 old=subtract bits=1
     microcode[171] = 28'h0000b40;  // unload: engine0 action=unload to=adder
@@ -248,12 +248,12 @@ module kf_mlkem_small_sequencer (
     microcode[187] = 28'h000e588;  // noise: decoder kind=noise bits=6 to=engine0
     microcode[188] = 28'h008cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=4 second=0
     microcode[189] = 28'hc013482;  // SHAKE256: reader address=77 more=0 to=sponge last
-    microcode[190] = 28'h000ab40;  // unload: engine0 action=unload to=vector slot=2
-    microcode[191] = 28'h000b250;  // multiply: multiplier matrix=0 vector=2 first to=sums
-    microcode[192] = 28'h00062a8;  // noise: adder slot=0 old=add bits=keep
-    microcode[193] = 28'h0004588;  // noise: decoder kind=noise bits=4 to=adder
-    microcode[194] = 28'h002ed06;  // SHAKE256: sponge mode=SHAKE256 blocks=6 extra=1 first=1 second=0
-    microcode[195] = 28'hc013482;  // SHAKE256: reader address=77 more=0 to=sponge last
+    microcode[190] = 28'h00062a8;  // noise: adder slot=0 old=add bits=keep
+    microcode[191] = 28'h0004588;  // noise: decoder kind=noise bits=4 to=adder
+    microcode[192] = 28'h000ab40;  // unload: engine0 action=unload to=vector slot=2
+    microcode[193] = 28'h002ed06;  // SHAKE256: sponge mode=SHAKE256 blocks=6 extra=1 first=1 second=0
+    microcode[194] = 28'hc013482;  // SHAKE256: reader address=77 more=0 to=sponge last
+    microcode[195] = 28'h000b250;  // multiply: multiplier matrix=0 vector=2 first to=sums
     microcode[196] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
     microcode[197] = 28'h92c9082;  // decode: reader address=36 more=11 to=decoder last
     microcode[198] = 28'h0000740;  // noise: engine0 action=ntt
@@ -328,13 +328,13 @@ module kf_mlkem_small_sequencer (
     microcode[267] = 28'h00036a0;  // unload: adder old=none bits=12
     microcode[268] = 28'h0005b40;  // unload: engine0 action=unload to=both slot=1
     microcode[269] = 28'h0008a50;  // multiply: multiplier matrix=0 vector=1 to=sums
-    microcode[270] = 28'h0050905;  // SHAKE128: sponge mode=SHAKE128 blocks=0 extra=2 first=2 second=0
-    microcode[271] = 28'hc012082;  // SHAKE128: reader address=72 more=0 to=sponge last
-    microcode[272] = 28'h0013998;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
-    microcode[273] = 28'h004cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=2 second=0
-    microcode[274] = 28'hc012482;  // SHAKE256: reader address=73 more=0 to=sponge last
-    microcode[275] = 28'h0000748;  // noise: engine0 action=ntt
-    microcode[276] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[270] = 28'h004cd05;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=2 second=0
+    microcode[271] = 28'hc012482;  // SHAKE256: reader address=73 more=0 to=sponge last
+    microcode[272] = 28'h0000748;  // noise: engine0 action=ntt
+    microcode[273] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[274] = 28'h0050906;  // SHAKE128: sponge mode=SHAKE128 blocks=0 extra=2 first=2 second=0
+    microcode[275] = 28'hc012082;  // SHAKE128: reader address=72 more=0 to=sponge last
+    microcode[276] = 28'h0013998;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
     microcode[277] = 28'h02c6043;  // unload: writer address=24 more=11 source=encoder
     microcode[278] = 28'h00036a0;  // unload: adder old=none bits=12
     microcode[279] = 28'h0009b40;  // unload: engine0 action=unload to=both slot=2
@@ -349,14 +349,14 @@ module kf_mlkem_small_sequencer (
     microcode[288] = 28'h02c9023;  // multiply: writer address=36 more=11 source=encoder
     microcode[289] = 28'h00032a0;  // multiply: adder slot=0 old=add bits=12
     microcode[290] = 28'h0001210;  // multiply: multiplier matrix=0 vector=2 to=adder
-    microcode[291] = 28'h32c9083;  // output: reader address=36 more=11 to=output
-    microcode[292] = 28'h0000748;  // noise: engine0 action=ntt
-    microcode[293] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[291] = 28'h0000748;  // noise: engine0 action=ntt
+    microcode[292] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[293] = 28'h32c9083;  // output: reader address=36 more=11 to=output
     microcode[294] = 28'h0210906;  // SHAKE128: sponge mode=SHAKE128 blocks=0 extra=2 first=0 second=1
     microcode[295] = 28'hc012082;  // SHAKE128: reader address=72 more=0 to=sponge last
-    microcode[296] = 28'h00066e0;  // unload: adder slot=0 old=none bits=keep
-    microcode[297] = 28'h0000b40;  // unload: engine0 action=unload to=adder
-    microcode[298] = 28'h0013998;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
+    microcode[296] = 28'h0013998;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
+    microcode[297] = 28'h00066e0;  // unload: adder slot=0 old=none bits=keep
+    microcode[298] = 28'h0000b40;  // unload: engine0 action=unload to=adder
     microcode[299] = 28'h000a218;  // multiply: multiplier matrix=0 vector=0 first to=sums
     microcode[300] = 28'h0230906;  // SHAKE128: sponge mode=SHAKE128 blocks=0 extra=2 first=1 second=1
     microcode[301] = 28'hc012082;  // SHAKE128: reader address=72 more=0 to=sponge last
@@ -398,9 +398,9 @@ module kf_mlkem_small_sequencer (
     microcode[337] = 28'h32c6082;  // output: reader address=24 more=11 to=output
     microcode[338] = 28'h32c9082;  // output: reader address=36 more=11 to=output
     microcode[339] = 28'h32cc082;  // output: reader address=48 more=11 to=output
-    microcode[340] = 28'h201240b;  // digest: writer address=73 more=0 source=sponge
-    microcode[341] = 28'h32cf083;  // output: reader address=60 more=11 to=output
-    microcode[342] = 28'hb092082;  // output: reader address=72 more=2 to=output last
+    microcode[340] = 28'h32cf082;  // output: reader address=60 more=11 to=output
+    microcode[341] = 28'h201240b;  // digest: writer address=73 more=0 source=sponge
+    microcode[342] = 28'hb092083;  // output: reader address=72 more=2 to=output last
     microcode[343] = 28'h00003ff;  // end: control action=end
     microcode[344] = 28'h12c0001;  // ML-KEM-768 encaps. input: writer address=0 more=11 source=input
     microcode[345] = 28'h12c3001;  // input: writer address=12 more=11 source=input
@@ -425,12 +425,12 @@ module kf_mlkem_small_sequencer (
     microcode[364] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
     microcode[365] = 28'h00ccd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=6 second=0
     microcode[366] = 28'hc012882;  // SHAKE256: reader address=74 more=0 to=sponge last
-    microcode[367] = 28'h0002b40;  // unload: engine0 action=unload to=vector slot=0
-    microcode[368] = 28'h000a250;  // multiply: multiplier matrix=0 vector=0 first to=sums
-    microcode[369] = 28'h00062a8;  // noise: adder slot=0 old=add bits=keep
-    microcode[370] = 28'h0004588;  // noise: decoder kind=noise bits=4 to=adder
-    microcode[371] = 28'h002cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=1 second=0
-    microcode[372] = 28'hc012882;  // SHAKE256: reader address=74 more=0 to=sponge last
+    microcode[367] = 28'h00062a8;  // noise: adder slot=0 old=add bits=keep
+    microcode[368] = 28'h0004588;  // noise: decoder kind=noise bits=4 to=adder
+    microcode[369] = 28'h0002b40;  // unload: engine0 action=unload to=vector slot=0
+    microcode[370] = 28'h002cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=1 second=0
+    microcode[371] = 28'hc012882;  // SHAKE256: reader address=74 more=0 to=sponge last
+    microcode[372] = 28'h000a250;  // multiply: multiplier matrix=0 vector=0 first to=sums
     microcode[373] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
     microcode[374] = 28'h92c3082;  // decode: reader address=12 more=11 to=decoder last
     microcode[375] = 28'h0000740;  // noise: engine0 action=ntt
@@ -439,11 +439,11 @@ module kf_mlkem_small_sequencer (
     microcode[378] = 28'h004cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=2 second=0
     microcode[379] = 28'hc012882;  // SHAKE256: reader address=74 more=0 to=sponge last
     microcode[380] = 28'h0008a50;  // multiply: multiplier matrix=0 vector=1 to=sums
-    microcode[381] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
-    microcode[382] = 28'h92c6082;  // decode: reader address=24 more=11 to=decoder last
-    microcode[383] = 28'h0000740;  // noise: engine0 action=ntt
-    microcode[384] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
-    microcode[385] = 28'h0000b80;  // check: control action=modulus
+    microcode[381] = 28'h0000748;  // noise: engine0 action=ntt
+    microcode[382] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[383] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
+    microcode[384] = 28'h92c6082;  // decode: reader address=24 more=11 to=decoder last
+    microcode[385] = 28'h0000b88;  // check: control action=modulus
     microcode[386] = 28'h3012482;  // output: reader address=73 more=0 to=output
     microcode[387] = 28'h000ab40;  // unload: engine0 action=unload to=vector slot=2
     microcode[388] = 28'h0000340;  // multiply: engine0 action=intt
@@ -534,69 +534,69 @@ module kf_mlkem_small_sequencer (
     microcode[473] = 28'h0004188;  // decode: decoder kind=bytes bits=4 to=adder
     microcode[474] = 28'h90da482;  // decode: reader address=105 more=3 to=decoder last
     microcode[475] = 28'h0002b40;  // unload: engine0 action=unload to=vector slot=0
-    microcode[476] = 28'h0000742;  // decode: engine0 action=ntt
-    microcode[477] = 28'h0009188;  // decode: decoder kind=bytes bits=10 to=engine0
-    microcode[478] = 28'h9255482;  // decode: reader address=85 more=9 to=decoder last
-    microcode[479] = 28'h000a210;  // multiply: multiplier matrix=0 vector=0 first to=sums
-    microcode[480] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
-    microcode[481] = 28'h92c3082;  // decode: reader address=12 more=11 to=decoder last
-    microcode[482] = 28'h0006b40;  // unload: engine0 action=unload to=vector slot=1
-    microcode[483] = 28'h0000742;  // decode: engine0 action=ntt
-    microcode[484] = 28'h0009188;  // decode: decoder kind=bytes bits=10 to=engine0
-    microcode[485] = 28'h9257c82;  // decode: reader address=95 more=9 to=decoder last
-    microcode[486] = 28'h0008a10;  // multiply: multiplier matrix=0 vector=1 to=sums
-    microcode[487] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
-    microcode[488] = 28'h92c6082;  // decode: reader address=24 more=11 to=decoder last
-    microcode[489] = 28'h000ab40;  // unload: engine0 action=unload to=vector slot=2
-    microcode[490] = 28'h0000348;  // multiply: engine0 action=intt
-    microcode[491] = 28'h0005210;  // multiply: multiplier matrix=0 vector=2 to=engine0
-    microcode[492] = 28'h0001106;  // SHA3-256: sponge mode=SHA3-256 blocks=1 extra=0 first=0 second=0
-    microcode[493] = 28'hc909082;  // SHA3-256: reader address=36 more=36 to=sponge last
-    microcode[494] = 28'h001b463;  // unload: writer address=109 more=0 source=encoder
-    microcode[495] = 28'h0000aa0;  // unload: adder slot=0 old=subtract bits=1
-    microcode[496] = 28'h0000b40;  // unload: engine0 action=unload to=adder
-    microcode[497] = 28'h0013199;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
-    microcode[498] = 28'h92c9082;  // decode: reader address=36 more=11 to=decoder last
-    microcode[499] = 28'h00066a2;  // decode: adder slot=0 old=none bits=keep
-    microcode[500] = 28'h0000188;  // decode: decoder kind=bytes bits=1 to=adder
-    microcode[501] = 28'h901b482;  // decode: reader address=109 more=0 to=decoder last
-    microcode[502] = 28'h202a403;  // digest: writer address=169 more=0 source=sponge
-    microcode[503] = 28'h0002505;  // SHA3-512: sponge mode=SHA3-512 blocks=2 extra=0 first=0 second=0
-    microcode[504] = 28'h401b482;  // SHA3-512: reader address=109 more=0 to=sponge
-    microcode[505] = 28'hc012482;  // SHA3-512: reader address=73 more=0 to=sponge last
-    microcode[506] = 28'h8012482;  // compare: reader address=73 more=0 to=comparer last
-    microcode[507] = 28'h0000782;  // check: control action=hash
-    microcode[508] = 28'h205b801;  // digest: writer address=110 more=1 source=sponge
-    microcode[509] = 28'h000cd05;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=0 second=0
-    microcode[510] = 28'hc01bc82;  // SHAKE256: reader address=111 more=0 to=sponge last
-    microcode[511] = 28'h0000740;  // noise: engine0 action=ntt
-    microcode[512] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
-    microcode[513] = 28'h00ccd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=6 second=0
+    microcode[476] = 28'h0001106;  // SHA3-256: sponge mode=SHA3-256 blocks=1 extra=0 first=0 second=0
+    microcode[477] = 28'hc909082;  // SHA3-256: reader address=36 more=36 to=sponge last
+    microcode[478] = 28'h000a250;  // multiply: multiplier matrix=0 vector=0 first to=sums
+    microcode[479] = 28'h0000742;  // decode: engine0 action=ntt
+    microcode[480] = 28'h0009188;  // decode: decoder kind=bytes bits=10 to=engine0
+    microcode[481] = 28'h9255482;  // decode: reader address=85 more=9 to=decoder last
+    microcode[482] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
+    microcode[483] = 28'h92c3082;  // decode: reader address=12 more=11 to=decoder last
+    microcode[484] = 28'h202a403;  // digest: writer address=169 more=0 source=sponge
+    microcode[485] = 28'h0001d05;  // SHAKE256: sponge mode=SHAKE256 blocks=1 extra=0 first=0 second=0
+    microcode[486] = 28'h4012882;  // SHAKE256: reader address=74 more=0 to=sponge
+    microcode[487] = 28'hc852c82;  // SHAKE256: reader address=75 more=33 to=sponge last
+    microcode[488] = 28'h0006b40;  // unload: engine0 action=unload to=vector slot=1
+    microcode[489] = 28'h0008a58;  // multiply: multiplier matrix=0 vector=1 to=sums
+    microcode[490] = 28'h0000742;  // decode: engine0 action=ntt
+    microcode[491] = 28'h0009188;  // decode: decoder kind=bytes bits=10 to=engine0
+    microcode[492] = 28'h9257c82;  // decode: reader address=95 more=9 to=decoder last
+    microcode[493] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
+    microcode[494] = 28'h92c6082;  // decode: reader address=24 more=11 to=decoder last
+    microcode[495] = 28'h8012482;  // compare: reader address=73 more=0 to=comparer last
+    microcode[496] = 28'h0000782;  // check: control action=hash
+    microcode[497] = 28'h2033801;  // digest: writer address=206 more=0 source=sponge
+    microcode[498] = 28'h000ab40;  // unload: engine0 action=unload to=vector slot=2
+    microcode[499] = 28'h0000348;  // multiply: engine0 action=intt
+    microcode[500] = 28'h0005210;  // multiply: multiplier matrix=0 vector=2 to=engine0
+    microcode[501] = 28'h0013199;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
+    microcode[502] = 28'h92c9082;  // decode: reader address=36 more=11 to=decoder last
+    microcode[503] = 28'h001b463;  // unload: writer address=109 more=0 source=encoder
+    microcode[504] = 28'h0000aa0;  // unload: adder slot=0 old=subtract bits=1
+    microcode[505] = 28'h0000b40;  // unload: engine0 action=unload to=adder
+    microcode[506] = 28'h0002505;  // SHA3-512: sponge mode=SHA3-512 blocks=2 extra=0 first=0 second=0
+    microcode[507] = 28'h401b482;  // SHA3-512: reader address=109 more=0 to=sponge
+    microcode[508] = 28'hc012482;  // SHA3-512: reader address=73 more=0 to=sponge last
+    microcode[509] = 28'h00066a2;  // decode: adder slot=0 old=none bits=keep
+    microcode[510] = 28'h0000188;  // decode: decoder kind=bytes bits=1 to=adder
+    microcode[511] = 28'h901b482;  // decode: reader address=109 more=0 to=decoder last
+    microcode[512] = 28'h205b803;  // digest: writer address=110 more=1 source=sponge
+    microcode[513] = 28'h000cd05;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=0 second=0
     microcode[514] = 28'hc01bc82;  // SHAKE256: reader address=111 more=0 to=sponge last
-    microcode[515] = 28'h000eb40;  // unload: engine0 action=unload to=vector slot=3
-    microcode[516] = 28'h000ba50;  // multiply: multiplier matrix=0 vector=3 first to=sums
-    microcode[517] = 28'h00062a8;  // noise: adder slot=0 old=add bits=keep
-    microcode[518] = 28'h0004588;  // noise: decoder kind=noise bits=4 to=adder
-    microcode[519] = 28'h002cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=1 second=0
-    microcode[520] = 28'hc01bc82;  // SHAKE256: reader address=111 more=0 to=sponge last
-    microcode[521] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
-    microcode[522] = 28'h92cc082;  // decode: reader address=48 more=11 to=decoder last
-    microcode[523] = 28'h0000740;  // noise: engine0 action=ntt
-    microcode[524] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
-    microcode[525] = 28'h0001d06;  // SHAKE256: sponge mode=SHAKE256 blocks=1 extra=0 first=0 second=0
-    microcode[526] = 28'h4012882;  // SHAKE256: reader address=74 more=0 to=sponge
-    microcode[527] = 28'hc852c82;  // SHAKE256: reader address=75 more=33 to=sponge last
-    microcode[528] = 28'h0002b40;  // unload: engine0 action=unload to=vector slot=0
-    microcode[529] = 28'h0008250;  // multiply: multiplier matrix=0 vector=0 to=sums
-    microcode[530] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
-    microcode[531] = 28'h92cf082;  // decode: reader address=60 more=11 to=decoder last
-    microcode[532] = 28'h2033803;  // digest: writer address=206 more=0 source=sponge
-    microcode[533] = 28'h004cd05;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=2 second=0
-    microcode[534] = 28'hc01bc82;  // SHAKE256: reader address=111 more=0 to=sponge last
-    microcode[535] = 28'h0000740;  // noise: engine0 action=ntt
-    microcode[536] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[515] = 28'h0000740;  // noise: engine0 action=ntt
+    microcode[516] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[517] = 28'h00ccd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=6 second=0
+    microcode[518] = 28'hc01bc82;  // SHAKE256: reader address=111 more=0 to=sponge last
+    microcode[519] = 28'h00062a8;  // noise: adder slot=0 old=add bits=keep
+    microcode[520] = 28'h0004588;  // noise: decoder kind=noise bits=4 to=adder
+    microcode[521] = 28'h000eb40;  // unload: engine0 action=unload to=vector slot=3
+    microcode[522] = 28'h002cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=1 second=0
+    microcode[523] = 28'hc01bc82;  // SHAKE256: reader address=111 more=0 to=sponge last
+    microcode[524] = 28'h000ba50;  // multiply: multiplier matrix=0 vector=3 first to=sums
+    microcode[525] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
+    microcode[526] = 28'h92cc082;  // decode: reader address=48 more=11 to=decoder last
+    microcode[527] = 28'h0000740;  // noise: engine0 action=ntt
+    microcode[528] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[529] = 28'h0002b40;  // unload: engine0 action=unload to=vector slot=0
+    microcode[530] = 28'h004cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=2 second=0
+    microcode[531] = 28'hc01bc82;  // SHAKE256: reader address=111 more=0 to=sponge last
+    microcode[532] = 28'h0008250;  // multiply: multiplier matrix=0 vector=0 to=sums
+    microcode[533] = 28'h0000748;  // noise: engine0 action=ntt
+    microcode[534] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[535] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
+    microcode[536] = 28'h92cf082;  // decode: reader address=60 more=11 to=decoder last
     microcode[537] = 28'h0006b40;  // unload: engine0 action=unload to=vector slot=1
-    microcode[538] = 28'h0000340;  // multiply: engine0 action=intt
+    microcode[538] = 28'h0000348;  // multiply: engine0 action=intt
     microcode[539] = 28'h0004a10;  // multiply: multiplier matrix=0 vector=1 to=engine0
     microcode[540] = 28'h0010906;  // SHAKE128: sponge mode=SHAKE128 blocks=0 extra=2 first=0 second=0
     microcode[541] = 28'hc012082;  // SHAKE128: reader address=72 more=0 to=sponge last
@@ -705,13 +705,13 @@ module kf_mlkem_small_sequencer (
     microcode[644] = 28'h00036a0;  // unload: adder old=none bits=12
     microcode[645] = 28'h0009b40;  // unload: engine0 action=unload to=both slot=2
     microcode[646] = 28'h0009250;  // multiply: multiplier matrix=0 vector=2 to=sums
-    microcode[647] = 28'h0070905;  // SHAKE128: sponge mode=SHAKE128 blocks=0 extra=2 first=3 second=0
-    microcode[648] = 28'hc018082;  // SHAKE128: reader address=96 more=0 to=sponge last
-    microcode[649] = 28'h0013998;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
-    microcode[650] = 28'h006cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=3 second=0
-    microcode[651] = 28'hc018482;  // SHAKE256: reader address=97 more=0 to=sponge last
-    microcode[652] = 28'h0000748;  // noise: engine0 action=ntt
-    microcode[653] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[647] = 28'h006cd05;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=3 second=0
+    microcode[648] = 28'hc018482;  // SHAKE256: reader address=97 more=0 to=sponge last
+    microcode[649] = 28'h0000748;  // noise: engine0 action=ntt
+    microcode[650] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[651] = 28'h0070906;  // SHAKE128: sponge mode=SHAKE128 blocks=0 extra=2 first=3 second=0
+    microcode[652] = 28'hc018082;  // SHAKE128: reader address=96 more=0 to=sponge last
+    microcode[653] = 28'h0013998;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
     microcode[654] = 28'h02c9043;  // unload: writer address=36 more=11 source=encoder
     microcode[655] = 28'h00036a0;  // unload: adder old=none bits=12
     microcode[656] = 28'h000db40;  // unload: engine0 action=unload to=both slot=3
@@ -731,9 +731,9 @@ module kf_mlkem_small_sequencer (
     microcode[670] = 28'h0210905;  // SHAKE128: sponge mode=SHAKE128 blocks=0 extra=2 first=0 second=1
     microcode[671] = 28'hc018082;  // SHAKE128: reader address=96 more=0 to=sponge last
     microcode[672] = 28'h32cc082;  // output: reader address=48 more=11 to=output
-    microcode[673] = 28'h00066e0;  // unload: adder slot=0 old=none bits=keep
-    microcode[674] = 28'h0000b40;  // unload: engine0 action=unload to=adder
-    microcode[675] = 28'h0013998;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
+    microcode[673] = 28'h0013998;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
+    microcode[674] = 28'h00066e0;  // unload: adder slot=0 old=none bits=keep
+    microcode[675] = 28'h0000b40;  // unload: engine0 action=unload to=adder
     microcode[676] = 28'h000a218;  // multiply: multiplier matrix=0 vector=0 first to=sums
     microcode[677] = 28'h0230906;  // SHAKE128: sponge mode=SHAKE128 blocks=0 extra=2 first=1 second=1
     microcode[678] = 28'hc018082;  // SHAKE128: reader address=96 more=0 to=sponge last
@@ -776,14 +776,14 @@ module kf_mlkem_small_sequencer (
     microcode[715] = 28'h02d2023;  // multiply: writer address=72 more=11 source=encoder
     microcode[716] = 28'h00032a0;  // multiply: adder slot=0 old=add bits=12
     microcode[717] = 28'h0001a10;  // multiply: multiplier matrix=0 vector=3 to=adder
-    microcode[718] = 28'h32d2083;  // output: reader address=72 more=11 to=output
-    microcode[719] = 28'h0000748;  // noise: engine0 action=ntt
-    microcode[720] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[718] = 28'h0000748;  // noise: engine0 action=ntt
+    microcode[719] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[720] = 28'h32d2083;  // output: reader address=72 more=11 to=output
     microcode[721] = 28'h0610906;  // SHAKE128: sponge mode=SHAKE128 blocks=0 extra=2 first=0 second=3
     microcode[722] = 28'hc018082;  // SHAKE128: reader address=96 more=0 to=sponge last
-    microcode[723] = 28'h00066e0;  // unload: adder slot=0 old=none bits=keep
-    microcode[724] = 28'h0000b40;  // unload: engine0 action=unload to=adder
-    microcode[725] = 28'h0013998;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
+    microcode[723] = 28'h0013998;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
+    microcode[724] = 28'h00066e0;  // unload: adder slot=0 old=none bits=keep
+    microcode[725] = 28'h0000b40;  // unload: engine0 action=unload to=adder
     microcode[726] = 28'h000a218;  // multiply: multiplier matrix=0 vector=0 first to=sums
     microcode[727] = 28'h0630906;  // SHAKE128: sponge mode=SHAKE128 blocks=0 extra=2 first=1 second=3
     microcode[728] = 28'hc018082;  // SHAKE128: reader address=96 more=0 to=sponge last
@@ -810,9 +810,9 @@ module kf_mlkem_small_sequencer (
     microcode[749] = 28'h32cc082;  // output: reader address=48 more=11 to=output
     microcode[750] = 28'h32cf082;  // output: reader address=60 more=11 to=output
     microcode[751] = 28'h32d2082;  // output: reader address=72 more=11 to=output
-    microcode[752] = 28'h2018403;  // digest: writer address=97 more=0 source=sponge
-    microcode[753] = 28'h32d5083;  // output: reader address=84 more=11 to=output
-    microcode[754] = 28'hb098082;  // output: reader address=96 more=2 to=output last
+    microcode[752] = 28'h32d5082;  // output: reader address=84 more=11 to=output
+    microcode[753] = 28'h2018403;  // digest: writer address=97 more=0 source=sponge
+    microcode[754] = 28'hb098083;  // output: reader address=96 more=2 to=output last
     microcode[755] = 28'h00003ff;  // end: control action=end
     microcode[756] = 28'h12c0001;  // ML-KEM-1024 encaps. input: writer address=0 more=11 source=input
     microcode[757] = 28'h12c3001;  // input: writer address=12 more=11 source=input
@@ -838,12 +838,12 @@ module kf_mlkem_small_sequencer (
     microcode[777] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
     microcode[778] = 28'h010cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=8 second=0
     microcode[779] = 28'hc019482;  // SHAKE256: reader address=101 more=0 to=sponge last
-    microcode[780] = 28'h0002b40;  // unload: engine0 action=unload to=vector slot=0
-    microcode[781] = 28'h000a250;  // multiply: multiplier matrix=0 vector=0 first to=sums
-    microcode[782] = 28'h00062a8;  // noise: adder slot=0 old=add bits=keep
-    microcode[783] = 28'h0004588;  // noise: decoder kind=noise bits=4 to=adder
-    microcode[784] = 28'h002cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=1 second=0
-    microcode[785] = 28'hc019482;  // SHAKE256: reader address=101 more=0 to=sponge last
+    microcode[780] = 28'h00062a8;  // noise: adder slot=0 old=add bits=keep
+    microcode[781] = 28'h0004588;  // noise: decoder kind=noise bits=4 to=adder
+    microcode[782] = 28'h0002b40;  // unload: engine0 action=unload to=vector slot=0
+    microcode[783] = 28'h002cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=1 second=0
+    microcode[784] = 28'hc019482;  // SHAKE256: reader address=101 more=0 to=sponge last
+    microcode[785] = 28'h000a250;  // multiply: multiplier matrix=0 vector=0 first to=sums
     microcode[786] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
     microcode[787] = 28'h92c3082;  // decode: reader address=12 more=11 to=decoder last
     microcode[788] = 28'h0000740;  // noise: engine0 action=ntt
@@ -852,19 +852,19 @@ module kf_mlkem_small_sequencer (
     microcode[791] = 28'h004cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=2 second=0
     microcode[792] = 28'hc019482;  // SHAKE256: reader address=101 more=0 to=sponge last
     microcode[793] = 28'h0008a50;  // multiply: multiplier matrix=0 vector=1 to=sums
-    microcode[794] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
-    microcode[795] = 28'h92c6082;  // decode: reader address=24 more=11 to=decoder last
-    microcode[796] = 28'h0000740;  // noise: engine0 action=ntt
-    microcode[797] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[794] = 28'h0000748;  // noise: engine0 action=ntt
+    microcode[795] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[796] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
+    microcode[797] = 28'h92c6082;  // decode: reader address=24 more=11 to=decoder last
     microcode[798] = 28'h000ab40;  // unload: engine0 action=unload to=vector slot=2
     microcode[799] = 28'h006cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=3 second=0
     microcode[800] = 28'hc019482;  // SHAKE256: reader address=101 more=0 to=sponge last
-    microcode[801] = 28'h0009250;  // multiply: multiplier matrix=0 vector=2 to=sums
-    microcode[802] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
-    microcode[803] = 28'h92c9082;  // decode: reader address=36 more=11 to=decoder last
-    microcode[804] = 28'h0000740;  // noise: engine0 action=ntt
-    microcode[805] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
-    microcode[806] = 28'h0000b80;  // check: control action=modulus
+    microcode[801] = 28'h0009258;  // multiply: multiplier matrix=0 vector=2 to=sums
+    microcode[802] = 28'h0000740;  // noise: engine0 action=ntt
+    microcode[803] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[804] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
+    microcode[805] = 28'h92c9082;  // decode: reader address=36 more=11 to=decoder last
+    microcode[806] = 28'h0000b88;  // check: control action=modulus
     microcode[807] = 28'h3019082;  // output: reader address=100 more=0 to=output
     microcode[808] = 28'h000eb40;  // unload: engine0 action=unload to=vector slot=3
     microcode[809] = 28'h0000340;  // multiply: engine0 action=intt
@@ -1020,61 +1020,61 @@ module kf_mlkem_small_sequencer (
     microcode[959] = 28'h000eb40;  // unload: engine0 action=unload to=vector slot=3
     microcode[960] = 28'h0000348;  // multiply: engine0 action=intt
     microcode[961] = 28'h0005a10;  // multiply: multiplier matrix=0 vector=3 to=engine0
-    microcode[962] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
-    microcode[963] = 28'h92cc082;  // decode: reader address=48 more=11 to=decoder last
+    microcode[962] = 28'h0001106;  // SHA3-256: sponge mode=SHA3-256 blocks=1 extra=0 first=0 second=0
+    microcode[963] = 28'hcc0c082;  // SHA3-256: reader address=48 more=48 to=sponge last
     microcode[964] = 28'h0025063;  // unload: writer address=148 more=0 source=encoder
     microcode[965] = 28'h0000aa0;  // unload: adder slot=0 old=subtract bits=1
     microcode[966] = 28'h0000b40;  // unload: engine0 action=unload to=adder
-    microcode[967] = 28'h0002505;  // SHA3-512: sponge mode=SHA3-512 blocks=2 extra=0 first=0 second=0
-    microcode[968] = 28'h4025082;  // SHA3-512: reader address=148 more=0 to=sponge
-    microcode[969] = 28'hc018482;  // SHA3-512: reader address=97 more=0 to=sponge last
-    microcode[970] = 28'h00066a2;  // decode: adder slot=0 old=none bits=keep
-    microcode[971] = 28'h0000188;  // decode: decoder kind=bytes bits=1 to=adder
-    microcode[972] = 28'h9025082;  // decode: reader address=148 more=0 to=decoder last
-    microcode[973] = 28'h2065403;  // digest: writer address=149 more=1 source=sponge
-    microcode[974] = 28'h000cd05;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=0 second=0
-    microcode[975] = 28'hc025882;  // SHAKE256: reader address=150 more=0 to=sponge last
-    microcode[976] = 28'h0000740;  // noise: engine0 action=ntt
-    microcode[977] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
-    microcode[978] = 28'h010cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=8 second=0
-    microcode[979] = 28'hc025882;  // SHAKE256: reader address=150 more=0 to=sponge last
-    microcode[980] = 28'h0002b40;  // unload: engine0 action=unload to=vector slot=0
-    microcode[981] = 28'h000a250;  // multiply: multiplier matrix=0 vector=0 first to=sums
-    microcode[982] = 28'h00062a8;  // noise: adder slot=0 old=add bits=keep
-    microcode[983] = 28'h0004588;  // noise: decoder kind=noise bits=4 to=adder
-    microcode[984] = 28'h002cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=1 second=0
-    microcode[985] = 28'hc025882;  // SHAKE256: reader address=150 more=0 to=sponge last
-    microcode[986] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
-    microcode[987] = 28'h92cf082;  // decode: reader address=60 more=11 to=decoder last
-    microcode[988] = 28'h0000740;  // noise: engine0 action=ntt
-    microcode[989] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
-    microcode[990] = 28'h0001106;  // SHA3-256: sponge mode=SHA3-256 blocks=1 extra=0 first=0 second=0
-    microcode[991] = 28'hcc0c082;  // SHA3-256: reader address=48 more=48 to=sponge last
-    microcode[992] = 28'h0006b40;  // unload: engine0 action=unload to=vector slot=1
-    microcode[993] = 28'h0008a50;  // multiply: multiplier matrix=0 vector=1 to=sums
-    microcode[994] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
-    microcode[995] = 28'h92d2082;  // decode: reader address=72 more=11 to=decoder last
-    microcode[996] = 28'h2030403;  // digest: writer address=193 more=0 source=sponge
-    microcode[997] = 28'h004cd05;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=2 second=0
-    microcode[998] = 28'hc025882;  // SHAKE256: reader address=150 more=0 to=sponge last
-    microcode[999] = 28'h8018482;  // compare: reader address=97 more=0 to=comparer last
-    microcode[1000] = 28'h0000782;  // check: control action=hash
-    microcode[1001] = 28'h0000740;  // noise: engine0 action=ntt
-    microcode[1002] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
-    microcode[1003] = 28'h0001d04;  // SHAKE256: sponge mode=SHAKE256 blocks=1 extra=0 first=0 second=0
-    microcode[1004] = 28'h4018882;  // SHAKE256: reader address=98 more=0 to=sponge
-    microcode[1005] = 28'hcc18c82;  // SHAKE256: reader address=99 more=48 to=sponge last
-    microcode[1006] = 28'h000ab40;  // unload: engine0 action=unload to=vector slot=2
-    microcode[1007] = 28'h0009250;  // multiply: multiplier matrix=0 vector=2 to=sums
-    microcode[1008] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
-    microcode[1009] = 28'h92d5082;  // decode: reader address=84 more=11 to=decoder last
-    microcode[1010] = 28'h203d403;  // digest: writer address=245 more=0 source=sponge
-    microcode[1011] = 28'h006cd05;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=3 second=0
-    microcode[1012] = 28'hc025882;  // SHAKE256: reader address=150 more=0 to=sponge last
-    microcode[1013] = 28'h0000740;  // noise: engine0 action=ntt
-    microcode[1014] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[967] = 28'h0013199;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
+    microcode[968] = 28'h92cc082;  // decode: reader address=48 more=11 to=decoder last
+    microcode[969] = 28'h00066a2;  // decode: adder slot=0 old=none bits=keep
+    microcode[970] = 28'h0000188;  // decode: decoder kind=bytes bits=1 to=adder
+    microcode[971] = 28'h9025082;  // decode: reader address=148 more=0 to=decoder last
+    microcode[972] = 28'h2030403;  // digest: writer address=193 more=0 source=sponge
+    microcode[973] = 28'h0002505;  // SHA3-512: sponge mode=SHA3-512 blocks=2 extra=0 first=0 second=0
+    microcode[974] = 28'h4025082;  // SHA3-512: reader address=148 more=0 to=sponge
+    microcode[975] = 28'hc018482;  // SHA3-512: reader address=97 more=0 to=sponge last
+    microcode[976] = 28'h2065403;  // digest: writer address=149 more=1 source=sponge
+    microcode[977] = 28'h000cd05;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=0 second=0
+    microcode[978] = 28'hc025882;  // SHAKE256: reader address=150 more=0 to=sponge last
+    microcode[979] = 28'h0000740;  // noise: engine0 action=ntt
+    microcode[980] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[981] = 28'h8018482;  // compare: reader address=97 more=0 to=comparer last
+    microcode[982] = 28'h0000782;  // check: control action=hash
+    microcode[983] = 28'h010cd04;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=8 second=0
+    microcode[984] = 28'hc025882;  // SHAKE256: reader address=150 more=0 to=sponge last
+    microcode[985] = 28'h00062a8;  // noise: adder slot=0 old=add bits=keep
+    microcode[986] = 28'h0004588;  // noise: decoder kind=noise bits=4 to=adder
+    microcode[987] = 28'h0002b40;  // unload: engine0 action=unload to=vector slot=0
+    microcode[988] = 28'h002cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=1 second=0
+    microcode[989] = 28'hc025882;  // SHAKE256: reader address=150 more=0 to=sponge last
+    microcode[990] = 28'h000a250;  // multiply: multiplier matrix=0 vector=0 first to=sums
+    microcode[991] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
+    microcode[992] = 28'h92cf082;  // decode: reader address=60 more=11 to=decoder last
+    microcode[993] = 28'h0000740;  // noise: engine0 action=ntt
+    microcode[994] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[995] = 28'h0001d06;  // SHAKE256: sponge mode=SHAKE256 blocks=1 extra=0 first=0 second=0
+    microcode[996] = 28'h4018882;  // SHAKE256: reader address=98 more=0 to=sponge
+    microcode[997] = 28'hcc18c82;  // SHAKE256: reader address=99 more=48 to=sponge last
+    microcode[998] = 28'h0006b40;  // unload: engine0 action=unload to=vector slot=1
+    microcode[999] = 28'h0008a50;  // multiply: multiplier matrix=0 vector=1 to=sums
+    microcode[1000] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
+    microcode[1001] = 28'h92d2082;  // decode: reader address=72 more=11 to=decoder last
+    microcode[1002] = 28'h203d403;  // digest: writer address=245 more=0 source=sponge
+    microcode[1003] = 28'h004cd05;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=2 second=0
+    microcode[1004] = 28'hc025882;  // SHAKE256: reader address=150 more=0 to=sponge last
+    microcode[1005] = 28'h0000740;  // noise: engine0 action=ntt
+    microcode[1006] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[1007] = 28'h000ab40;  // unload: engine0 action=unload to=vector slot=2
+    microcode[1008] = 28'h006cd06;  // SHAKE256: sponge mode=SHAKE256 blocks=4 extra=1 first=3 second=0
+    microcode[1009] = 28'hc025882;  // SHAKE256: reader address=150 more=0 to=sponge last
+    microcode[1010] = 28'h0009250;  // multiply: multiplier matrix=0 vector=2 to=sums
+    microcode[1011] = 28'h0000748;  // noise: engine0 action=ntt
+    microcode[1012] = 28'h000c588;  // noise: decoder kind=noise bits=4 to=engine0
+    microcode[1013] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
+    microcode[1014] = 28'h92d5082;  // decode: reader address=84 more=11 to=decoder last
     microcode[1015] = 28'h000eb40;  // unload: engine0 action=unload to=vector slot=3
-    microcode[1016] = 28'h0000340;  // multiply: engine0 action=intt
+    microcode[1016] = 28'h0000348;  // multiply: engine0 action=intt
     microcode[1017] = 28'h0005a10;  // multiply: multiplier matrix=0 vector=3 to=engine0
     microcode[1018] = 28'h0010906;  // SHAKE128: sponge mode=SHAKE128 blocks=0 extra=2 first=0 second=0
     microcode[1019] = 28'hc018082;  // SHAKE128: reader address=96 more=0 to=sponge last
@@ -1188,26 +1188,26 @@ module kf_mlkem_small_sequencer (
     microcode[1127] = 28'h0000742;  // decode: engine0 action=ntt
     microcode[1128] = 28'h000b188;  // decode: decoder kind=bytes bits=12 to=engine0
     microcode[1129] = 28'h92c0082;  // decode: reader address=0 more=11 to=decoder last
-    microcode[1130] = 28'h3fd0003;  // erase: writer address=64 more=63 source=zeros
-    microcode[1131] = 28'h0013988;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
-    microcode[1132] = 28'h0002b40;  // unload: engine0 action=unload to=vector slot=0
-    microcode[1133] = 28'h3fe0001;  // erase: writer address=128 more=63 source=zeros
-    microcode[1134] = 28'h3ff0001;  // erase: writer address=192 more=63 source=zeros
-    microcode[1135] = 28'h82c0083;  // compare: reader address=0 more=11 to=comparer last
-    microcode[1136] = 28'h0000742;  // decode: engine0 action=ntt
-    microcode[1137] = 28'h000b188;  // decode: decoder kind=bytes bits=12 to=engine0
-    microcode[1138] = 28'h92c0082;  // decode: reader address=0 more=11 to=decoder last
-    microcode[1139] = 28'h00066a2;  // decode: adder slot=0 old=none bits=keep
-    microcode[1140] = 28'h0003188;  // decode: decoder kind=bytes bits=12 to=adder
-    microcode[1141] = 28'h92c0082;  // decode: reader address=0 more=11 to=decoder last
-    microcode[1142] = 28'h0006b40;  // unload: engine0 action=unload to=vector slot=1
-    microcode[1143] = 28'h0000742;  // decode: engine0 action=ntt
+    microcode[1130] = 28'h0002b40;  // unload: engine0 action=unload to=vector slot=0
+    microcode[1131] = 28'h0000742;  // decode: engine0 action=ntt
+    microcode[1132] = 28'h000b188;  // decode: decoder kind=bytes bits=12 to=engine0
+    microcode[1133] = 28'h92c0082;  // decode: reader address=0 more=11 to=decoder last
+    microcode[1134] = 28'h0013988;  // sample: decoder kind=uniform bits=12 to=matrix slot=0
+    microcode[1135] = 28'h0006b40;  // unload: engine0 action=unload to=vector slot=1
+    microcode[1136] = 28'h3fd0003;  // erase: writer address=64 more=63 source=zeros
+    microcode[1137] = 28'h3fe0001;  // erase: writer address=128 more=63 source=zeros
+    microcode[1138] = 28'h0000741;  // decode: engine0 action=ntt
+    microcode[1139] = 28'h000b188;  // decode: decoder kind=bytes bits=12 to=engine0
+    microcode[1140] = 28'h92c0082;  // decode: reader address=0 more=11 to=decoder last
+    microcode[1141] = 28'h3ff0003;  // erase: writer address=192 more=63 source=zeros
+    microcode[1142] = 28'h000ab40;  // unload: engine0 action=unload to=vector slot=2
+    microcode[1143] = 28'h0000741;  // decode: engine0 action=ntt
     microcode[1144] = 28'h000b188;  // decode: decoder kind=bytes bits=12 to=engine0
     microcode[1145] = 28'h92c0082;  // decode: reader address=0 more=11 to=decoder last
-    microcode[1146] = 28'h000ab40;  // unload: engine0 action=unload to=vector slot=2
-    microcode[1147] = 28'h0000742;  // decode: engine0 action=ntt
-    microcode[1148] = 28'h000b188;  // decode: decoder kind=bytes bits=12 to=engine0
-    microcode[1149] = 28'h92c0082;  // decode: reader address=0 more=11 to=decoder last
+    microcode[1146] = 28'h00066a2;  // decode: adder slot=0 old=none bits=keep
+    microcode[1147] = 28'h0003188;  // decode: decoder kind=bytes bits=12 to=adder
+    microcode[1148] = 28'h92c0082;  // decode: reader address=0 more=11 to=decoder last
+    microcode[1149] = 28'h82c0082;  // compare: reader address=0 more=11 to=comparer last
     microcode[1150] = 28'h000eb40;  // unload: engine0 action=unload to=vector slot=3
     microcode[1151] = 28'h000ba50;  // multiply: multiplier matrix=0 vector=3 first to=sums
     microcode[1152] = 28'h001319a;  // decode: decoder kind=bytes bits=12 to=matrix slot=0
