@@ -1,14 +1,13 @@
 /** The tables of docs/results.md. */
-import { type Measurement, summarise } from '../flow/measure.ts';
+import { type Measurement, summarisePeer } from '../flow/measure.ts';
 import { KEM_PEERS, PEERS } from '../flow/peers.ts';
-import { findTarget } from '../fpga/targets.ts';
 import { markdownTable } from '../hw-gen/docs/markdown.ts';
 import { PRESETS } from '../hw-gen/presets.ts';
 
 export type Result = Measurement & { readonly design: string };
 type Row = Omit<Result, 'tools'>;
 
-const count = (value: number | undefined): string => (value ? value.toLocaleString('en') : value === 0 ? '0' : '');
+const count = (value: number | undefined): string => value?.toLocaleString('en') ?? '';
 
 const COLUMNS = {
   Design: ({ design }: Row) => (design in PRESETS ? `**${design}**` : design),
@@ -36,15 +35,10 @@ export function resultTables(results: readonly Result[]): Record<string, string>
   const rowsOf = (...generators: string[]): Row[] =>
     [
       ...results.filter(({ design }) => generators.includes(PRESETS[design]!.generator)),
-      ...PEERS.filter(({ generator }) => generators.includes(generator)).map(
-        ({ name, target, cycles, fmaxMHz, ...peer }) => {
-          const resources = { luts: peer.luts, ffs: peer.ffs ?? 0, dsps: peer.dsps, brams: peer.brams, sprams: 0 };
-          return {
-            design: name,
-            ...summarise(findTarget(target), [{ seed: 1, mhz: fmaxMHz, criticalPath: [], resources }], cycles),
-          };
-        },
-      ),
+      ...PEERS.filter(({ generator }) => generators.includes(generator)).map((peer) => ({
+        design: peer.name,
+        ...summarisePeer(peer),
+      })),
     ].toSorted((a, b) => a.target.slice(0, 3).localeCompare(b.target.slice(0, 3)));
   const kemRow = (name: string, cycles: Readonly<Record<string, number>>, note: string): string[] => {
     const parts = ['keygen', 'encaps', 'decaps'].map((operation) => cycles[operation]!);

@@ -78,7 +78,7 @@ export async function openChosenBackend(
   const { openRtl, openSerial } = await import('../flow/backends.ts');
   if (backend === 'rtl') {
     const { findDesign } = await import('../flow/design.ts');
-    const { name, source } = await findDesign(options.design ?? (config ? undefined : DEFAULT_KEM), config);
+    const { name, source } = await findDesign(options.design, config, DEFAULT_KEM);
     return { name, ...(await openRtl({ design: source, progress, ...observers })) };
   }
   if (device === undefined) throw new UsageError('--backend serial needs --device, such as /dev/ttyUSB1');

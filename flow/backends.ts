@@ -1,5 +1,4 @@
 /** ML-KEM in hardware, behind the Kem interface: the core under Verilator, or a board on a serial port. */
-import { z } from 'zod';
 import { BoardLink } from '../fpga/link.ts';
 import { type SerialOptions, serialWire } from '../fpga/serial.ts';
 import { findTarget } from '../fpga/targets.ts';
@@ -8,12 +7,11 @@ import type { ConfigInput } from '../hw-gen/config.ts';
 import { generate } from '../hw-gen/generate.ts';
 import type { KemOperation } from '../hw-gen/kem/interface.ts';
 import { rtlDevice } from '../sim/rtl-device.ts';
-import { readJson } from '../src/files.ts';
 import type { Kem } from '../src/mlkem/kem.ts';
 import { KEM_NAMES, type KemName } from '../src/mlkem/params.ts';
 import type { Progress } from '../tools/jobs.ts';
-import { packagePath } from '../tools/workspace.ts';
 import { coreFor } from './design.ts';
+import { readFpgaResults } from './report/fpga.ts';
 
 export interface TimedOperation {
   readonly set: KemName;
@@ -51,10 +49,6 @@ function kemsOn(device: Device, mhz: number | undefined, { onOperation, onError 
   return Object.fromEntries(KEM_NAMES.map((name) => [name, deviceKem(observed, name)])) as Record<KemName, Kem>;
 }
 
-const publishedSchema = z.object({
-  results: z.array(z.object({ design: z.string(), target: z.string(), fmaxMHz: z.number() })),
-});
-
 export interface RtlOptions extends Observers {
   /** A design's name, or a configuration. Default: mlkem-small. */
   readonly design?: string | ConfigInput;
@@ -66,7 +60,7 @@ export interface RtlOptions extends Observers {
 /** Compiles the core once, and keeps the result. */
 export async function openRtl(options: RtlOptions = {}): Promise<HardwareBackend> {
   const { design = DEFAULT_KEM, progress = () => {} } = options;
-  const { results } = await readJson(packagePath('docs/fpga-results.json'), publishedSchema);
+  const results = await readFpgaResults();
   const routed = results.find((row) => row.design === design && row.target === (options.target ?? row.target));
   const target = options.target ?? routed?.target;
   // Cycles and clock must be those of one configuration.

@@ -19,9 +19,13 @@ export interface Design {
   readonly args: readonly string[];
 }
 
-export async function findDesign(name: string | undefined, configPath?: string): Promise<Design> {
+export async function findDesign(
+  name: string | undefined,
+  configPath?: string,
+  otherwise = DEFAULT_DESIGN,
+): Promise<Design> {
   if (configPath === undefined) {
-    const chosen = name ?? DEFAULT_DESIGN;
+    const chosen = name ?? otherwise;
     preset(chosen);
     return { name: chosen, source: chosen, args: [chosen] };
   }

@@ -4,7 +4,7 @@ import type { PathPoint } from '../fpga/critical-path.ts';
 import { refuseUntimedDsps } from '../fpga/lost-logic.ts';
 import { type Resources, type Routed, placeAndRoute } from '../fpga/place-and-route.ts';
 import { type Synthesis, synthesise } from '../fpga/synthesis.ts';
-import type { Target } from '../fpga/targets.ts';
+import { type Target, findTarget } from '../fpga/targets.ts';
 import type { Core } from '../hw-gen/generate.ts';
 import { times } from '../hw-gen/hdl/logic.ts';
 import { type Cycles, TIMING_CASE } from '../sim/suite.ts';
@@ -12,6 +12,7 @@ import { Failure } from '../src/errors.ts';
 import type { Progress } from '../tools/jobs.ts';
 import { describeVersion, requireTool } from '../tools/toolchain.ts';
 import { circuitOf } from './design.ts';
+import type { Peer } from './peers.ts';
 import { installedSimulators, suiteOf, verify } from './verify.ts';
 
 /** What a DSP or a block RAM counts for: about the LUT4s of a 12 × 12 multiplier. */
@@ -98,6 +99,20 @@ export function summarise(
     }),
     criticalPath,
   };
+}
+
+/** By the same arithmetic as our own. */
+export function summarisePeer({
+  target,
+  luts,
+  ffs = 0,
+  dsps,
+  brams,
+  fmaxMHz,
+  cycles,
+}: Peer): Omit<Measurement, 'tools'> {
+  const routed = { seed: 1, resources: { luts, ffs, dsps, brams, sprams: 0 }, mhz: fmaxMHz, criticalPath: [] };
+  return summarise(findTarget(target), [routed], cycles);
 }
 
 interface Simulated {

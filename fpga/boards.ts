@@ -5,7 +5,7 @@ import { z } from 'zod';
 import type { TopSettings } from '../hw-gen/board/top.ts';
 import { DEFAULT_BAUD } from '../hw-gen/board/protocol.ts';
 import { UsageError } from '../src/errors.ts';
-import { readJson, readText } from '../src/files.ts';
+import { formatVersion, readJson, readText } from '../src/files.ts';
 import { packagePath } from '../tools/workspace.ts';
 import { TARGETS, type Target, findTarget } from './targets.ts';
 
@@ -19,7 +19,7 @@ const word = (example: string): z.ZodString =>
   z.string().regex(/^[A-Za-z0-9][\w:.-]*$/, `must be a plain name, such as "${example}"`);
 
 const boardSchema = z.strictObject({
-  version: z.literal(1, { error: 'this release reads version 1 only' }).default(1),
+  version: formatVersion.default(1),
   target: z.enum(TARGETS.map(({ name }) => name)),
   /** These three replace the target's own. */
   device: z

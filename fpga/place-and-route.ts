@@ -2,7 +2,7 @@
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { Failure } from '../src/errors.ts';
-import { type Progress, onFreeCore } from '../tools/jobs.ts';
+import { type Progress, eachMinuteOf, onFreeCore } from '../tools/jobs.ts';
 import { ToolFailure } from '../tools/run.ts';
 import { type Tool, describeVersion, runTool } from '../tools/toolchain.ts';
 import { type Files, contentHash, ensureFolder, workspacePath, writeFiles } from '../tools/workspace.ts';
@@ -109,11 +109,9 @@ export async function placeAndRoute(
       await writeFile(join(draft, 'netlist.json'), withSites(netlist, top, sites));
       await writeFiles(draft, extra?.files ?? {});
       const log = workspacePath('logs', `${name}.log`);
-      let minutes = 0;
-      const heartbeat = setInterval(() => progress(`Seed ${seed} is still running after ${++minutes} min`), 60_000);
-      await runTool(nextpnr, args, { cwd: draft, timeoutSeconds, log })
-        .catch((error: unknown) => explainOverflow(synthesis, error))
-        .finally(() => clearInterval(heartbeat));
+      await eachMinuteOf(runTool(nextpnr, args, { cwd: draft, timeoutSeconds, log }), (minutes) =>
+        progress(`Seed ${seed} is still running after ${minutes} min`),
+      ).catch((error: unknown) => explainOverflow(synthesis, error));
       await rm(join(draft, 'netlist.json'));
     }),
   );

@@ -1,5 +1,6 @@
 /** What a user can choose, checked before anything is generated. */
 import { z } from 'zod';
+import { formatVersion } from '../src/files.ts';
 import { KEM_NAMES } from '../src/mlkem/params.ts';
 import { DEPTHS } from './hdl/pipeline.ts';
 import { KEM_OPERATIONS } from './kem/interface.ts';
@@ -9,7 +10,7 @@ function oneOf<const Value extends string | number>(...values: [Value, ...Value[
 }
 
 const identity = {
-  version: z.literal(1, { error: 'this release reads version 1 only' }).default(1),
+  version: formatVersion.default(1),
   /** The top module's name. The underscore keeps it apart from Verilog's keywords. */
   name: z
     .string()

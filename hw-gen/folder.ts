@@ -16,10 +16,9 @@ function under(folder: (typeof SUBFOLDERS)[number], files: Files): Files {
   return Object.fromEntries(Object.entries(files).map(([name, text]) => [`${folder}/${name}`, text]));
 }
 
-/** The front ends have a folder of their own, so that `*.v` is the bare core and has one top module. */
-export function folderOf(block: Block, buses: FrontEnds | undefined, parts: Parts, origin: string): Files {
+/** The front ends have a folder of their own, so that `*.v` is the bare `core` and has one top module. */
+export function folderOf(block: Block, core: Files, buses: FrontEnds | undefined, parts: Parts, origin: string): Files {
   const { name: top, doc } = block.module;
-  const core = writeVerilog(block.module, origin);
   const tops = buses ? [buses.axil, buses.wishbone] : [];
   const around = tops.flatMap((each) => Object.entries(writeVerilog(each, origin))).filter(([name]) => !(name in core));
   const demonstrated = [block, ...(buses ? [{ module: buses.axil, example: axiExample(buses.device) }] : [])];

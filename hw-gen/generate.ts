@@ -101,7 +101,7 @@ export function generate(design: string | ConfigInput, options: GenerateOptions 
   const verilog = writeVerilog(block.module, origin);
   const device = deviceOf(block, family);
   const buses = device && frontEnds(device);
-  const files = folderOf(block, buses, { family, multiplier: chosen && multiplier }, origin);
+  const files = folderOf(block, verilog, buses, { family, multiplier: chosen && multiplier }, origin);
   const dsp = chosen !== undefined && multiplier === 'dsp';
   return {
     top: config.name,

@@ -68,3 +68,6 @@ export async function writeAtomically(path: string, data: string | Uint8Array, m
     fileError('write', path)(error as Error);
   }
 }
+
+/** The `version` field of a file's schema. */
+export const formatVersion: z.ZodLiteral<1> = z.literal(1, 'this release reads version 1 only');

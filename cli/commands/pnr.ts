@@ -62,7 +62,7 @@ async function buildForBoard(name: string | undefined, options: PnrOptions, targ
   const { readBoard } = await import('../../fpga/boards.ts');
   const { config, mhz, family, out, seeds, timeout } = options;
   const board = await readBoard(options.board!, { target, clockMHz: mhz });
-  const design = await findDesign(name ?? (config ? undefined : DEFAULT_KEM), config);
+  const design = await findDesign(name, config, DEFAULT_KEM);
   const result = await buildBitstream(design, board, { family, out, seeds, timeoutSeconds: timeout, progress });
   printResult(result, options.json, bitstreamText);
 }

@@ -1,10 +1,9 @@
 /** What a sweep found: its figures, its Pareto fronts, the peers beside them, and the best core within the limits. */
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { findTarget } from '../../fpga/targets.ts';
 import type { ConfigInput } from '../../hw-gen/config.ts';
 import { fileError, writeAtomically } from '../../src/files.ts';
-import { type Measurement, summarise } from '../measure.ts';
+import { type Measurement, summarisePeer } from '../measure.ts';
 import { PEERS, PEER_CAVEAT, PEER_METHOD, type Peer } from '../peers.ts';
 import { type Figures, type Goal, type Limits, best, isWithin, paretoFront } from './pareto.ts';
 import type { Axes, Space } from './space.ts';
@@ -53,12 +52,6 @@ function figuresOf(measurement: Omit<Measurement, 'tools'>, pipelined: boolean):
   return { luts, ffs, dsps, brams, area, fmaxMHz, microseconds: pipelined ? 1 / fmaxMHz : measurement.microseconds! };
 }
 
-/** By the same arithmetic as our own. */
-function peerFigures({ target, luts, ffs = 0, dsps, brams, fmaxMHz, cycles }: Peer): Figures {
-  const routed = { seed: 1, resources: { luts, ffs, dsps, brams, sprams: 0 }, mhz: fmaxMHz, criticalPath: [] };
-  return figuresOf(summarise(findTarget(target), [routed], cycles), !cycles);
-}
-
 function findingsOn(target: string, generator: string, all: readonly Point[], question: Question): TargetFindings {
   const { limits, goal, out } = question;
   const measured = all.flatMap(({ label, config, job, result }) => {
@@ -84,7 +77,7 @@ function findingsOn(target: string, generator: string, all: readonly Point[], qu
     peers: PEERS.filter((peer) => peer.generator === generator && peer.target === target).map((peer) => ({
       name: peer.name,
       source: peer.source,
-      ...peerFigures(peer),
+      ...figuresOf(summarisePeer(peer), !peer.cycles),
     })),
     answer: winner && { id: winner.id, label: winner.label, file: answerFile(out, target) },
   };

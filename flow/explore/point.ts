@@ -8,7 +8,7 @@ import { type ConfigInput, configSchema } from '../../hw-gen/config.ts';
 import type { Core } from '../../hw-gen/generate.ts';
 import { SIMULATORS, type SimulatorName } from '../../sim/simulators.ts';
 import { Failure, UsageError } from '../../src/errors.ts';
-import { readJson, writeAtomically } from '../../src/files.ts';
+import { formatVersion, readJson, writeAtomically } from '../../src/files.ts';
 import type { Progress } from '../../tools/jobs.ts';
 import { describeVersion, requireTool } from '../../tools/toolchain.ts';
 import { contentHash, packagePath, workspacePath } from '../../tools/workspace.ts';
@@ -16,10 +16,8 @@ import { coreFor } from '../design.ts';
 import { type Measurement, measureCore } from '../measure.ts';
 import { verify } from '../verify.ts';
 
-const version = z.literal(1, { error: 'this release reads version 1 only' });
-
 const requestSchema = z.strictObject({
-  version,
+  version: formatVersion,
   config: configSchema,
   target: z.string(),
   seeds: z.int().positive(),
@@ -28,9 +26,14 @@ const requestSchema = z.strictObject({
 export type Request = z.output<typeof requestSchema>;
 
 const resultSchema = z.discriminatedUnion('status', [
-  z.object({ version, status: z.literal('measured'), casesPassed: z.int(), measurement: z.custom<Measurement>() }),
-  z.object({ version, status: z.literal('failed'), reason: z.string() }),
-  z.object({ version, status: z.literal('timed out'), reason: z.string(), seconds: z.number() }),
+  z.object({
+    version: formatVersion,
+    status: z.literal('measured'),
+    casesPassed: z.int(),
+    measurement: z.custom<Measurement>(),
+  }),
+  z.object({ version: formatVersion, status: z.literal('failed'), reason: z.string() }),
+  z.object({ version: formatVersion, status: z.literal('timed out'), reason: z.string(), seconds: z.number() }),
 ]);
 export type PointResult = z.output<typeof resultSchema>;
 

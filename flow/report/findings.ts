@@ -81,7 +81,7 @@ function describeMachine(): string {
 export async function gather(options: ReportOptions, progress: Progress): Promise<Findings> {
   // The user's files come first, so that a mistake in one costs no wait.
   const assumptions = options.scenarios ? await readAssumptions(options.scenarios) : DEFAULT_ASSUMPTIONS;
-  const results = await readFpgaResults(options.fpga ?? packagePath('docs/fpga-results.json'));
+  const results = await readFpgaResults(options.fpga);
   const arm64 = await readJson(packagePath('docs/arm64.json'), arm64ResultSchema);
 
   progress(`[1/5] Timing circuits and their components, ${options.rounds} rounds`);

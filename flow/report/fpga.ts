@@ -4,6 +4,7 @@ import type { Core } from '../../src/evaluation/platforms.ts';
 import { readJson } from '../../src/files.ts';
 import { KEM_NAMES } from '../../src/mlkem/params.ts';
 import { versionOne } from '../../src/network/descriptor.ts';
+import { packagePath } from '../../tools/workspace.ts';
 
 const count = z.number().min(0);
 const kemCycles = z.object({ keygen: count, encaps: count, decaps: count });
@@ -25,7 +26,8 @@ const resultSchema = z.object({
 });
 export type FpgaResult = z.output<typeof resultSchema>;
 
-export async function readFpgaResults(path: string): Promise<FpgaResult[]> {
+/** By default, the published ones. */
+export async function readFpgaResults(path = packagePath('docs/fpga-results.json')): Promise<FpgaResult[]> {
   return (await readJson(path, z.object({ version: versionOne, results: z.array(resultSchema) }))).results;
 }
 

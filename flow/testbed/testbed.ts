@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UsageError } from '../../src/errors.ts';
 import { isDebian, unpackDebian } from '../../tools/debian.ts';
-import type { Progress } from '../../tools/jobs.ts';
+import { type Progress, eachMinuteOf } from '../../tools/jobs.ts';
 import { run } from '../../tools/run.ts';
 import { inScratchFolder } from '../../tools/workspace.ts';
 import type { Observation, Trial } from './plan.ts';
@@ -20,20 +20,12 @@ export async function runTestbed(plan: readonly Trial[], progress: Progress): Pr
   const root = await unpackDebian({ name: 'testbed', suite: 'trixie', packages: PACKAGES });
   const builds = Math.max(...plan.map(({ scenario }) => scenario.builds));
   const minutes = Math.ceil((builds * SECONDS_PER_BUILD) / 60);
-  const start = Date.now();
-  const report = (): void =>
-    progress(
-      `Testbed: ${builds} builds in each trial, ${Math.round((Date.now() - start) / 60_000)} of about ${minutes} min`,
-    );
-  const ticker = setInterval(report, 60_000);
-  report();
-  try {
-    return await inScratchFolder(async (folder) => {
-      const inside = [process.execPath, ...scriptArguments('flow/testbed/inside'), root, folder, JSON.stringify(plan)];
-      await run('unshare', [...NAMESPACES, ...inside], { timeoutSeconds: 60 * (3 + 3 * minutes) });
-      return JSON.parse(await readFile(join(folder, 'observations.json'), 'utf8'));
-    });
-  } finally {
-    clearInterval(ticker);
-  }
+  const report = (past: number): void =>
+    progress(`Testbed: ${builds} builds in each trial, ${past} of about ${minutes} min`);
+  report(0);
+  return inScratchFolder(async (folder) => {
+    const inside = [process.execPath, ...scriptArguments('flow/testbed/inside'), root, folder, JSON.stringify(plan)];
+    await eachMinuteOf(run('unshare', [...NAMESPACES, ...inside], { timeoutSeconds: 60 * (3 + 3 * minutes) }), report);
+    return JSON.parse(await readFile(join(folder, 'observations.json'), 'utf8'));
+  });
 }

@@ -3,11 +3,12 @@ import { N, Q } from '../../src/mlkem/params.ts';
 import { COEFFICIENT_BITS } from '../arith/coefficient.ts';
 import type { EngineInterface } from '../block.ts';
 import { COMMANDS } from '../ntt/commands.ts';
-import { productCommands, productCycles } from '../ntt/timing.ts';
+import { productCycles, productSteps } from '../ntt/timing.ts';
 import { markdownTable } from './markdown.ts';
 
 export function engineUsage({ geometry: { slots, beat }, commands, timing }: EngineInterface): string {
   const rows = commands.map((name, code) => [code, name, COMMANDS[name], timing[name].next, timing[name].done]);
+  const product = productSteps(commands).map(({ command }) => command);
   return `## Commands and timing
 
 The engine holds ${slots} polynomials, in slots 0 to ${slots - 1}. Any of \`dst\`, \`a\` and \`b\` may be the same slot unless the table says otherwise, and a command
@@ -16,7 +17,7 @@ ignores the fields that it does not use.
 ${markdownTable(['`cmd_op`', 'Name', 'Effect', 'Cycles to the next command', 'Cycles to `done`'], rows)}
 
 Give the next command as soon as \`cmd_ready\` is high: it always sees the results of those before it, even if their
-\`done\` has not come yet. A product (${productCommands(commands).join(', ')}) then takes ${productCycles(commands, timing)} cycles. The figures for load and unload are
+\`done\` has not come yet. A product (${product.join(', ')}) then takes ${productCycles(commands, timing)} cycles. The figures for load and unload are
 for streams that never stall, and both first wait for the \`done\` of all earlier commands. No time depends on the data.
 
 ## Data
@@ -34,10 +35,9 @@ Reset abandons the commands that are under way and leaves their results undefine
 
 export function engineExample({ geometry: { beat }, commands }: EngineInterface): string {
   const codes = commands.map((name, code) => `${name.toUpperCase()} = ${code}`).join(', ');
-  const steps = productCommands(commands).map((name, i) => {
-    const slot = name === 'ntt' ? i : 0;
-    return `command(${name.toUpperCase()}, ${slot}, ${slot}, 1);`;
-  });
+  const steps = productSteps(commands).map(
+    ({ command, slot }) => `command(${command.toUpperCase()}, ${slot}, ${slot}, 1);`,
+  );
   const field = `[${COEFFICIENT_BITS} * k +: ${COEFFICIENT_BITS}]`;
   return `  // Multiplies two random polynomials, and compares the result with the schoolbook product.
   localparam N = ${N}, Q = ${Q}, BEAT = ${beat};

@@ -37,16 +37,24 @@ export function timingOf(
   return Object.fromEntries(passes.map(({ command }) => [command, timing(command)])) as Timing;
 }
 
-/** Two forward transforms, the base-case multiplication and one inverse transform. */
-export function productCommands(commands: readonly Command[]): Command[] {
-  if (commands.includes('product')) return ['product'];
-  return [...(commands.includes('ntt2') ? (['ntt2'] as const) : (['ntt', 'ntt'] as const)), 'basemul', 'intt'];
+/**
+ * Two forward transforms, the base-case multiplication and one inverse transform, from slots 0 and 1 to slot 0.
+ * `slot` is a step's `dst` and `a`; its `b` is always 1.
+ */
+export function productSteps(commands: readonly Command[]): { command: Command; slot: number }[] {
+  const step = (command: Command, slot = 0): { command: Command; slot: number } => ({ command, slot });
+  if (commands.includes('product')) return [step('product')];
+  return [
+    ...(commands.includes('ntt2') ? [step('ntt2')] : [step('ntt'), step('ntt', 1)]),
+    step('basemul'),
+    step('intt'),
+  ];
 }
 
 /** With the commands back to back. */
 export function productCycles(commands: readonly Command[], timing: Timing): number {
-  return productCommands(commands).reduce(
-    (sum, command, i, { length }) => sum + timing[command][i === length - 1 ? 'done' : 'next'],
+  return productSteps(commands).reduce(
+    (sum, { command }, i, { length }) => sum + timing[command][i === length - 1 ? 'done' : 'next'],
     0,
   );
 }

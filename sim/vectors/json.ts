@@ -1,6 +1,6 @@
 /** Users' own polynomials. The format is in docs/verification.md. */
 import { z } from 'zod';
-import { parseJson, validate } from '../../src/files.ts';
+import { formatVersion, parseJson, validate } from '../../src/files.ts';
 import { N, Q } from '../../src/mlkem/params.ts';
 import { OPERATIONS } from '../engine-program.ts';
 import type { EngineCase } from '../engine-suite.ts';
@@ -56,7 +56,7 @@ const vectorCase = z
 
 const vectorFile = z.strictObject(
   {
-    version: z.literal(1, 'this release reads version 1 only').optional(),
+    version: formatVersion.optional(),
     cases: z.array(vectorCase, 'must be a list of cases').min(1, 'holds no case'),
   },
   { error: (issue) => (issue.code === 'invalid_type' ? 'must be an object with a list of "cases"' : undefined) },

@@ -1,12 +1,13 @@
 /** What `npm run verify:arm64` found. It holds no times, since emulated ones say nothing about ARM processors. */
 import { z } from 'zod';
+import { formatVersion } from '../files.ts';
 import { KEM_NAMES } from '../mlkem/params.ts';
 
 const counts = { passed: z.int(), failed: z.int(), skipped: z.int() };
 const arch = z.enum(['arm64', 'x64']);
 
 export const arm64ResultSchema = z.object({
-  version: z.literal(1, { error: 'this release reads version 1 only' }),
+  version: formatVersion,
   /** The run ended with no failure or error. Tests that lacked their vectors count as `skipped`. */
   ok: z.boolean(),
   /** Of the arm64 Node, as it gave it. Absent if no handshake passed. */
