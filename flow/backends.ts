@@ -5,7 +5,7 @@ import { findTarget } from '../fpga/targets.ts';
 import { DEFAULT_KEM, type Device, deviceKem } from '../hw-gen/board/device.ts';
 import type { ConfigInput } from '../hw-gen/config.ts';
 import { generate } from '../hw-gen/generate.ts';
-import type { KemOperation } from '../hw-gen/kem/interface.ts';
+import type { KemOperation } from '../hw-gen/mlkem/interface.ts';
 import { rtlDevice } from '../sim/rtl-device.ts';
 import type { Kem } from '../src/mlkem/kem.ts';
 import { KEM_NAMES, type KemName } from '../src/mlkem/params.ts';

@@ -13,7 +13,7 @@ import {
   decodeReply,
   encodeRequest,
 } from '../hw-gen/board/protocol.ts';
-import { STATUS_NAMES } from '../hw-gen/kem/interface.ts';
+import { statusesOf } from '../hw-gen/mlkem/interface.ts';
 import { Failure } from '../src/errors.ts';
 
 export interface Wire {
@@ -54,7 +54,7 @@ export class BoardLink {
       const reply = await this.#ask(request, this.#wire.timeoutMs, decodeReply).finally(() => request.fill(0));
       if (reply === undefined) throw this.#lost(`no whole reply came within ${this.#wire.timeoutMs / 1000} s`);
       if (reply === 'corrupt') throw this.#lost('the reply was corrupted on its way');
-      const [status, fault] = [STATUS_NAMES[reply.status], FAULT_NAMES[reply.status - FIRST_FAULT]];
+      const [status, fault] = [statusesOf({ keySlots: 0 })[reply.status], FAULT_NAMES[reply.status - FIRST_FAULT]];
       if (fault) throw this.#lost(FAULTS[fault]);
       if (!status || reply.tag !== this.#tag) throw this.#lost('the reply belongs to another request');
       return { status, output: reply.payload, cycles: reply.cycles };

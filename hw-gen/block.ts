@@ -1,6 +1,5 @@
-import type { KemName } from '../src/mlkem/params.ts';
 import type { Module } from './hdl/module.ts';
-import type { KemOperation } from './kem/interface.ts';
+import type { KemFeatures } from './mlkem/interface.ts';
 import type { Command } from './ntt/commands.ts';
 import type { Geometry } from './ntt/geometry.ts';
 import type { Timing } from './ntt/timing.ts';
@@ -30,12 +29,10 @@ export interface HashInterface {
   readonly wordBytes: number;
 }
 
-/** A command, a packet in and a packet out. See kem/interface.ts. */
-export interface KemInterface {
+/** A command, a packet in and a packet out. See mlkem/interface.ts. */
+export interface KemInterface extends KemFeatures {
   readonly kind: 'kem';
   readonly wordBytes: number;
-  readonly sets: readonly KemName[];
-  readonly operations: readonly KemOperation[];
 }
 
 /** What a generator makes. */

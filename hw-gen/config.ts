@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { formatVersion } from '../src/files.ts';
 import { KEM_NAMES } from '../src/mlkem/params.ts';
 import { DEPTHS } from './hdl/pipeline.ts';
-import { KEM_OPERATIONS } from './kem/interface.ts';
+import { KEM_OPERATIONS } from './mlkem/interface.ts';
 
 function oneOf<const Value extends string | number>(...values: [Value, ...Value[]]): z.ZodLiteral<Value> {
   return z.literal(values, { error: `must be one of ${values.map((value) => JSON.stringify(value)).join(', ')}` });

@@ -9,7 +9,7 @@ import { type Config, type ConfigInput, configSchema } from './config.ts';
 import { folderOf } from './folder.ts';
 import { writeVerilog } from './hdl/verilog.ts';
 import { keccakBlock } from './keccak/block.ts';
-import { kemBlock } from './kem/block.ts';
+import { kemBlock } from './mlkem/block.ts';
 import { engineBlock } from './ntt/block.ts';
 import { geometryOf } from './ntt/geometry.ts';
 import { preset } from './presets.ts';

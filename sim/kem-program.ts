@@ -2,8 +2,8 @@
 import { sha3_256 } from '@noble/hashes/sha3.js';
 import { concatBytes } from '@noble/hashes/utils.js';
 import { ml_kem1024, ml_kem512, ml_kem768 } from '@noble/post-quantum/ml-kem.js';
-import { KEM_COMMANDS, type KemOperation, SEED_BYTES, type Status } from '../hw-gen/kem/interface.ts';
-import { type Packets, roundTrip } from '../hw-gen/kem/packets.ts';
+import { KEM_COMMANDS, type KemOperation, SEED_BYTES, type Status } from '../hw-gen/mlkem/interface.ts';
+import { type Packets, roundTrip } from '../hw-gen/mlkem/packets.ts';
 import { KEM_NAMES, type KemName, PARAMETER_SETS } from '../src/mlkem/params.ts';
 import type { Exchange } from './packet-program.ts';
 import { type Random, randomBytes } from './random.ts';

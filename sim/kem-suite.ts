@@ -2,8 +2,8 @@
 import type { KemInterface } from '../hw-gen/block.ts';
 import { times } from '../hw-gen/hdl/logic.ts';
 import type { StateElement } from '../hw-gen/hdl/state.ts';
-import { KEM_OPERATIONS, type KemOperation, SEED_BYTES, type Status } from '../hw-gen/kem/interface.ts';
-import type { Packets } from '../hw-gen/kem/packets.ts';
+import { KEM_OPERATIONS, type KemOperation, SEED_BYTES, type Status } from '../hw-gen/mlkem/interface.ts';
+import type { Packets } from '../hw-gen/mlkem/packets.ts';
 import { UsageError } from '../src/errors.ts';
 import { KEM_NAMES, type KemName, N, PARAMETER_SETS, Q } from '../src/mlkem/params.ts';
 import { ZEROIZE, decapsulation, exchange, flipped, randomRoundTrip, withPublicSeed } from './kem-program.ts';

@@ -5,7 +5,7 @@ import type { Kem } from '../../src/mlkem/kem.ts';
 import { type KemLengths, type KemName, PARAMETER_SETS } from '../../src/mlkem/params.ts';
 import type { KemInterface } from '../block.ts';
 import type { Core } from '../generate.ts';
-import { type KemOperation, SEED_BYTES, STATUSES, type Status, packetBytes, packetsOf } from '../kem/interface.ts';
+import { type KemOperation, SEED_BYTES, STATUSES, type Status, packetBytes, packetsOf } from '../mlkem/interface.ts';
 
 export interface Answer {
   readonly status: Status;

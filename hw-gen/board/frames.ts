@@ -3,7 +3,7 @@ import { all, any, atLeast, firstOf, isAllOnes, next, pack, select, times } from
 import { type Body, type Module, defineModule } from '../hdl/module.ts';
 import { BIT, bits } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal } from '../hdl/signal.ts';
-import { KEM_COMMANDS } from '../kem/interface.ts';
+import { KEM_COMMANDS } from '../mlkem/interface.ts';
 import { metronome, phases } from './control.ts';
 import {
   CHECKED_CRC,

@@ -4,7 +4,7 @@
  */
 import { crc32 } from 'node:zlib';
 import { KEM_NAMES, type KemName } from '../../src/mlkem/params.ts';
-import { KEM_COMMANDS, KEM_OPERATIONS, type KemCommand, packetBytes, packetsOf } from '../kem/interface.ts';
+import { KEM_COMMANDS, KEM_OPERATIONS, type KemCommand, packetBytes, packetsOf } from '../mlkem/interface.ts';
 
 /** They differ, so that an echo is never taken for an answer. A new layout would take new ones. */
 export const [REQUEST_MARK, REPLY_MARK] = [0x4b, 0x6b];

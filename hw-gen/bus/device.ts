@@ -5,7 +5,7 @@ import type { Block, EngineInterface, KemInterface } from '../block.ts';
 import { all, atLeast, pack, times } from '../hdl/logic.ts';
 import type { Module } from '../hdl/module.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
-import { KEM_COMMANDS, KEM_OPERATIONS, STATUSES, STATUS_NAMES, packetBytes, packetsOf } from '../kem/interface.ts';
+import { KEM_COMMANDS, KEM_OPERATIONS, STATUSES, STATUS_NAMES, packetBytes, packetsOf } from '../mlkem/interface.ts';
 import { type Command as Operation, isPaired } from '../ntt/commands.ts';
 import type { Family } from '../primitives/platform.ts';
 import type { FifoShape } from './fifo.ts';

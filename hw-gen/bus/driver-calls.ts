@@ -1,7 +1,7 @@
 /** The functions of the C driver that are particular to a kind of core. driver.ts has the steps that they use. */
 import { KEM_NAMES, N, Q } from '../../src/mlkem/params.ts';
 import type { EngineInterface, KemInterface } from '../block.ts';
-import { KEM_OPERATIONS, type KemOperation, SEED_BYTES, packetsOf } from '../kem/interface.ts';
+import { KEM_OPERATIONS, type KemOperation, SEED_BYTES, packetsOf } from '../mlkem/interface.ts';
 import { isPaired } from '../ntt/commands.ts';
 
 export type Calls = Record<'declarations' | 'definitions', string>;

@@ -2,8 +2,8 @@
 import { modelKem } from '../../src/mlkem/model/kem.ts';
 import { KEM_NAMES } from '../../src/mlkem/params.ts';
 import type { KemInterface } from '../block.ts';
-import { KEM_COMMANDS, type Packet, STATUSES, STATUS_NAMES, packetBytes, packetsOf } from '../kem/interface.ts';
-import { roundTrip } from '../kem/packets.ts';
+import { KEM_COMMANDS, type Packet, STATUSES, packetBytes, packetsOf, statusesOf } from '../mlkem/interface.ts';
+import { roundTrip } from '../mlkem/packets.ts';
 import { markdownTable } from './markdown.ts';
 import { packetExample } from './packets.ts';
 
@@ -31,7 +31,7 @@ high, and once valid is high it stays, with its data, until then. The whole inpu
 
 ${markdownTable(
   ['`status`', 'Meaning'],
-  STATUS_NAMES.map((name, code) => [code, STATUSES[name]]),
+  statusesOf({ keySlots: 0 }).map((name, code) => [code, STATUSES[name]]),
 )}
 
 A command that fails gives no output. It still takes its packet up to \`in_last\`, so the next command works. A ciphertext

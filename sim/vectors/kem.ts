@@ -1,7 +1,7 @@
 /** Vectors for a complete core: NIST's ACVP files with their answers, and C2SP's `name = value` cases. */
 import { concatBytes } from '@noble/hashes/utils.js';
 import { z } from 'zod';
-import { type KemOperation, SEED_BYTES, type Status, packetBytes, packetsOf } from '../../hw-gen/kem/interface.ts';
+import { type KemOperation, SEED_BYTES, type Status, packetBytes, packetsOf } from '../../hw-gen/mlkem/interface.ts';
 import { UsageError } from '../../src/errors.ts';
 import { parseJson, validate } from '../../src/files.ts';
 import { KEM_NAMES, type KemName, PARAMETER_SETS } from '../../src/mlkem/params.ts';

@@ -12,7 +12,7 @@ import {
   withChecksum,
 } from '../../hw-gen/board/protocol.ts';
 import { stateOf } from '../../hw-gen/hdl/state.ts';
-import { STATUS_NAMES } from '../../hw-gen/kem/interface.ts';
+import { statusesOf } from '../../hw-gen/mlkem/interface.ts';
 import { type PowerUp, simulatedBoard } from '../../sim/board.ts';
 import { randomRoundTrip } from '../../sim/kem-program.ts';
 import { seededRandom } from '../../sim/random.ts';
@@ -36,7 +36,10 @@ function ask(board: Duplex, request: Uint8Array) {
       const reply = decodeReply((heard = Buffer.concat([heard, chunk])));
       if (reply === 'corrupt') reject(new Error('a corrupt reply'));
       else if (reply)
-        resolve({ ...reply, outcome: STATUS_NAMES[reply.status] ?? FAULT_NAMES[reply.status - FIRST_FAULT] });
+        resolve({
+          ...reply,
+          outcome: statusesOf({ keySlots: 0 })[reply.status] ?? FAULT_NAMES[reply.status - FIRST_FAULT],
+        });
     });
     board.write(request);
   });

@@ -10,6 +10,6 @@ export function kemBlock(arithmetic: Arithmetic, config: KemConfig): Block {
   const operations = KEM_OPERATIONS.filter((name) => config.operations.includes(name));
   const doc = `ML-KEM (FIPS 203), bytes in and bytes out: ${operations.join(', ')} for ${sets.join(', ')}.`;
   const { module, shape } = kemCore(arithmetic, { ...config, sets, operations }, doc);
-  const face = { kind: 'kem', wordBytes: shape.wordBits / 8, sets, operations } as const;
+  const face = { kind: 'kem', wordBytes: shape.wordBits / 8, sets, operations, keySlots: 0 } as const;
   return { module, interface: face, usage: kemUsage(face), example: kemExample(face) };
 }

@@ -4,10 +4,11 @@ import { all, any, firstOf, next, pack, times } from '../../hdl/logic.ts';
 import { type Module, defineModule } from '../../hdl/module.ts';
 import { BIT, type Range, below, bits, widthOf } from '../../hdl/range.ts';
 import { type Signal, concat, mux, table } from '../../hdl/signal.ts';
-import { KEM_COMMANDS, STATUS_NAMES, type Status } from '../interface.ts';
+import { KEM_COMMANDS, type Status, statusesOf } from '../interface.ts';
 import type { Microcode } from '../program/assemble.ts';
 import { between } from './unit.ts';
 
+const STATUS_NAMES = statusesOf({ keySlots: 0 });
 const codes = (names: readonly string[]): string => names.map((name, code) => `${code} ${name}`).join(', ');
 
 export const COMMAND_PORTS: Record<'cmd_valid' | 'cmd_op' | 'cmd_set', readonly [Range, string]> = {
