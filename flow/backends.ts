@@ -1,5 +1,6 @@
 /** ML-KEM in hardware, behind the Kem interface: the core under Verilator, or a board on a serial port. */
 import { BoardLink } from '../fpga/link.ts';
+import { readFpgaResults } from '../fpga/results.ts';
 import { type SerialOptions, serialWire } from '../fpga/serial.ts';
 import { findTarget } from '../fpga/targets.ts';
 import { DEFAULT_KEM, type Device, deviceKem } from '../hw-gen/board/device.ts';
@@ -11,7 +12,6 @@ import type { Kem } from '../src/mlkem/kem.ts';
 import { KEM_NAMES, type KemName } from '../src/mlkem/params.ts';
 import type { Progress } from '../tools/jobs.ts';
 import { coreFor } from './design.ts';
-import { readFpgaResults } from './report/fpga.ts';
 
 export interface TimedOperation {
   readonly set: KemName;

@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
-import type { ReportOptions } from '../../flow/report/findings.ts';
+import type { ReportOptions } from '../../study/report/findings.ts';
 import { UsageError } from '../../src/errors.ts';
 import { integer } from '../arguments.ts';
 import { printResult, progress } from '../output.ts';
@@ -15,9 +15,9 @@ interface Options extends Omit<ReportOptions, 'inFlight'> {
 }
 
 async function report({ out, json, inFlight = IN_FLIGHT, ...options }: Options): Promise<void> {
-  const { reportFiles } = await import('../../flow/report/files.ts');
-  const { gather } = await import('../../flow/report/findings.ts');
-  const { testbedSummary } = await import('../../flow/report/network-sections.ts');
+  const { reportFiles } = await import('../../study/report/files.ts');
+  const { gather } = await import('../../study/report/findings.ts');
+  const { testbedSummary } = await import('../../study/report/network-sections.ts');
   const { CLAIMS } = await import('../../src/evaluation/claims.ts');
   const { fileError } = await import('../../src/files.ts');
   const { writeFiles } = await import('../../tools/workspace.ts');

@@ -1,6 +1,6 @@
 /** Area against time, one panel for each target. */
 import { PEER_CAVEAT } from '../peers.ts';
-import { plotSvg } from '../plot.ts';
+import { plotSvg } from '../../tools/plot.ts';
 import type { Findings, TargetFindings } from './findings.ts';
 import type { Figures } from './pareto.ts';
 

@@ -3,8 +3,8 @@ import { BODY_LENGTH, type Cell, Command } from '../cells/cell.ts';
 import { Defragmenter, fragment } from '../cells/fragments.ts';
 import { nameOf, ProtocolError, Reason } from '../cells/wire.ts';
 import { HandshakeError } from '../handshake/index.ts';
-import type { Link } from './link.ts';
-import { ReassemblySlot } from './reassembly-slot.ts';
+import { type ReassemblyQuota, ReassemblySlot } from './reassembly-slot.ts';
+import type { Limits } from './settings.ts';
 
 /** Streams pause while their circuit has this many cells waiting for the link. */
 const CONGESTED_CELLS = 32;
@@ -23,24 +23,42 @@ export interface ChannelListener {
   onCell?(direction: 'sent' | 'received', command: number): void;
 }
 
+/** What the channels of one client or relay share. */
+export interface ChannelPool {
+  readonly limits: Limits;
+  readonly isRelay: boolean;
+  queuedCells: number;
+}
+
+/** A link, as its channels see it. */
+export interface Carrier {
+  readonly pool: ChannelPool;
+  readonly quota: ReassemblyQuota;
+  readonly peer: string | undefined;
+  readonly channels: Map<number, Channel>;
+  readonly waiting: Set<Channel>;
+  schedule(channel: Channel): void;
+}
+
 function reasonFor(error: Error): number {
   if (error instanceof ProtocolError) return error.reason;
   return error instanceof HandshakeError ? Reason.PROTOCOL : Reason.INTERNAL;
 }
 
 export class Channel {
-  readonly link: Link;
+  readonly link: Carrier;
   listener: ChannelListener | undefined;
   readonly #id: number;
   readonly #queue: Cell[] = [];
   /** Both go when the channel closes, since a closed channel may still wait long to send its DESTROY. */
   #defragmenter: Defragmenter | undefined = new Defragmenter();
-  #slot: ReassemblySlot | undefined = new ReassemblySlot(this);
+  #slot: ReassemblySlot | undefined;
 
-  constructor(link: Link, id: number, listener?: ChannelListener) {
+  constructor(link: Carrier, id: number, listener?: ChannelListener) {
     this.link = link;
     this.listener = listener;
     this.#id = id;
+    this.#slot = new ReassemblySlot(this, link.quota);
     link.channels.set(id, this);
   }
 

@@ -1,12 +1,17 @@
 /** One end of the conversation between a client and one hop: messages, streams and the circuit's window. */
 import { timingSafeEqual } from 'node:crypto';
 import type { Digest, OnionLayer } from '../cells/onion.ts';
-import { type Layout, type ReceivedMessage, RelayCommand, type RelayMessage } from '../cells/relay-message.ts';
-import type { Unpacker } from '../cells/relay-message.ts';
+import {
+  type Layout,
+  type ReceivedMessage,
+  RelayCommand,
+  type RelayMessage,
+  type Unpacker,
+} from '../cells/relay-message.ts';
 import { prefixed, ProtocolError, Reader, uint } from '../cells/wire.ts';
 import type { Channel } from './channel.ts';
 import { ReassemblySlot } from './reassembly-slot.ts';
-import type { Stream } from './stream.ts';
+import type { Stream, StreamEndpoint } from './stream.ts';
 
 const WINDOW = 1000;
 const INCREMENT = 100;
@@ -26,7 +31,7 @@ export interface EndpointOptions {
   onMessage(message: ReceivedMessage): void;
 }
 
-export class Endpoint {
+export class Endpoint implements StreamEndpoint {
   readonly streams = new Map<number, Stream>();
   readonly #options: EndpointOptions;
   readonly #unpacker: Unpacker;
@@ -42,7 +47,7 @@ export class Endpoint {
   constructor(options: EndpointOptions) {
     this.#options = options;
     this.#unpacker = options.layout.unpacker();
-    this.#slot = new ReassemblySlot(options.channel);
+    this.#slot = new ReassemblySlot(options.channel, options.channel.link.quota);
   }
 
   /** Queues a message, which may then share a cell with others of the same moment. */
@@ -72,11 +77,11 @@ export class Endpoint {
       this.#writers.delete(stream);
       // A SENDME proves receipt only if the digest that it quotes could not have been guessed.
       const room = layout.maxData - (this.#window % INCREMENT === 1 ? UNPREDICTABLE_PADDING : 0);
-      const more = stream.sendData(room, (data) => {
+      const hasMore = stream.sendData(room, (data) => {
         this.#outbox.push({ command: DATA, streamId: stream.id, data });
         this.flush();
       });
-      if (more) this.#writers.add(stream);
+      if (hasMore) this.#writers.add(stream);
     }
   }
 

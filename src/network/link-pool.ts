@@ -7,7 +7,7 @@ import type { Credentials } from './certificates.ts';
 import type { Channel } from './channel.ts';
 import { DEFAULT_LIMITS, type Limits } from './settings.ts';
 import { initiate, respond } from './link-handshake.ts';
-import { Link } from './link.ts';
+import { Link, type LinkOwner } from './link.ts';
 import type { ReassemblySlot } from './reassembly-slot.ts';
 
 /** What makes a pool a relay's. */
@@ -17,7 +17,7 @@ export interface RelayRole {
   onCreate(channel: Channel): void;
 }
 
-export class LinkPool {
+export class LinkPool implements LinkOwner {
   readonly limits: Limits;
   readonly links = new Set<Link>();
   readonly unfinished = new Set<ReassemblySlot>();
@@ -67,12 +67,14 @@ export class LinkPool {
   shedLoad(): void {
     if (this.queuedCells <= this.limits.queuedCells) return;
     const error = new ProtocolError('too many cells are waiting for their links', Reason.RESOURCELIMIT);
-    const longestFirst = [...this.links].flatMap((link) => [...link.waiting]).sort((a, b) => b.queued - a.queued);
-    for (const channel of longestFirst) {
+    const longestFirst = [...this.links]
+      .flatMap((link) => Array.from(link.waiting, (channel) => ({ link, channel })))
+      .sort((a, b) => b.channel.queued - a.channel.queued);
+    for (const { link, channel } of longestFirst) {
       // Going well below the limit spreads the cost of the sort.
       if (this.queuedCells <= 0.75 * this.limits.queuedCells) return;
       if (channel.queued > 1) channel.shed(error);
-      else if (channel.link.stalled) channel.link.close(error);
+      else if (link.stalled) link.close(error);
     }
   }
 

@@ -3,22 +3,28 @@ import { randomInt } from 'node:crypto';
 import type { TLSSocket } from 'node:tls';
 import { type Cell, CellDecoder, Command, encodeCells } from '../cells/cell.ts';
 import { ProtocolError, Reason } from '../cells/wire.ts';
-import { Channel, type ChannelListener } from './channel.ts';
+import { type Carrier, Channel, type ChannelListener, type ChannelPool } from './channel.ts';
 import type { LinkHandshake } from './link-handshake.ts';
-import type { LinkPool } from './link-pool.ts';
-import type { ReassemblySlot } from './reassembly-slot.ts';
+import type { ReassemblyQuota, ReassemblySlot } from './reassembly-slot.ts';
 
 const TOP_BIT = 2 ** 31;
 /** A circuit's turn is long enough for the fragments of one message to stay together. */
 const CELLS_PER_TURN = 8;
 const CELLS_PER_WRITE = 120;
 
-export class Link {
-  readonly pool: LinkPool;
+/** A pool, as its links see it. */
+export interface LinkOwner extends ChannelPool {
+  readonly unfinished: Set<ReassemblySlot>;
+  onCreate(channel: Channel): void;
+  shedLoad(): void;
+}
+
+export class Link implements Carrier {
+  readonly pool: LinkOwner;
   readonly channels = new Map<number, Channel>();
   /** The channels that have cells to send, next turn first. */
   readonly waiting = new Set<Channel>();
-  readonly unfinished = new Set<ReassemblySlot>();
+  readonly quota: ReassemblyQuota;
   /** Settles with the link handshake. */
   readonly opened: Promise<Link>;
   readonly closed: Promise<void>;
@@ -33,8 +39,9 @@ export class Link {
   #deadline: NodeJS.Timeout;
   #flushDue = false;
 
-  constructor(pool: LinkPool, socket: TLSSocket, initiator: boolean, steps: LinkHandshake) {
+  constructor(pool: LinkOwner, socket: TLSSocket, initiator: boolean, steps: LinkHandshake) {
     this.pool = pool;
+    this.quota = { limits: pool.limits, onLink: new Set(), onAllLinks: pool.unfinished };
     this.#socket = socket;
     this.#initiator = initiator;
     this.opened = new Promise((resolve, reject) => (this.#opening = { steps, resolve, reject }));

@@ -12,6 +12,7 @@ import { type AddressPolicy, formatPlace } from './address.ts';
 import type { Channel, ChannelListener } from './channel.ts';
 import { Endpoint } from './endpoint.ts';
 import type { Exit } from './exit.ts';
+import type { LinkPool } from './link-pool.ts';
 
 const MAX_EARLY_CELLS = 8;
 const CONFIRM_PACKED = encodeExtensions(new Map([[PACKED_EXTENSION, new Uint8Array()]]));
@@ -27,6 +28,7 @@ export interface RelayContext {
   readonly fragments: boolean;
   readonly mayExtend: AddressPolicy;
   readonly exit: Exit;
+  readonly pool: LinkPool;
   onClose(circuit: RelayCircuit, error: Error): void;
 }
 
@@ -75,7 +77,7 @@ export class RelayCircuit implements ChannelListener {
     const previous = this.#previous;
     const expire = (): void => previous.fail(new ProtocolError(`${state} took too long`, Reason.TIMEOUT));
     this.#state = state;
-    this.#deadline = setTimeout(expire, previous.link.pool.limits.timeoutMs);
+    this.#deadline = setTimeout(expire, this.#relay.pool.limits.timeoutMs);
     work.catch((error: Error) => previous.fail(error));
   }
 
@@ -134,7 +136,7 @@ export class RelayCircuit implements ChannelListener {
       const place = formatPlace(target.address, target.port);
       throw new ProtocolError(`extending to ${place} is not allowed`, Reason.CONNECTFAILED);
     }
-    const link = await previous.link.pool.open(target);
+    const link = await this.#relay.pool.open(target);
     if (!previous.open) return;
     this.#next = link.openChannel({
       onMessage: (command, body) => this.#fromNext(command, body),

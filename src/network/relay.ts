@@ -80,6 +80,7 @@ export async function startRelay(options: RelayOptions = {}): Promise<Relay> {
     fragments,
     mayExtend: addressPolicy(extendTo),
     exit: new Exit(options.exitTo ?? [], pool.limits),
+    pool,
     onClose(circuit, error) {
       circuits.delete(circuit);
       log?.(`a circuit ended: ${error.message}`);

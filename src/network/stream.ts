@@ -3,16 +3,22 @@ import { Duplex } from 'node:stream';
 import { EndReason, RelayCommand } from '../cells/relay-message.ts';
 import { nameOf, ProtocolError } from '../cells/wire.ts';
 import { Failure } from '../errors.ts';
-import type { Endpoint } from './endpoint.ts';
 
 const WINDOW = 500;
 const INCREMENT = 50;
 
 type Callback = (error?: Error | null) => void;
 
+/** An endpoint, as its streams see it. */
+export interface StreamEndpoint {
+  readonly streams: Map<number, Stream>;
+  send(command: number, streamId: number, data?: Buffer): void;
+  pump(writer: Stream): void;
+}
+
 export class Stream extends Duplex {
   readonly id: number;
-  readonly #endpoint: Endpoint;
+  readonly #endpoint: StreamEndpoint;
   readonly #atExit: boolean;
   /** No END has been sent or received. */
   #open = true;
@@ -22,7 +28,7 @@ export class Stream extends Duplex {
   #unacknowledged = 0;
   #readerKeepsUp = true;
 
-  constructor(endpoint: Endpoint, id: number, atExit: boolean) {
+  constructor(endpoint: StreamEndpoint, id: number, atExit: boolean) {
     super({ allowHalfOpen: false, highWaterMark: 65_536 });
     this.id = id;
     this.#endpoint = endpoint;

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { csvParse } from 'd3-dsv';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { launchChromium } from '../../support/chromium.ts';
-import { kemforge } from '../../support/cli.ts';
+import { launchChromium } from '../support/chromium.ts';
+import { kemforge } from '../support/cli.ts';
 
 const NAME = '=<img src=x></svg>&amp;"';
 const DESIGN = '<b id="design">';

@@ -1,14 +1,15 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { summarise } from '../../../flow/measure.ts';
-import { kemCores, readFpgaResults } from '../../../flow/report/fpga.ts';
-import { parseSpeedKem } from '../../../flow/report/native.ts';
-import { compare, KS_LIMIT } from '../../../flow/testbed/comparison.ts';
-import { recordingSchema, trials } from '../../../flow/testbed/plan.ts';
-import { findTarget } from '../../../fpga/targets.ts';
-import { readJson } from '../../../src/files.ts';
-import { scratchFolder } from '../../support/cli.ts';
+import { summarise } from '../../flow/measure.ts';
+import { readFpgaResults } from '../../fpga/results.ts';
+import { kemCores } from '../../study/report/fpga.ts';
+import { parseSpeedKem } from '../../study/report/native.ts';
+import { compare, KS_LIMIT } from '../../study/testbed/comparison.ts';
+import { recordingSchema, trials } from '../../study/testbed/plan.ts';
+import { findTarget } from '../../fpga/targets.ts';
+import { readJson } from '../../src/files.ts';
+import { scratchFolder } from '../support/cli.ts';
 
 const recording = await readJson('docs/testbed-results.json', recordingSchema);
 const distances = (given) =>

@@ -1,5 +1,6 @@
 /** Everything that the report says, as data. */
 import { cpus, loadavg, release, type } from 'node:os';
+import { type FpgaResult, readFpgaResults } from '../../fpga/results.ts';
 import { Failure, UsageError } from '../../src/errors.ts';
 import { type Arm64Result, arm64ResultSchema } from '../../src/evaluation/arm64.ts';
 import { type Breakdown, measureBreakdown } from '../../src/evaluation/breakdown.ts';
@@ -14,7 +15,7 @@ import { packagePath } from '../../tools/workspace.ts';
 import { type Comparison, compare } from '../testbed/comparison.ts';
 import { type Recording, recordingSchema, trials } from '../testbed/plan.ts';
 import { runTestbed } from '../testbed/testbed.ts';
-import { type FpgaResult, kemCores, readFpgaResults } from './fpga.ts';
+import { kemCores } from './fpga.ts';
 import { measureNative } from './native.ts';
 
 export interface ReportOptions {

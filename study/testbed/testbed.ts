@@ -24,7 +24,7 @@ export async function runTestbed(plan: readonly Trial[], progress: Progress): Pr
     progress(`Testbed: ${builds} builds in each trial, ${past} of about ${minutes} min`);
   report(0);
   return inScratchFolder(async (folder) => {
-    const inside = [process.execPath, ...scriptArguments('flow/testbed/inside'), root, folder, JSON.stringify(plan)];
+    const inside = [process.execPath, ...scriptArguments('study/testbed/inside'), root, folder, JSON.stringify(plan)];
     await eachMinuteOf(run('unshare', [...NAMESPACES, ...inside], { timeoutSeconds: 60 * (3 + 3 * minutes) }), report);
     return JSON.parse(await readFile(join(folder, 'observations.json'), 'utf8'));
   });

@@ -5,7 +5,7 @@ import { KEM_STEPS } from '../../src/evaluation/experiments.ts';
 import type { Role } from '../../src/evaluation/stages.ts';
 import type { HandshakeName } from '../../src/handshake/index.ts';
 import { KEM_NAMES } from '../../src/mlkem/params.ts';
-import { type PlotSpec, plotSvg } from '../plot.ts';
+import { type PlotSpec, plotSvg } from '../../tools/plot.ts';
 import type { Match } from '../testbed/comparison.ts';
 import type { Findings } from './findings.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { plotSvg } from '../../flow/plot.ts';
+import { plotSvg } from '../../tools/plot.ts';
 
 test('a plot is SVG with a mark for each row, in which text stays text', async () => {
   const svg = await plotSvg({

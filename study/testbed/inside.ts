@@ -55,7 +55,7 @@ async function prepare(trial: Trial, index: number): Promise<() => Promise<Obser
 
   return async () => {
     const stops = load > 0 ? chain.addresses.map((address) => compete(address, load * bandwidthMbps)) : [];
-    const milliseconds = JSON.parse(await node(0, 'flow/testbed/client', JSON.stringify(trial), ...descriptors));
+    const milliseconds = JSON.parse(await node(0, 'study/testbed/client', JSON.stringify(trial), ...descriptors));
     for (const stop of stops) stop();
     return { ...trial, milliseconds, packets: await chain.packets() };
   };

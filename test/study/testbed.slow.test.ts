@@ -1,10 +1,10 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { networkInterfaces } from 'node:os';
 import { expect, it, onTestFinished } from 'vitest';
-import { trials } from '../../../flow/testbed/plan.ts';
-import { runTestbed } from '../../../flow/testbed/testbed.ts';
-import { isDebian } from '../../../tools/debian.ts';
-import { workspacePath } from '../../../tools/workspace.ts';
+import { trials } from '../../study/testbed/plan.ts';
+import { runTestbed } from '../../study/testbed/testbed.ts';
+import { isDebian } from '../../tools/debian.ts';
+import { workspacePath } from '../../tools/workspace.ts';
 
 /** The distance to the model depends on how quiet the machine is, so this checks what the links do. */
 it('the testbed delays and drops real packets, and leaves nothing behind', async (context) => {
