@@ -3,7 +3,6 @@ import type { SyncKem } from '../kem.ts';
 import { type KemLengths, type KemName, PARAMETER_SETS } from '../params.ts';
 import { wasmBinary } from './binary.ts';
 import { type Operation, type Region, WORK_BYTES, layoutOf } from './layout.ts';
-import { drawRandom } from './random.ts';
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
@@ -60,8 +59,10 @@ export function simdKem(name: KemName): SimdKem {
     instance().memory.set(checked(what, bytes), io[what].at);
 
   function writeOrDraw(what: 'seed' | 'msg', bytes: Uint8Array | undefined): void {
+    const { at, length } = io[what];
     if (bytes !== undefined) write(what, bytes);
-    else drawRandom(instance().memory, io[what].at, io[what].length);
+    // Never drawn ahead: a machine that is cloned or restored would then repeat a secret.
+    else crypto.getRandomValues(instance().memory.subarray(at, at + length));
   }
 
   function requireAccepted(fault: string): void {

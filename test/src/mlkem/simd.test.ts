@@ -4,7 +4,6 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { KEMS, KEM_NAMES, ml_kem768 } from '../../../src/mlkem/index.ts';
 import { instance } from '../../../src/mlkem/simd/kem.ts';
 import { WORK_BYTES } from '../../../src/mlkem/simd/layout.ts';
-import { drawRandom } from '../../../src/mlkem/simd/random.ts';
 import { describeFastKem, describeKem } from '../../support/kem-suite.ts';
 
 afterEach(() => {
@@ -70,22 +69,17 @@ describe('as a stand-in for noble', () => {
   });
 });
 
-test('random bytes are handed out once, erased, and never used after their shelf life', () => {
-  const system = vi.spyOn(crypto, 'getRandomValues');
-  const clock = vi.spyOn(Date, 'now').mockReturnValue(1000);
-  const drawn = new Uint8Array(32 * 40);
-  for (let at = 0; at < drawn.length; at += 32) drawRandom(drawn, at, 32);
-  expect(new Set(new BigUint64Array(drawn.buffer)).size).toBe(drawn.length / 8);
-  expect(system).toHaveBeenCalledTimes(2);
-  const [pool] = system.mock.lastCall;
-  expect(pool.subarray(0, drawn.length - pool.length)).toEqual(new Uint8Array(drawn.length - pool.length));
-
-  for (const now of [1010, 1000]) {
-    system.mockClear();
-    clock.mockReturnValue(now);
-    drawRandom(drawn, 0, 32);
-    expect(system).toHaveBeenCalledOnce();
+test('each call uses exactly the random bytes that it draws, even with the clock frozen', () => {
+  vi.spyOn(Date, 'now').mockReturnValue(1000);
+  let draws = 0;
+  const system = vi.spyOn(crypto, 'getRandomValues').mockImplementation((bytes) => bytes.fill(++draws));
+  for (const first of [1, 3]) {
+    const keys = ml_kem768.keygen();
+    expect(keys).toEqual(ml_kem768.keygen(new Uint8Array(64).fill(first)));
+    const m = new Uint8Array(32).fill(first + 1);
+    expect(ml_kem768.encapsulate(keys.publicKey)).toEqual(ml_kem768.encapsulate(keys.publicKey, m));
   }
+  expect(system.mock.calls.map(([bytes]) => bytes.length)).toEqual([64, 32, 64, 32]);
 });
 
 test('without WebAssembly, the import works and the first call says what is missing', async () => {
