@@ -3,6 +3,8 @@ import { timingSafeEqual } from 'node:crypto';
 import { UsageError } from '../errors.ts';
 import { type Encapsulation, type Kem, KEMS } from '../mlkem/index.ts';
 import { HandshakeError } from './error.ts';
+import { decodeExtensions } from './extensions.ts';
+import { handshakeName, requireLength } from './kem.ts';
 import { type Closing, crypt, type Opening, replyKeys, replyTag, requestKeys, requestTag, wipe } from './schedule.ts';
 import { EMPTY, encap, HANDSHAKE_TYPES, SUITES } from './suite.ts';
 import { agree, importOnionKey, importPublicKey, x25519KeyPair, type X25519KeyPair } from './x25519.ts';
@@ -11,11 +13,12 @@ const CIRCUIT_EXTEND = encap(Buffer.from('circuit extend'));
 const NO_EXTENSIONS = Uint8Array.of(0);
 /** Df, Db, Kf, Kb and KH of one Tor hop. */
 const HOP_KEY_LENGTH = 92;
+const KEM_SECRET_LENGTH = 32;
 
 export interface HandshakeOptions {
   /** The ML-KEM back end; `null` gives plain ntor v3. Default: ML-KEM-768 in software. */
   readonly kem?: Kem | null;
-  /** VER, which both sides must share. Default: "circuit extend". */
+  /** VER, which both sides must share. Default: "circuit extend", under which CM and SM are extension lists. */
   readonly verification?: Uint8Array;
   /** Default: 92. */
   readonly keyLength?: number;
@@ -62,6 +65,13 @@ function split<const Lengths extends readonly number[]>(
   return [...fields, bytes.subarray(offset)] as never;
 }
 
+/** Decrypts CM or SM. Under another VER than a circuit's, ntor v3 leaves their format to the application. */
+function decryptMessage({ ver }: Opening, derived: Uint8Array, encrypted: Uint8Array): Uint8Array {
+  const message = crypt(derived, encrypted);
+  if (Buffer.compare(ver, CIRCUIT_EXTEND) === 0) decodeExtensions(message);
+  return message;
+}
+
 /** The client's side. `identity` is the relay's Ed25519 identity and `onionKey` its X25519 public key. */
 export async function startHandshake(
   relay: { readonly identity: Uint8Array; readonly onionKey: Uint8Array },
@@ -70,7 +80,7 @@ export async function startHandshake(
   const { kem = KEMS['ML-KEM-768'], verification, keyLength = HOP_KEY_LENGTH, fixedSecrets } = options;
   const { identity: ID, onionKey: B } = relay;
   if (ID.length !== 32 || B.length !== 32) throw new UsageError("a relay's identity and onion key have 32 bytes each");
-  const name = kem?.name ?? 'none';
+  const name = handshakeName(kem);
   const suite = SUITES[name];
   const ver = verification ? encap(verification) : CIRCUIT_EXTEND;
 
@@ -79,6 +89,7 @@ export async function startHandshake(
   const { publicKey: EK, secretKey: DK } = kem
     ? await kem.keygen(fixedSecrets?.kem)
     : { publicKey: EMPTY, secretKey: EMPTY };
+  if (kem) requireLength('public key', EK, kem.lengths.publicKey);
   const opening: Opening = { suite, ver, ID, B, X, EKH: suite.kemKey(EK), Bx };
   const first = requestKeys(opening);
   const encCM = crypt(first, options.message ?? NO_EXTENSIONS);
@@ -100,12 +111,14 @@ export async function startHandshake(
         const Yx = agree(x, importPublicKey(Y));
         secrets.push(Yx);
         const SS = kem ? await kem.decapsulate(CT, DK) : EMPTY;
+        if (kem) requireLength('shared secret', SS, KEM_SECRET_LENGTH);
         const closing: Closing = { Y, CTH: suite.kemCiphertext(CT), Yx, SS, msgMac };
         const { derived, verify } = replyKeys(opening, closing, keyLength);
         secrets.push(SS, derived, verify);
         if (!timingSafeEqual(AUTH, replyTag(opening, closing, verify, encSM)))
           throw new HandshakeError('the reply does not authenticate');
-        return { keys: new Uint8Array(derived.subarray(32)), message: crypt(derived, encSM) };
+        const message = decryptMessage(opening, derived, encSM);
+        return { keys: new Uint8Array(derived.subarray(32)), message };
       } finally {
         wipe(secrets);
       }
@@ -120,11 +133,15 @@ export async function startHandshake(
 
 /** The check of FIPS 203, section 7.2, is the back end's first step. */
 async function encapsulate(kem: Kem, EK: Uint8Array, m?: Uint8Array): Promise<Encapsulation> {
+  let result: Encapsulation;
   try {
-    return await kem.encapsulate(EK, m);
+    result = await kem.encapsulate(EK, m);
   } catch (cause) {
     throw new HandshakeError(`cannot encapsulate to the client's key: ${(cause as Error).message}`, { cause });
   }
+  requireLength('ciphertext', result.cipherText, kem.lengths.cipherText);
+  requireLength('shared secret', result.sharedSecret, KEM_SECRET_LENGTH);
+  return result;
 }
 
 /** The relay's side. `options.kem` must be the one that the request's HTYPE names. */
@@ -134,7 +151,7 @@ export async function answerHandshake(
   options: RelayOptions = {},
 ): Promise<HandshakeResult & { readonly reply: Uint8Array }> {
   const { kem = KEMS['ML-KEM-768'], verification, keyLength = HOP_KEY_LENGTH, fixedSecrets } = options;
-  const suite = SUITES[kem?.name ?? 'none'];
+  const suite = SUITES[handshakeName(kem)];
   const ver = verification ? encap(verification) : CIRCUIT_EXTEND;
 
   const [ID, B, X, EK, encCM] = split('request', request.subarray(0, -32), [32, 32, 32, kem?.lengths.publicKey ?? 0]);
@@ -150,7 +167,7 @@ export async function answerHandshake(
   try {
     if (!timingSafeEqual(msgMac, requestTag(opening, first, encCM)))
       throw new HandshakeError('the request does not authenticate');
-    const message = crypt(first, encCM);
+    const message = decryptMessage(opening, first, encCM);
     const SM = options.respond?.(message) ?? NO_EXTENSIONS;
 
     const { cipherText: CT, sharedSecret: SS } = kem

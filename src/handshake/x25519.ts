@@ -23,7 +23,9 @@ const generate = generateKeyPairSync as unknown as (
   options: { publicKeyEncoding: { format: 'jwk' } },
 ) => { publicKey: JsonWebKey; privateKey: KeyObject };
 
-const toJwk = (bytes: Uint8Array): string => Buffer.from(bytes).toString('base64url');
+// A view, because a copy would leave a secret in the pool that Node's small Buffers share.
+const toJwk = ({ buffer, byteOffset, length }: Uint8Array): string =>
+  Buffer.from(buffer, byteOffset, length).toString('base64url');
 const fromJwk = ({ x }: JsonWebKey): Uint8Array => Buffer.from(x!, 'base64url');
 
 /** A fresh key pair, or the one that belongs to `secret`. */

@@ -1,4 +1,5 @@
 import { Failure, UsageError } from '../errors.ts';
+import { kemName } from '../handshake/kem.ts';
 import { type Kem, KEMS } from '../mlkem/index.ts';
 import { type CellEvent, type Circuit, ClientCircuit } from './circuit.ts';
 import type { Descriptor } from './descriptor.ts';
@@ -44,7 +45,7 @@ export class Client {
   /** Makes one attempt. `onCell` sees each of the circuit's cells on the client's link. */
   async build(path: readonly Descriptor[], options: { onCell?: (event: CellEvent) => void } = {}): Promise<Circuit> {
     if (this.#closed) throw new UsageError('the client is closed');
-    const plan = planPath(path, this.#policy, this.#kem.name);
+    const plan = planPath(path, this.#policy, kemName(this.#kem));
     let index = 0;
     try {
       const circuit = new ClientCircuit(await this.#pool.open(plan[0]!.relay), options.onCell);

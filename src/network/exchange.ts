@@ -8,6 +8,7 @@ import { RelayCommand } from '../cells/relay-message.ts';
 import { nameOf } from '../cells/wire.ts';
 import { Failure } from '../errors.ts';
 import { answerHandshake, type HandshakeName, startHandshake, x25519KeyPair } from '../handshake/index.ts';
+import { handshakeName, kemName } from '../handshake/kem.ts';
 import { type Kem, KEMS } from '../mlkem/index.ts';
 
 type MessageName = 'create2' | 'created2' | 'extend2' | 'extended2';
@@ -96,7 +97,7 @@ export async function runHandshake({
   });
   const atRelay = overLink('create2', Command.CREATE2, create.decodeExtend2(atPrevious).create2, request);
   const answer = await answerHandshake(relay, create.decodeCreate2(atRelay).request, {
-    kem: kem && (relayKem ?? KEMS[kem.name]),
+    kem: kem && (relayKem ?? KEMS[kemName(kem)]),
   });
   const created2 = overLink('created2', Command.CREATED2, create.encodeCreated2(answer.reply), reply);
   const extended2 = inCircuit('extended2', RelayCommand.EXTENDED2, created2, reply);
@@ -105,7 +106,7 @@ export async function runHandshake({
 
   const count = (name: MessageName): number => trace.filter(({ message }) => message === name).length;
   return {
-    kem: kem?.name ?? 'none',
+    kem: handshakeName(kem),
     cells: {
       create2: count('create2'),
       created2: count('created2'),

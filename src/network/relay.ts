@@ -4,6 +4,7 @@ import { ProtocolError, Reason } from '../cells/wire.ts';
 import { UsageError } from '../errors.ts';
 import { fileError } from '../files.ts';
 import { HANDSHAKE_TYPES } from '../handshake/index.ts';
+import { handshakeName } from '../handshake/kem.ts';
 import { type Kem, KEMS } from '../mlkem/index.ts';
 import { addressPolicy, formatPlace, LOOPBACK } from './address.ts';
 import { fingerprints, issueCredentials } from './certificates.ts';
@@ -76,7 +77,7 @@ export async function startRelay(options: RelayOptions = {}): Promise<Relay> {
     identity: credentials.identity.ed25519,
     rsaFingerprint: names.rsaFingerprint,
     onionKey: keys.onionKey,
-    kems: new Map(kems.map((kem) => [HANDSHAKE_TYPES[kem?.name ?? 'none'], kem])),
+    kems: new Map(kems.map((kem) => [HANDSHAKE_TYPES[handshakeName(kem)], kem])),
     fragments,
     mayExtend: addressPolicy(extendTo),
     exit: new Exit(options.exitTo ?? [], pool.limits),
@@ -102,7 +103,7 @@ export async function startRelay(options: RelayOptions = {}): Promise<Relay> {
       port: (server.address() as AddressInfo).port,
       ...names,
       onionKey: Buffer.from(keys.onionKey.publicKey).toString('hex'),
-      handshakes: kems.map((kem) => HANDSHAKE_LABELS[kem?.name ?? 'none']),
+      handshakes: kems.map((kem) => HANDSHAKE_LABELS[handshakeName(kem)]),
       fragments,
     },
     load: () => ({

@@ -202,6 +202,24 @@ describe('single use', () => {
 });
 
 describe('extensions', () => {
+  const malformed = ['', '01', '01f0', '01f001', '02f000'];
+
+  it.each(malformed)('fail the handshake as CM "%s", before the relay responds or encapsulates', async (text) => {
+    const [encapsulate, respond] = [vi.fn<() => void>(), vi.fn<() => void>()];
+    const { request } = await startHandshake(published, { message: hex(text) });
+    for (const options of [{}, { respond }, { verification: Buffer.from('circuit extend') }]) {
+      const answer = answerHandshake(relay, request, { kem: kemWith({ encapsulate }), ...options });
+      await expect(answer).rejects.toThrow(/the extension list/);
+    }
+    expect([encapsulate.mock.calls, respond.mock.calls]).toEqual([[], []]);
+  });
+
+  it.each(malformed)('fail the handshake as SM "%s"', async (text) => {
+    const client = await startHandshake(published);
+    const { reply } = await answerHandshake(relay, client.request, { respond: () => hex(text) });
+    await expect(client.finish(reply)).rejects.toThrow(/the extension list/);
+  });
+
   it('come back the same', () => {
     const lists = fc.array(fc.tuple(fc.nat(255), fc.uint8Array({ maxLength: 255 }))).map((list) => new Map(list));
     fc.assert(
