@@ -1,6 +1,6 @@
 /** What a user can choose, checked before anything is generated. */
 import { z } from 'zod';
-import { formatVersion } from '../src/files.ts';
+import { formatVersion, kemNameSchema } from '../src/files.ts';
 import { KEM_NAMES } from '../src/mlkem/params.ts';
 import { DEPTHS } from './hdl/pipeline.ts';
 import { KEM_OPERATIONS } from './mlkem/interface.ts';
@@ -57,7 +57,7 @@ const mlkem = z
     butterflies: oneOf(1, 2, 4, 8).default(4),
     engines: oneOf(1, 2, 3).default(1),
     sets: z
-      .array(oneOf(...KEM_NAMES))
+      .array(kemNameSchema)
       .min(1, 'must name at least one')
       .default([...KEM_NAMES]),
     operations: z

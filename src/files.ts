@@ -5,6 +5,9 @@ import { dirname } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { z } from 'zod';
 import { UsageError } from './errors.ts';
+import { type LineOf, jsonLines, parseJson } from './json.ts';
+import { findKemName } from './mlkem/names.ts';
+import { KEM_NAMES, type KemName } from './mlkem/params.ts';
 
 const MAX_FILE_MIB = 256;
 
@@ -27,33 +30,25 @@ export async function readText(path: string): Promise<string> {
 }
 
 /** Checks `data` against a schema. The error names `source` and the first few faults. */
-export function validate<Schema extends z.ZodType>(source: string, data: unknown, schema: Schema): z.output<Schema> {
+export function validate<Schema extends z.ZodType>(
+  source: string,
+  data: unknown,
+  schema: Schema,
+  lineOf?: LineOf,
+): z.output<Schema> {
   const result = schema.safeParse(data);
   if (result.success) return result.data;
-  const faults = result.error.issues
-    .slice(0, 3)
-    .map(({ path, message }) => (path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message));
+  const faults = result.error.issues.slice(0, 3).map((issue) => {
+    const field = issue.path.length > 0 ? `${z.core.toDotPath(issue.path)}: ` : '';
+    const place = issue.code === 'unrecognized_keys' ? [...issue.path, issue.keys[0]!] : issue.path;
+    return `${field}${issue.message}${lineOf && place.length > 0 ? ` (line ${lineOf(place)})` : ''}`;
+  });
   throw new UsageError(`${source}: ${faults.join('; ')}`);
 }
 
-/** V8 places a fault by its position or by quoting the text around it. That text may be a secret key. */
-function describeJsonFault(text: string, { message }: Error): string {
-  const lineOf = (position: number): number => text.slice(0, position).split('\n').length;
-  const excerpt = /"(.*)"(?:\.\.\.)? is not valid JSON$/s.exec(message.replace(/^Unexpected token '.'/s, ''))?.[1];
-  if (excerpt !== undefined) return `unexpected text near line ${lineOf(text.indexOf(excerpt) + excerpt.length / 2)}`;
-  return message.replace(/at position (\d+).*/, (_, position: string) => `on line ${lineOf(Number(position))}`);
-}
-
-export function parseJson(source: string, text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new UsageError(`${source} is not valid JSON: ${describeJsonFault(text, error as Error)}`);
-  }
-}
-
 export async function readJson<Schema extends z.ZodType>(path: string, schema: Schema): Promise<z.output<Schema>> {
-  return validate(path, parseJson(path, await readText(path)), schema);
+  const text = await readText(path);
+  return validate(path, parseJson(path, text), schema, jsonLines(text));
 }
 
 /** Writes a file whole or not at all, making its folder if need be. */
@@ -70,4 +65,13 @@ export async function writeAtomically(path: string, data: string | Uint8Array, m
 }
 
 /** The `version` field of a file's schema. */
-export const formatVersion: z.ZodLiteral<1> = z.literal(1, 'this release reads version 1 only');
+export const formatVersion: z.ZodLiteral<1> = z.literal(
+  1,
+  'must be the number 1 (a later version needs a later kemforge)',
+);
+
+/** A field that names a parameter set, in any spelling. */
+export const kemNameSchema: z.ZodType<KemName, string> = z
+  .string()
+  .transform((text) => findKemName(text) ?? text)
+  .pipe(z.enum(KEM_NAMES, `must be one of ${KEM_NAMES.map((name) => `"${name}"`).join(', ')}`));

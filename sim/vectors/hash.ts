@@ -3,7 +3,8 @@ import { basename } from 'node:path';
 import { z } from 'zod';
 import { MODES, MODE_NAMES, type Mode } from '../../hw-gen/keccak/modes.ts';
 import { UsageError } from '../../src/errors.ts';
-import { parseJson, validate } from '../../src/files.ts';
+import { validate } from '../../src/files.ts';
+import { parseJson } from '../../src/json.ts';
 import type { HashVector } from '../hash-suite.ts';
 import { assignments, hexBytes } from './text.ts';
 

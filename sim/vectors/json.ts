@@ -1,6 +1,7 @@
 /** Users' own polynomials. The format is in docs/verification.md. */
 import { z } from 'zod';
-import { formatVersion, parseJson, validate } from '../../src/files.ts';
+import { formatVersion, validate } from '../../src/files.ts';
+import { parseJson } from '../../src/json.ts';
 import { N, Q } from '../../src/mlkem/params.ts';
 import { OPERATIONS } from '../engine-program.ts';
 import type { EngineCase } from '../engine-suite.ts';

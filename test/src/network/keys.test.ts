@@ -2,7 +2,7 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
-import { parseJson } from '../../../src/files.ts';
+import { parseJson } from '../../../src/json.ts';
 import { loadRelayKeys } from '../../../src/network/keys.ts';
 
 const folder = await mkdtemp(join(tmpdir(), 'kemforge-keys-'));
@@ -31,7 +31,7 @@ it('says of damage at any place in a key file only what it would say of any othe
       .flatMap(faultIn),
   );
   expect(faults).toContain('keys.json is not valid JSON: unexpected text near line N');
-  // V8 has a few fixed sentences, in which only JSON's punctuation is quoted.
+  // There are a few fixed sentences, in which only JSON's punctuation is quoted.
   expect(faults.size).toBeLessThan(20);
   for (const fault of faults) expect(fault).toMatch(/^keys\.json is not valid JSON: ([A-Za-z -]|'[,:}\]]')+$/);
 });
