@@ -1,6 +1,6 @@
 /** What a client knows of a relay. Nothing signs it: it is as trustworthy as the way it came. */
 import { z } from 'zod';
-import { readJson, writeAtomically } from '../files.ts';
+import { formatVersion, readJson, writeAtomically } from '../files.ts';
 import type { HandshakeName } from '../handshake/index.ts';
 
 export interface Descriptor {
@@ -25,8 +25,6 @@ export const HANDSHAKE_LABELS: Readonly<Record<HandshakeName, string>> = {
   'ML-KEM-1024': 'ntor3-mlkem1024',
 };
 
-export const versionOne = z.literal(1, 'must be the number 1 (a later version needs a later kemforge)');
-
 export function hexBytes(length: number): z.ZodString {
   const digits = 2 * length;
   return z
@@ -37,7 +35,7 @@ export function hexBytes(length: number): z.ZodString {
 }
 
 export const descriptorSchema: z.ZodType<Descriptor> = z.object({
-  version: versionOne,
+  version: formatVersion,
   address: z.union([z.ipv4(), z.ipv6()], 'must be an IP address'),
   port: z.int().min(1).max(0xffff),
   identity: hexBytes(32),

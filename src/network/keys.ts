@@ -2,9 +2,9 @@
 import { createPrivateKey, generateKeyPairSync, type KeyObject, randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { z } from 'zod';
-import { readJson, validate, writeAtomically } from '../files.ts';
+import { formatVersion, readJson, validate, writeAtomically } from '../files.ts';
 import { x25519KeyPair, type X25519KeyPair } from '../handshake/index.ts';
-import { hexBytes, versionOne } from './descriptor.ts';
+import { hexBytes } from './descriptor.ts';
 
 export interface RelayKeys {
   /** Ed25519 */
@@ -27,7 +27,7 @@ function importRsa(pem: string, context: z.RefinementCtx): KeyObject {
 
 const secret = hexBytes(32).transform((text) => Buffer.from(text, 'hex'));
 const keysSchema = z.object({
-  version: versionOne,
+  version: formatVersion,
   identity: secret.transform((seed) =>
     createPrivateKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', d: seed.toString('base64url'), x: '' } }),
   ),

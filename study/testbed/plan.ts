@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { costsSchema } from '../../src/evaluation/model/costs.ts';
 import { scenarioSchema } from '../../src/evaluation/model/scenario.ts';
 import { FRAME } from '../../src/evaluation/model/wire.ts';
-import { versionOne } from '../../src/network/descriptor.ts';
+import { formatVersion } from '../../src/files.ts';
 
 const trialSchema = z.object({ scenario: scenarioSchema, kem: z.enum(['none', 'ML-KEM-768']) });
 export type Trial = z.output<typeof trialSchema>;
@@ -16,7 +16,7 @@ const observationSchema = trialSchema.extend({
 export type Observation = z.output<typeof observationSchema>;
 
 export const recordingSchema = z.object({
-  version: versionOne,
+  version: formatVersion,
   machine: z.string(),
   /** As measured just before, on the same machine. */
   costs: z.object({ none: costsSchema, 'ML-KEM-768': costsSchema }),

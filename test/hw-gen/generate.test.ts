@@ -44,7 +44,7 @@ test.each([
   [{ generator: 'ntt', butterfly: 4 }, 'Unrecognized key: "butterfly"'],
   [{ generator: 'fft' }, 'generator: must be one of'],
   [{ generator: 'barrett', name: 'a_b; endmodule' }, 'name: must be letters and digits'],
-  [{ generator: 'barrett', version: 2 }, 'reads version 1 only'],
+  [{ generator: 'barrett', version: 2 }, 'a later version needs a later kemforge'],
 ])('the configuration %j is refused', (config, message) => {
   expect(() => generate(config as never)).toThrow(message);
 });

@@ -1,7 +1,6 @@
 /** The network that a circuit is built over. Every default is an assumption, not a measurement of Tor. */
 import { z } from 'zod';
-import { readJson } from '../../files.ts';
-import { versionOne } from '../../network/descriptor.ts';
+import { formatVersion, readJson } from '../../files.ts';
 import { MAX_HOPS } from '../../network/settings.ts';
 
 export const scenarioSchema = z.strictObject({
@@ -47,7 +46,7 @@ export const scenarioSchema = z.strictObject({
 export type Scenario = z.output<typeof scenarioSchema>;
 
 const fileSchema = z.strictObject({
-  version: versionOne,
+  version: formatVersion,
   /** Between a host and an FPGA. */
   fpgaLinkMbps: z.number().min(0.001).default(100),
   scenarios: z
