@@ -6,7 +6,7 @@ import { type Resources, type Routed, placeAndRoute } from '../fpga/place-and-ro
 import { type Synthesis, synthesise } from '../fpga/synthesis.ts';
 import { type Target, findTarget } from '../fpga/targets.ts';
 import type { Core } from '../hw-gen/generate.ts';
-import { times } from '../hw-gen/hdl/logic.ts';
+import { times } from '../src/times.ts';
 import { type Cycles, TIMING_CASE } from '../sim/suite.ts';
 import { Failure } from '../src/errors.ts';
 import type { Progress } from '../tools/jobs.ts';

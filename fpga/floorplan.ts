@@ -3,7 +3,7 @@
  * So each bit z of the registers that the Verilog marks as sliced is pinned within a square of tiles of its own,
  * one tile for each lane. The logic between them follows.
  */
-import { times } from '../hw-gen/hdl/logic.ts';
+import { times } from '../src/times.ts';
 import { SLICED_ATTRIBUTE } from '../hw-gen/hdl/module.ts';
 import { type Bit, type NetlistCell, type NetlistModule, cellBits, isFlipFlop } from './netlist.ts';
 

@@ -1,5 +1,5 @@
 /** The wrapper that every measured core sits in. It registers each port, and folds ports that outnumber the pins. */
-import { times } from '../hw-gen/hdl/logic.ts';
+import { times } from '../src/times.ts';
 import { type Body, defineModule } from '../hw-gen/hdl/module.ts';
 import { bits } from '../hw-gen/hdl/range.ts';
 import { type Signal, concat } from '../hw-gen/hdl/signal.ts';

@@ -2,7 +2,7 @@
  * Yosys's library has only empty shells for the ECP5's multiplier and block RAM. These models are ours. They cover the
  * modes that kemforge and Yosys's own mapping use, and stop the simulation on any other.
  */
-import { times } from '../hw-gen/hdl/logic.ts';
+import { times } from '../src/times.ts';
 
 /** A bus that the cell spells out pin by pin, highest first. */
 function pins(name: string, width: number): string {

@@ -1,6 +1,6 @@
 /** A program for the engine's bench. Writing one runs the reference model beside it, so it can judge its own log. */
 import { COEFFICIENT_BITS } from '../hw-gen/arith/coefficient.ts';
-import { times } from '../hw-gen/hdl/logic.ts';
+import { times } from '../src/times.ts';
 import { COMMAND_NAMES, type Command } from '../hw-gen/ntt/commands.ts';
 import type { Geometry } from '../hw-gen/ntt/geometry.ts';
 import { UsageError } from '../src/errors.ts';

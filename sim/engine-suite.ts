@@ -1,7 +1,7 @@
 /** The cases for the polynomial engine. */
 import { COEFFICIENT_BITS } from '../hw-gen/arith/coefficient.ts';
 import type { EngineInterface } from '../hw-gen/block.ts';
-import { times } from '../hw-gen/hdl/logic.ts';
+import { times } from '../src/times.ts';
 import { type Command, isPaired } from '../hw-gen/ntt/commands.ts';
 import { productCycles, productSteps } from '../hw-gen/ntt/timing.ts';
 import type { Poly } from '../src/mlkem/model/poly.ts';

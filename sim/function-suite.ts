@@ -1,7 +1,7 @@
 /** The cases for a block that computes a function in a fixed pipeline. */
 import { COEFFICIENT_BITS } from '../hw-gen/arith/coefficient.ts';
 import type { FunctionInterface } from '../hw-gen/block.ts';
-import { times } from '../hw-gen/hdl/logic.ts';
+import { times } from '../src/times.ts';
 import type { Random } from './random.ts';
 import { type Case, type Suite, TIMING_CASE, type Trial, type Verdict, benchHeaders } from './suite.ts';
 

@@ -1,7 +1,7 @@
 /** The cases for Keccak. The answers are node:crypto's. */
 import { createHash } from 'node:crypto';
 import type { HashInterface } from '../hw-gen/block.ts';
-import { times } from '../hw-gen/hdl/logic.ts';
+import { times } from '../src/times.ts';
 import { LENGTH_BITS } from '../hw-gen/keccak/block.ts';
 import { MODES, MODE_NAMES, type Mode } from '../hw-gen/keccak/modes.ts';
 import { UsageError } from '../src/errors.ts';

@@ -1,6 +1,6 @@
 /** The cases for a complete core. Commands and cases follow each other with no reset. */
 import type { KemInterface } from '../hw-gen/block.ts';
-import { times } from '../hw-gen/hdl/logic.ts';
+import { times } from '../src/times.ts';
 import type { StateElement } from '../hw-gen/hdl/state.ts';
 import { KEM_OPERATIONS, type KemOperation, SEED_BYTES, type Status } from '../hw-gen/mlkem/interface.ts';
 import type { Packets } from '../hw-gen/mlkem/packets.ts';

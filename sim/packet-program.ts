@@ -1,5 +1,5 @@
 /** A program for the packet bench, which knows the answer to each command and so can judge its own log. */
-import { times } from '../hw-gen/hdl/logic.ts';
+import { times } from '../src/times.ts';
 import type { StateElement } from '../hw-gen/hdl/state.ts';
 import { STATUS_NAMES, type Status } from '../hw-gen/mlkem/interface.ts';
 import { UsageError } from '../src/errors.ts';

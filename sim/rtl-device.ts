@@ -2,7 +2,7 @@
 import { type Device, requireKem } from '../hw-gen/board/device.ts';
 import { MAX_PAYLOAD } from '../hw-gen/board/protocol.ts';
 import type { Core } from '../hw-gen/generate.ts';
-import { times } from '../hw-gen/hdl/logic.ts';
+import { times } from '../src/times.ts';
 import { KEM_COMMANDS, STATUS_NAMES } from '../hw-gen/mlkem/interface.ts';
 import { Failure } from '../src/errors.ts';
 import { KEM_NAMES } from '../src/mlkem/params.ts';

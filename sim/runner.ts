@@ -1,6 +1,6 @@
 /** Runs cases on a compiled bench, many to a process and one process to a core. */
 import { CORES, onFreeCore } from '../tools/jobs.ts';
-import { times } from '../hw-gen/hdl/logic.ts';
+import { times } from '../src/times.ts';
 import { seededRandom } from './random.ts';
 import type { Simulation } from './simulators.ts';
 import type { Case, Verdict } from './suite.ts';

@@ -1,6 +1,7 @@
 /** Barrett reduction in shifts and adds: estimate the quotient by q, and subtract that many q. */
 import { Q } from '../../src/mlkem/params.ts';
-import { onHighBits, times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
+import { onHighBits } from '../hdl/logic.ts';
 import type { Pipeline } from '../hdl/pipeline.ts';
 import { type Range, formatRange, range, widthOf } from '../hdl/range.ts';
 import { HdlError, type Signal, concat, signal, table } from '../hdl/signal.ts';
@@ -93,5 +94,8 @@ export function barrettReduce(pipe: Pipeline, value: Signal): Signal {
     )
     .shiftRight(1);
   const multiple = pipe.cut('multiple', table(halves.low(highBits + 1), multiples), 'deep');
-  return pipe.register('remainder', onHighBits(partial, Q_ZEROS, (high) => high.subtract(multiple)).assume(remainder));
+  return pipe.register(
+    'remainder',
+    onHighBits(partial, Q_ZEROS, (high) => high.subtract(multiple)).reinterpret(remainder),
+  );
 }

@@ -5,7 +5,7 @@ import type { Block, FunctionInterface } from '../block.ts';
 import { functionExample, functionUsage } from '../docs/function.ts';
 import type { ModuleSpec } from '../hdl/module.ts';
 import { type Pipeline, definePipeline } from '../hdl/pipeline.ts';
-import { BIT } from '../hdl/range.ts';
+import { BIT, type Range } from '../hdl/range.ts';
 import { type Signal, signal } from '../hdl/signal.ts';
 import { butterfly } from './butterfly.ts';
 import { COEFFICIENT } from './coefficient.ts';
@@ -15,6 +15,8 @@ interface FunctionSpec<Operand extends string, Result extends string> extends Om
   ModuleSpec<Operand, Result>,
   'name'
 > {
+  readonly inputs: Record<Operand, readonly [values: Range, doc: string]>;
+  readonly outputs: Record<Result, string>;
   readonly build: (pipe: Pipeline, operands: Record<Operand, Signal>) => Record<Result, Signal>;
   readonly model: FunctionInterface['model'];
 }

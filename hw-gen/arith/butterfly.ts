@@ -73,7 +73,7 @@ export function butterfly(pipe: Pipeline, arithmetic: Arithmetic, inputs: Butter
   const [addend, minuend] = corrected
     ? [early('x_base', base.subtract(Q)), pipe.register('y_base', mux(split, 0, kept))]
     : correctedBases(early('high', addQIfNegative(base)), early('low', subtractQUnlessNegative(base)), product, split);
-  const x = pipe.register('x_signed', addend.add(mux(split, 0, product)).assume(WITHIN_Q));
-  const y = pipe.register('y_signed', minuend.subtract(product).assume(WITHIN_Q));
+  const x = pipe.register('x_signed', addend.add(mux(split, 0, product)).reinterpret(WITHIN_Q));
+  const y = pipe.register('y_signed', minuend.subtract(product).reinterpret(WITHIN_Q));
   return { x: pipe.register('x', addQIfNegative(x)), y: pipe.register('y', addQIfNegative(y)) };
 }

@@ -1,7 +1,8 @@
 /** Coefficients modulo q, and the corrections that keep them in [0, q). */
 import { Q } from '../../src/mlkem/params.ts';
 import { tighten } from '../hdl/evaluate.ts';
-import { atLeast, pack, times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
+import { atLeast, pack } from '../hdl/logic.ts';
 import { type Range, below, bits, widthOf } from '../hdl/range.ts';
 import { type Signal, mux, requireWithin } from '../hdl/signal.ts';
 
@@ -15,11 +16,11 @@ export function wordOf(count: number): Range {
 /** Coefficients side by side, the first one lowest. Only values in [0, q) get into a word. */
 export function toWord(coefficients: readonly Signal[]): Signal {
   for (const coefficient of coefficients) requireWithin(coefficient, COEFFICIENT, 'a coefficient in a word');
-  return pack(coefficients, COEFFICIENT_BITS).assume(wordOf(coefficients.length));
+  return pack(coefficients, COEFFICIENT_BITS).reinterpret(wordOf(coefficients.length));
 }
 
 export function fromWord(word: Signal): Signal[] {
-  return times(word.width / COEFFICIENT_BITS, (i) => word.shiftRight(i * COEFFICIENT_BITS).assume(COEFFICIENT));
+  return times(word.width / COEFFICIENT_BITS, (i) => word.shiftRight(i * COEFFICIENT_BITS).reinterpret(COEFFICIENT));
 }
 
 /** From [-q, q) to [0, q). */

@@ -1,6 +1,7 @@
 /** Multiplication by a constant fraction in a few adders, and with it Compress and Decompress without a division. */
 import { Q } from '../../src/mlkem/params.ts';
-import { shiftLeft, times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
+import { shiftLeft } from '../hdl/logic.ts';
 import type { Pipeline } from '../hdl/pipeline.ts';
 import { range } from '../hdl/range.ts';
 import { HdlError, type Signal, signal } from '../hdl/signal.ts';
@@ -36,7 +37,7 @@ function scale(pipe: Pipeline, name: string, x: Signal, factor: number, shift: n
     position = kept;
   });
   const exact = (value: bigint): bigint => (value * BigInt(factor)) >> BigInt(shift);
-  return sum.shiftRight(shift - position).assume(range(exact(x.range.min), exact(x.range.max)));
+  return sum.shiftRight(shift - position).reinterpret(range(exact(x.range.min), exact(x.range.max)));
 }
 
 /** Of the fractions that give floor(x · 2^12 / q) for every coefficient, the one with the fewest digits. */

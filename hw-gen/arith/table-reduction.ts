@@ -2,7 +2,7 @@
 import { mod } from '../../src/mlkem/model/field.ts';
 import { Q } from '../../src/mlkem/params.ts';
 import { tighten } from '../hdl/evaluate.ts';
-import { times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
 import type { Pipeline } from '../hdl/pipeline.ts';
 import { type Signal, table } from '../hdl/signal.ts';
 import { COEFFICIENT_BITS } from './coefficient.ts';

@@ -2,7 +2,8 @@
  * An ML-KEM core behind a UART. A request is held in a buffer until its checksum is known, so the core sees only good
  * frames, and at full speed. Its output takes the same buffer. Core and buffer are erased before the reply ends.
  */
-import { all, any, isAllOnes, next, select, times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
+import { all, any, isAllOnes, next, select } from '../hdl/logic.ts';
 import { type Module, defineModule } from '../hdl/module.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal } from '../hdl/signal.ts';
@@ -97,7 +98,7 @@ export function bridge(settings: BridgeSettings): Module<'rx', 'tx' | 'idle'> {
     m.update(settled, at.send.and(byteSent.not()));
     const pop = m.wire('pop', fetch.or(byteSent.and(isAllOnes(lane))));
     const restarting = (counter: Signal, step: Signal): void =>
-      m.update(counter, mux(moved, 0, next(counter).assume(counter.range)), { reset: 0, enable: step.or(moved) });
+      m.update(counter, mux(moved, 0, next(counter).reinterpret(counter.range)), { reset: 0, enable: step.or(moved) });
     // After a full buffer the address is one too high, but nothing is stored there or taken from there.
     restarting(address, any(push, pop, at.wipe));
     restarting(lane, request.payload_valid.or(byteSent));

@@ -1,5 +1,6 @@
 /** The board's end of protocol.ts: requests in and replies out, a byte at a time. */
-import { all, any, atLeast, firstOf, isAllOnes, next, pack, select, times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
+import { all, any, atLeast, firstOf, isAllOnes, next, pack, select } from '../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../hdl/module.ts';
 import { BIT, bits } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal } from '../hdl/signal.ts';

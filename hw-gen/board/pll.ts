@@ -1,6 +1,6 @@
 /** The PLL of each family. Its limits and loop filter are those that icepll and ecppll use, unless noted. */
 import { UsageError } from '../../src/errors.ts';
-import { times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
 import type { Cell } from '../hdl/module.ts';
 import { type Signal, signal } from '../hdl/signal.ts';
 

@@ -2,7 +2,8 @@
 import { KEM_NAMES, N, Q } from '../../src/mlkem/params.ts';
 import { COEFFICIENT_BITS } from '../arith/coefficient.ts';
 import type { Block, EngineInterface, KemInterface } from '../block.ts';
-import { all, atLeast, pack, times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
+import { all, atLeast, pack } from '../hdl/logic.ts';
 import type { Module } from '../hdl/module.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
 import { KEM_COMMANDS, KEM_OPERATIONS, STATUSES, STATUS_NAMES, packetBytes, packetsOf } from '../mlkem/interface.ts';

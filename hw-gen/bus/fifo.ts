@@ -1,5 +1,6 @@
 /** The streams' plumbing: a FIFO, and gearboxes between beats of two widths. */
-import { next, select, times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
+import { next, select } from '../hdl/logic.ts';
 import { type Module, defineModule } from '../hdl/module.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
 import { concat, mux } from '../hdl/signal.ts';

@@ -79,7 +79,7 @@ export function transfer(device: Device): Transfer {
         erasure.map((each) => each[name] ?? 0),
       );
       // The registers refuse a command with a field outside its port's range.
-      const chosen = mux(zeroizing, erasing, value.assume(rangeOf(port)));
+      const chosen = mux(zeroizing, erasing, value.reinterpret(rangeOf(port)));
       return [port, m.register(port, chosen, { enable: running.not() })];
     });
     m.update(erased, all(zeroizing, stepsDone, running.not(), room.not(), erased.not()), { reset: 0 });
@@ -122,7 +122,7 @@ export function transfer(device: Device): Transfer {
       cmd_valid: offered,
       in_valid: beat.out_valid,
       // The registers also refuse a word that is no coefficient.
-      in_data: device.toCore(beat.out_data).assume(rangeOf('in_data')),
+      in_data: device.toCore(beat.out_data).reinterpret(rangeOf('in_data')),
       in_last: beat.out_last,
       out_ready: fromCore.outputs.in_ready,
     });

@@ -5,7 +5,7 @@ import { KEM_NAMES, N } from '../../src/mlkem/params.ts';
 import type { Device } from '../bus/device.ts';
 import type { FrontEnds } from '../bus/ports.ts';
 import { type Field, type Register, numberOf } from '../bus/register-map.ts';
-import { times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
 import { fill } from '../hdl/text.ts';
 import { KEM_COMMANDS } from '../mlkem/interface.ts';
 import { roundTrip } from '../mlkem/packets.ts';

@@ -1,6 +1,6 @@
 /** The datasheet and example of a block that computes a function in a fixed pipeline. */
 import type { FunctionInterface } from '../block.ts';
-import { times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
 
 const EXAMPLE_CASES = 8;
 

@@ -1,6 +1,6 @@
 /** The part of an example testbench that sends one packet and checks another. */
 import { bytesToHex } from '@noble/hashes/utils.js';
-import { times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
 
 const LINE_BYTES = 32;
 

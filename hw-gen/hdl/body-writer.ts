@@ -1,9 +1,12 @@
 /** Writes a module's statements as Verilog-2005. Nets that no output depends on are left out. */
 import { ExpressionWriter, literal, sliceText } from './expression-writer.ts';
-import { type Body, type Cell, type Statement, nameOf } from './module.ts';
-import { below, formatRange, widthOf } from './range.ts';
-import { Signal, netsOf } from './signal.ts';
+import { type Body, nameOf } from './module.ts';
+import type { Cell, Statement } from './statement.ts';
+import { BIT, below, formatRange, widthOf } from './range.ts';
+import { Signal } from './signal.ts';
 import { fill, hang, vectorText, wrap } from './text.ts';
+
+const CLOCKED = new Set(['update', 'memory', 'rom']);
 
 type Update = Statement & { kind: 'update' };
 
@@ -12,40 +15,8 @@ function identifier(name: string): string {
   return /^[A-Za-z_]\w*$/.test(name) ? name : `\\${name} `;
 }
 
-function reads(statement: Statement): (Signal | undefined)[] {
-  switch (statement.kind) {
-    case 'wire':
-    case 'assign':
-      return [statement.value];
-    case 'update':
-      return [statement.value, statement.enable];
-    case 'memory':
-      return [statement.readAddress, statement.readEnable, ...Object.values(statement.write)];
-    case 'rom':
-      return [statement.readAddress, statement.readEnable];
-    case 'instance':
-      return [...Object.values(statement.cell.inputs), ...Object.values(statement.cell.outputs)];
-    default:
-      return [];
-  }
-}
-
-export function liveStatements(body: Body): Statement[] {
-  const live = new Set<Signal>();
-  const drivers = new Map(
-    body.statements.flatMap((s) => ('net' in s && s.kind !== 'declare' ? [[s.net, s] as const] : [])),
-  );
-  const visit = (expression: Signal | undefined): void => {
-    for (const net of expression ? netsOf(expression) : []) {
-      if (live.has(net)) continue;
-      live.add(net);
-      const driver = drivers.get(net);
-      if (driver) reads(driver).forEach(visit);
-    }
-  };
-  body.outputs.forEach(visit);
-  for (const statement of body.statements) if (statement.kind === 'instance') reads(statement).forEach(visit);
-  return body.statements.filter((statement) => !('net' in statement) || live.has(statement.net));
+function displayText(message: string): string {
+  return JSON.stringify(message).slice(1, -1).replaceAll('%', '%%');
 }
 
 class BodyWriter {
@@ -56,6 +27,7 @@ class BodyWriter {
   readonly #declared: Signal[] = [];
   /** The name of what is being written, from which the names of its parts derive. */
   #parent = '';
+  #parametersWritten = 0;
 
   constructor(body: Body) {
     this.#body = body;
@@ -210,6 +182,7 @@ class BodyWriter {
         this.lines.push('', ...fill(statement.text.split(' '), '// '));
         return;
       case 'wire':
+      case 'assert':
         return this.#wire(statement.net, statement.value);
       case 'assign':
         return this.#assign(statement.net, statement.value);
@@ -241,14 +214,55 @@ class BodyWriter {
   }
 
   /** Gathers the bits that nothing reads under the name that linters take as "on purpose". */
-  unreadBits(inputs: readonly Signal[]): void {
-    const slices = [...inputs, ...this.#declared].flatMap((net) => {
+  unreadBits(name: string, inputs: readonly Signal[]): void {
+    const slices = [...inputs, ...this.#declared.splice(0)].flatMap((net) => {
       const mask = (this.#expressions.bitsRead.get(net) ?? 0n).toString(2).padStart(net.width, '0');
       return [...mask.matchAll(/0+/g)].map(({ 0: run, index }) =>
         sliceText(nameOf(net), net.width, net.width - index - run.length, run.length),
       );
     });
-    if (slices.length > 0) this.lines.push('', `wire unused = &{1'b0, ${slices.join(', ')}};`);
+    if (slices.length > 0) this.lines.push('', `wire ${name} = &{1'b0, ${slices.join(', ')}};`);
+  }
+
+  /** Reports every assertion that is false, and then fails the run. One that is X is not false. */
+  monitor(assertions: readonly (Statement & { kind: 'assert' })[]): void {
+    const armed = nameOf(this.#body.temporary('was_reset', BIT));
+    const names = assertions.map(({ net }) => this.#expressions.assigned(net));
+    this.lines.push(
+      `reg ${armed} = 1'b0;`,
+      'always @(posedge clk)',
+      '  if (rst)',
+      `    ${armed} <= 1'b1;`,
+      `  else if (${armed} && !(${names.join(' && ')})) begin`,
+      ...assertions.flatMap(({ message }, i) => [
+        `    if (!${names[i]})`,
+        `      $display("Assertion failed in %m: ${displayText(message)}");`,
+      ]),
+      '`ifdef __ICARUS__',
+      '    $fatal(1);',
+      '`else',
+      '    $stop;',
+      '`endif',
+      '  end',
+    );
+  }
+
+  statements(statements: readonly Statement[]): void {
+    for (let i = 0; i < statements.length;) {
+      const stages = delayLineAt(statements, i);
+      if (stages.length > 1) this.delayLine(stages);
+      else this.statement(statements[i]!);
+      i += stages.length > 1 ? 2 * stages.length : 1;
+    }
+  }
+
+  /** The lines so far, after the constants that they are the first to use. */
+  section(): string[] {
+    const parameters = [...this.#expressions.parameters.values()].slice(this.#parametersWritten);
+    this.#parametersWritten += parameters.length;
+    const lines = this.lines.splice(0);
+    const gap = parameters.length > 0 && lines[0] !== '' ? [''] : [];
+    return [...parameters.toSorted(), ...gap, ...lines].flatMap(wrap);
   }
 }
 
@@ -264,16 +278,30 @@ function delayLineAt(statements: readonly Statement[], start: number): Update[] 
   }
 }
 
-export function writeBody(body: Body): string[] {
+/** `implied` are the module's clock and reset ports. */
+export function writeBody(body: Body, implied: readonly string[]): string[] {
   const writer = new BodyWriter(body);
-  const statements = liveStatements(body);
-  for (let i = 0; i < statements.length;) {
-    const stages = delayLineAt(statements, i);
-    if (stages.length > 1) writer.delayLine(stages);
-    else writer.statement(statements[i]!);
-    i += stages.length > 1 ? 2 * stages.length : 1;
-  }
+  const { circuit, checks } = body;
+  writer.statements(circuit);
   writer.outputs();
-  writer.unreadBits(body.inputs);
-  return writer.lines.flatMap(wrap);
+  const isClocked = circuit.some((s) => (s.kind === 'instance' ? s.cell.clocks?.length : CLOCKED.has(s.kind)));
+  const idle = implied.filter((name) => name === 'rst' || !isClocked).map((name) => body.find(name)!);
+  writer.unreadBits('unused', [...idle, ...body.inputs]);
+  const lines = writer.section();
+  if (checks.length === 0) return lines;
+
+  writer.statements(checks);
+  writer.monitor(checks.filter((statement) => statement.kind === 'assert'));
+  writer.unreadBits('unused_in_assertions', []);
+  return [
+    ...lines,
+    '',
+    '// Assertions, for simulation only. Each must hold at every clock edge after the first reset.',
+    '`ifdef SYNTHESIS',
+    '`elsif FORMAL',
+    '`elsif KEMFORGE_NO_ASSERTIONS',
+    '`else',
+    ...writer.section(),
+    '`endif',
+  ];
 }

@@ -29,6 +29,10 @@ export function evaluate(expression: Signal, valueOf: (net: Signal) => bigint): 
       return first ^ expression.range.max;
     case 'equal':
       return BigInt(first === second);
+    case 'atMost':
+      return BigInt(first <= second);
+    case 'field':
+      return BigInt.asUintN(width, first >> BigInt(operation.offset));
     case 'mux':
       return first ? second : third;
     case 'concat':
@@ -36,6 +40,7 @@ export function evaluate(expression: Signal, valueOf: (net: Signal) => bigint): 
     case 'shiftRight':
       return first >> BigInt(operation.by);
     case 'wrap':
+    case 'assume':
       return expression.signed ? BigInt.asIntN(width, first) : BigInt.asUintN(width, first);
     case 'table':
       return operation.values[Number(first)] ?? operation.values.at(-1)!;
@@ -53,5 +58,5 @@ export function tighten(expression: Signal): Signal {
   }
   const results: bigint[] = [];
   for (let value = net.range.min; value <= net.range.max; value++) results.push(evaluate(expression, () => value));
-  return expression.assume(spanning(results));
+  return expression.reinterpret(spanning(results));
 }

@@ -1,7 +1,7 @@
 /** Writes expressions as Verilog whose every operand has exactly the width of its context. */
 import { type Body, nameOf } from './module.ts';
 import { spanning, widthOf } from './range.ts';
-import { HdlError, type Signal } from './signal.ts';
+import { HdlError, type Operation, type Signal } from './signal.ts';
 
 const SYMBOLS = { add: '+', subtract: '-', and: '&', or: '|', xor: '^' };
 
@@ -25,6 +25,8 @@ function bare(text: string): string {
 export class ExpressionWriter {
   /** For each net, a mask of the bits that were read. */
   readonly bitsRead = new Map<Signal, bigint>();
+  /** The declaration of each named constant that was used. */
+  readonly parameters = new Map<string, string>();
   readonly #body: Body;
   readonly #name: (expression: Signal) => Signal;
 
@@ -49,7 +51,7 @@ export class ExpressionWriter {
 
   /** Bits `from` to `from + width - 1` of the value in two's complement, extended as far as need be. */
   #bits(value: Signal, from: number, width: number): string {
-    if (value.value !== undefined) return literal(value.value >> BigInt(from), width);
+    if (value.value !== undefined) return this.#constant(value, from, width);
     const inside = Math.max(0, Math.min(width, value.width - from));
     if (inside === width) return this.#ownBits(value, from, width);
     if (value.operation.kind === 'mux') return this.#ownBits(value, from, width);
@@ -61,10 +63,45 @@ export class ExpressionWriter {
     return inside === 0 ? extension : `{${extension}, ${bare(this.#ownBits(source, from, inside))}}`;
   }
 
+  #declare(name: string, declaration: string): string {
+    if ((this.parameters.get(name) ?? declaration) !== declaration) {
+      throw new HdlError(`${this.#body.moduleName} has two constants named ${name}`);
+    }
+    this.parameters.set(name, declaration);
+    return name;
+  }
+
+  #constant({ operation, range: { min: value } }: Signal, from: number, width: number): string {
+    const parameter = operation.kind === 'constant' ? operation.parameter : undefined;
+    if (!parameter || from >= parameter.width) return literal(value >> BigInt(from), width);
+    const { name, formula } = parameter;
+    const assignment = `${name} = ${literal(value, parameter.width)};${formula ? `  // ${formula}` : ''}`;
+    this.#declare(name, `localparam [${parameter.width - 1}:0] ${assignment}`);
+    const inside = Math.min(width, parameter.width - from);
+    const own = sliceText(name, parameter.width, from, inside);
+    return inside === width ? own : `{${literal(value >> BigInt(parameter.width), width - inside)}, ${own}}`;
+  }
+
+  #read(net: Signal, from: number, width: number): string {
+    if (!this.#body.owns(net)) throw new HdlError(`${this.#body.moduleName} reads ${nameOf(net)} of another module`);
+    this.bitsRead.set(net, (this.bitsRead.get(net) ?? 0n) | (((1n << BigInt(width)) - 1n) << BigInt(from)));
+    return nameOf(net);
+  }
+
+  #field(value: Signal, { name, offset }: Operation & { kind: 'field' }, from: number, width: number): string {
+    const number = (suffix: string, n: number): string =>
+      this.#declare(`${name}_${suffix}`, `localparam ${name}_${suffix} = ${n};`);
+    const [word] = value.operands as [Signal];
+    const net = this.#read(word.operation.kind === 'net' ? word : this.#name(word), offset + from, width);
+    const start = `${number('LSB', offset)}${from > 0 ? ` + ${from}` : ''}`;
+    if (width === 1) return `${net}[${start}]`;
+    return `${net}[${start} +: ${width === value.width ? number('BITS', width) : width}]`;
+  }
+
   /** Gives a name to arithmetic whose sign bit is needed, so that it is not written twice. */
   #sliceable(value: Signal): Signal {
     const computes = (part: Signal): boolean =>
-      !['net', 'constant', 'shiftRight', 'wrap', 'concat'].includes(part.operation.kind) ||
+      !['net', 'constant', 'shiftRight', 'wrap', 'assume', 'field', 'concat'].includes(part.operation.kind) ||
       part.operands.some(computes);
     return computes(value) ? this.#name(value) : value;
   }
@@ -75,10 +112,9 @@ export class ExpressionWriter {
     const viaNet = (): string => this.#ownBits(this.#name(value), from, width);
     switch (operation.kind) {
       case 'net':
-        if (!this.#body.owns(value))
-          throw new HdlError(`${this.#body.moduleName} reads ${nameOf(value)} of another module`);
-        this.bitsRead.set(value, (this.bitsRead.get(value) ?? 0n) | (((1n << BigInt(width)) - 1n) << BigInt(from)));
-        return sliceText(operation.name, value.width, from, width);
+        return sliceText(this.#read(value, from, width), value.width, from, width);
+      case 'field':
+        return this.#field(value, operation, from, width);
       case 'add':
       case 'subtract':
         return from > 0 ? viaNet() : `(${operand(0)} ${SYMBOLS[operation.kind]} ${operand(1)})`;
@@ -94,9 +130,13 @@ export class ExpressionWriter {
         return operands[0]!.operation.kind === 'invert'
           ? this.#bits(operands[0]!.operands[0]!, from, width)
           : `~${operand(0)}`;
-      case 'equal': {
+      case 'equal':
+      case 'atMost': {
         const common = widthOf(spanning(operands.flatMap(({ range }) => [range.min, range.max])));
-        return `(${operands.map((side) => this.#bits(side, 0, common)).join(' == ')})`;
+        const sides = operands.map((side) => this.#bits(side, 0, common));
+        if (operation.kind === 'equal') return `(${sides.join(' == ')})`;
+        const signed = operands.some((side) => side.signed);
+        return `(${sides.map((side) => (signed ? `$signed(${bare(side)})` : side)).join(' <= ')})`;
       }
       case 'mux': {
         const otherwise = operands[2]!.operation.kind === 'mux' ? bare(operand(2)) : operand(2);
@@ -109,6 +149,7 @@ export class ExpressionWriter {
       case 'constant':
         return this.#bits(value, from, width);
       case 'wrap':
+      case 'assume':
         return operand(0);
       case 'multiply':
       case 'table':

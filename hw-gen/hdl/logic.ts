@@ -1,5 +1,6 @@
 /** Small combinational idioms. */
-import { type Operand, type Signal, concat, mux, signal } from './signal.ts';
+import { formatRange } from './range.ts';
+import { HdlError, type Operand, type Signal, concat, mux, signal } from './signal.ts';
 
 export function all(...conditions: Signal[]): Signal {
   return conditions.reduce((a, b) => a.and(b), signal(1));
@@ -32,8 +33,13 @@ export function select(index: Signal, options: readonly Operand[]): Signal {
 
 /** value >= bound, in gates: for `>=`, synthesis would spend a carry chain. */
 export function atLeast(value: Signal, bound: number): Signal {
+  if (value.signed || !Number.isSafeInteger(bound) || bound < 0 || bound >= 2 ** value.width) {
+    throw new HdlError(`atLeast cannot compare a signal in ${formatRange(value.range)} with ${bound}`);
+  }
+  const pattern = signal(bound);
   let result = signal(1);
-  for (let i = 0; i < value.width; i++) result = (bound >> i) & 1 ? value.bit(i).and(result) : value.bit(i).or(result);
+  for (let i = 0; i < value.width; i++)
+    result = pattern.bit(i).value ? value.bit(i).and(result) : value.bit(i).or(result);
   return result;
 }
 
@@ -64,8 +70,4 @@ export function isAllOnes(value: Signal): Signal {
 /** Whether a signal holds one of these names' positions in `names`. */
 export function isOneOf<Name>(code: Signal, names: readonly Name[], ...some: Name[]): Signal {
   return any(...some.map((name) => code.equals(names.indexOf(name))));
-}
-
-export function times<Item>(count: number, item: (index: number) => Item): Item[] {
-  return Array.from({ length: count }, (_, index) => item(index));
 }

@@ -8,8 +8,8 @@ import {
   defineModule,
   nameOf,
 } from './module.ts';
-import { below } from './range.ts';
-import { HdlError, Signal, mux, netsOf, signal } from './signal.ts';
+import { counter } from './sequential.ts';
+import { HdlError, Signal, netsOf, signal } from './signal.ts';
 
 /** From the fastest clock to the fewest cycles. */
 export const DEPTHS = ['deep', 'medium', 'shallow'] as const;
@@ -143,8 +143,7 @@ export class Pipeline {
   /** Each cycle one word of the ring is read and then overwritten; the read register adds the last cycle. */
   #ring(name: string, data: Signal, delay: number): Signal {
     const depth = delay - 1;
-    const pointer = this.m.state(`${name}_pointer`, below(depth));
-    this.m.update(pointer, mux(pointer.equals(depth - 1), 0, pointer.add(1)).assume(pointer.range), { reset: 0 });
+    const { count: pointer } = counter(this.m, `${name}_pointer`, depth);
     const write = { address: pointer, data, enable: signal(1) };
     return this.m.memory(name, { depth, style: 'distributed', write, readAddress: pointer });
   }
@@ -158,7 +157,7 @@ export function definePipeline<Input extends string, Output extends string>(
   buildFromVendorCells?: Builder<Input, Output>,
 ): Pipelined<Input, Output> {
   let latency = 0;
-  const buildAndAlign: Builder<Input, Output> = (m, inputs) => {
+  const buildAndAlign = (m: Body, inputs: Record<Input, Signal>): Record<Output, Signal> => {
     const pipe = new Pipeline(m, style);
     const outputs = build(pipe, inputs);
     latency = pipe.stageOf(...Object.values<Signal>(outputs));

@@ -1,5 +1,5 @@
 /** A control bit that reaches across a wide datapath is slow, unless each part has a register of its own for it. */
-import { times } from './logic.ts';
+import { times } from '../../src/times.ts';
 import { type Body, defineModule } from './module.ts';
 import type { Signal } from './signal.ts';
 

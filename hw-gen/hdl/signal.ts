@@ -6,13 +6,24 @@ export class HdlError extends Error {
   override name = 'HdlError';
 }
 
+/** A constant's name in the Verilog. */
+export interface Parameter {
+  readonly name: string;
+  readonly width: number;
+  readonly formula?: string;
+}
+
 export type Operation =
-  | { readonly kind: 'constant' }
+  | { readonly kind: 'constant'; readonly parameter?: Parameter }
   | { readonly kind: 'net'; readonly name: string }
-  | { readonly kind: 'add' | 'subtract' | 'multiply' | 'and' | 'or' | 'xor' | 'invert' | 'equal' | 'mux' | 'concat' }
+  | { readonly kind: 'add' | 'subtract' | 'multiply' | 'and' | 'or' | 'xor' | 'invert' | 'mux' | 'concat' }
+  | { readonly kind: 'equal' | 'atMost' }
   | { readonly kind: 'shiftRight'; readonly by: number }
   /** The operand's low bits, read as a value in this signal's range. */
   | { readonly kind: 'wrap' }
+  /** A wrap that simulation checks to change nothing, while the second operand is high. */
+  | { readonly kind: 'assume' }
+  | { readonly kind: 'field'; readonly name: string; readonly offset: number }
   | { readonly kind: 'table'; readonly values: readonly bigint[] };
 
 export type Operand = Signal | number;
@@ -87,6 +98,13 @@ export class Signal {
     return this.value !== undefined && other.value !== undefined ? signal(1) : derive('equal', [this, other], BIT);
   }
 
+  /** A comparator, which takes a carry chain. Against a constant, `atLeast` of logic.ts is smaller. */
+  atMost(operand: Operand | bigint): Signal {
+    const other = signal(operand);
+    if (this.range.max <= other.range.min) return signal(1);
+    return this.range.min > other.range.max ? signal(0) : derive('atMost', [this, other], BIT);
+  }
+
   /** Division by 2^by, rounded down. */
   shiftRight(by: number): Signal {
     if (by === 0) return this;
@@ -97,7 +115,7 @@ export class Signal {
   /** The value modulo 2^width, exactly `width` bits wide. Dropping the bits above is the point. */
   low(width: number): Signal {
     if (this.value !== undefined && BigInt.asUintN(width, this.value) >> BigInt(width - 1)) {
-      return signal(BigInt.asUintN(width, this.value));
+      return !this.signed && this.width === width ? this : signal(BigInt.asUintN(width, this.value));
     }
     return !this.signed && this.width === width ? this : new Signal({ kind: 'wrap' }, [this], bits(width));
   }
@@ -116,16 +134,27 @@ export class Signal {
   }
 
   /**
-   * Reads the low bits as a value in `values`, on the caller's word. Use it only where a proof stands beside the call;
-   * `tighten` needs none.
+   * Narrows the range where the generator knows better than interval arithmetic. Simulation checks it in each cycle
+   * in which `when` is high and the value is used: the muxes around it choose it, and its register is enabled.
    */
-  assume(values: Range): Signal {
+  assume(values: Range, when = signal(1)): Signal {
+    return new Signal({ kind: 'assume' }, [this, when], values);
+  }
+
+  /** The same value, in a range that holds its own. */
+  widen(values: Range): Signal {
+    requireWithin(this, values, 'a widened signal');
+    return this.reinterpret(values);
+  }
+
+  /** The low bits, read as a value in `values`. Bits may be dropped, and nothing is checked. */
+  reinterpret(values: Range): Signal {
     return new Signal({ kind: 'wrap' }, [this], values);
   }
 }
 
 function derive(
-  kind: Exclude<Operation['kind'], 'net' | 'shiftRight' | 'table'>,
+  kind: Exclude<Operation['kind'], 'net' | 'shiftRight' | 'table' | 'field'>,
   operands: Signal[],
   values: Range,
 ): Signal {
@@ -188,4 +217,9 @@ export function table(index: Signal, entries: readonly (number | boolean)[]): Si
 /** The nets that an expression reads. */
 export function netsOf(expression: Signal): Signal[] {
   return expression.operation.kind === 'net' ? [expression] : [...new Set(expression.operands.flatMap(netsOf))];
+}
+
+export function nameOf(net: Signal): string {
+  if (net.operation.kind !== 'net') throw new HdlError('an expression is used where a named net is needed');
+  return net.operation.name;
 }

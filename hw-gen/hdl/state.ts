@@ -1,4 +1,3 @@
-import { liveStatements } from './body-writer.ts';
 import { type Module, nameOf } from './module.ts';
 
 export interface StateElement {
@@ -9,7 +8,7 @@ export interface StateElement {
 
 /** Every register and memory in a module and below it. */
 export function stateOf({ body }: Module, path: string): StateElement[] {
-  return liveStatements(body).flatMap((statement): StateElement[] => {
+  return body.circuit.flatMap((statement): StateElement[] => {
     if (statement.kind === 'instance') {
       const child = body.children.find(({ name }) => name === statement.cell.type);
       return child ? stateOf(child, `${path}.${statement.name}`) : [];

@@ -18,26 +18,33 @@ function portLines(module: Module): string[] {
     const type = `${port.direction.padEnd(6)} ${isRegister(port.name) ? 'reg ' : 'wire'}`;
     return {
       doc: port.doc,
+      attributes: Object.entries(module.portAttributes?.[port.name] ?? {}),
       text: `  ${type} ${vectorText(widthOf(port.range)).padEnd(8)}${port.name}${i < length - 1 ? ',' : ''}`,
     };
   });
   const column = Math.max(...ports.map(({ text }) => text.length)) + 2;
-  return ports.map(({ text, doc }) => (doc ? `${text.padEnd(column)}// ${doc}` : text));
+  return ports.flatMap(({ text, doc, attributes }) => [
+    ...attributes.map(([key, value]) => `  (* ${key} = ${JSON.stringify(value)} *)`),
+    doc ? `${text.padEnd(column)}// ${doc}` : text,
+  ]);
 }
 
 /** Writing a body claims names in it, so a module under several tops is written only once. */
 const written = new WeakMap<Body, string[]>();
 
-function bodyLines(body: Body): string[] {
-  const lines = written.get(body) ?? writeBody(body).map((line) => line && `  ${line}`);
+function bodyLines(module: Module, body: Body): string[] {
+  const implied = portsOf(module)
+    .map(({ name }) => name)
+    .filter((name) => name === 'clk' || name === 'rst');
+  const lines = written.get(body) ?? writeBody(body, implied).map((line) => (/^(`|$)/.test(line) ? line : `  ${line}`));
   written.set(body, lines);
   return lines;
 }
 
 function writeModule(module: Module, origin: string): string {
-  const behaviour = bodyLines(module.body);
+  const behaviour = bodyLines(module, module.body);
   const body = module.vendorBody
-    ? ['`ifdef SYNTHESIS', ...bodyLines(module.vendorBody), '`else', ...behaviour, '`endif']
+    ? ['`ifdef SYNTHESIS', ...bodyLines(module, module.vendorBody), '`else', ...behaviour, '`endif']
     : behaviour;
   return [
     ...module.doc.flatMap((paragraph) => [...fill(paragraph.split(/\s+/), '// '), '//']),

@@ -2,7 +2,7 @@
  * Lanes that share a RAM are read at one address. That address gives them the part of their rotations that they have
  * in common, and each lane's rest is a delay in flip-flops. So lanes with similar rotations belong together.
  */
-import { times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
 import { LANES, LANE_BITS, ROTATIONS } from './round.ts';
 
 export interface Bank {

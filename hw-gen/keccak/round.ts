@@ -1,5 +1,5 @@
 /** Keccak-f[1600], from FIPS 202, section 3.2. Lane (x, y) has the number x + 5y. The steps work on any part of a lane. */
-import { times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
 import type { Signal } from '../hdl/signal.ts';
 
 export const LANES = 25;

@@ -6,7 +6,8 @@
  * A permutation is 25 sweeps from one half of the RAM to the other: θ alone, 23 with all steps, and one without θ.
  * Each begins a little before slice 0, which fills ρ's delays and gives θ the parity of slice 63.
  */
-import { all, any, firstOf, isAllOnes, isOneOf, next, pack, select, times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
+import { all, any, firstOf, isAllOnes, isOneOf, next, pack, select } from '../hdl/logic.ts';
 import { type Body, defineModule } from '../hdl/module.ts';
 import { BIT, bits } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';

@@ -1,5 +1,6 @@
 /** The sponge: pads a message, and steps the state through absorbing and squeezing. */
-import { all, any, firstOf, isOneOf, next, pack, times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
+import { all, any, firstOf, isOneOf, next, pack } from '../hdl/logic.ts';
 import { type Module, defineModule } from '../hdl/module.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
@@ -156,7 +157,7 @@ export function sponge(name: string, slices: number, { lengthBits, concealed }: 
           STEPS.indexOf('clear'),
         ),
         // Neither the index nor the last block's length passes lastIndex.
-        index: mux(is('emit'), mux(final, wanted.low(index.width), lastIndex), index).assume(
+        index: mux(is('emit'), mux(final, wanted.low(index.width), lastIndex), index).reinterpret(
           below(Number(lastIndex.range.max) + 1),
         ),
         data,

@@ -5,7 +5,8 @@
  * That both clears and absorbs. The word's old value comes from a copy of the rate, which also lets a block leave
  * while the next permutation runs.
  */
-import { all, any, firstOf, isOneOf, next, pack, rotateLeft, select, times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
+import { all, any, firstOf, isOneOf, next, pack, rotateLeft, select } from '../hdl/logic.ts';
 import { type Body, SLICED_ATTRIBUTE, defineModule } from '../hdl/module.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';

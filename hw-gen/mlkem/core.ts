@@ -87,7 +87,7 @@ export function kemCore(arithmetic: Arithmetic, config: KemConfig, doc: string):
     const unit = <Input extends string, Output extends string>(
       name: string,
       build: (context: UnitContext) => Module<Input | UnitInput, Output | 'busy'>,
-    ): Instance<Exclude<Input, UnitInput>, Output | 'busy'> => {
+    ): Pick<Instance<Exclude<Input, UnitInput>, Output | 'busy'>, 'outputs' | 'connect'> => {
       const context = contextOf(name);
       const { outputs, connect } = m.instance(name, build(context), reset);
       const issued = { start: start.bit(microcode.units.indexOf(name)), argument: argument.low(context.layout.width) };

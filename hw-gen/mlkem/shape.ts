@@ -1,6 +1,6 @@
 /** How wide and how parallel a core is. Everything else follows from this. */
 import { N, type KemName, PARAMETER_SETS } from '../../src/mlkem/params.ts';
-import { times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
 import type { Sponge } from '../keccak/sponge.ts';
 import type { Timing } from '../ntt/timing.ts';
 

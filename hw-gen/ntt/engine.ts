@@ -2,7 +2,8 @@
 import { butterfly } from '../arith/butterfly.ts';
 import { COEFFICIENT, fromWord, toWord, wordOf } from '../arith/coefficient.ts';
 import type { Arithmetic } from '../arith/modular-multiplier.ts';
-import { any, times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
+import { any } from '../hdl/logic.ts';
 import { type Module, defineModule } from '../hdl/module.ts';
 import { Pipeline, type Pipelined, definePipeline } from '../hdl/pipeline.ts';
 import { BIT } from '../hdl/range.ts';

@@ -9,7 +9,8 @@
  * The same registers also shift, which takes words from and to the streams at no further cost in flip-flops.
  */
 import { COEFFICIENT, fromWord, toWord, wordOf } from '../arith/coefficient.ts';
-import { firstOf, times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
+import { firstOf } from '../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../hdl/module.ts';
 import { BIT, type Range } from '../hdl/range.ts';
 import { repeated } from '../hdl/repeater.ts';

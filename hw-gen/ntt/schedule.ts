@@ -7,7 +7,7 @@
  * with idle cycles, which are counted here for the worst case. Commands overlap in the same way.
  */
 import { N } from '../../src/mlkem/params.ts';
-import { times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
 import { type Command, isPaired } from './commands.ts';
 import type { Geometry } from './geometry.ts';
 

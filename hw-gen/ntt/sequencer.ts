@@ -1,5 +1,6 @@
 /** Takes commands and steps through their passes, giving each cycle's read the control bits that travel with it. */
-import { all, firstOf, next, pack, select, times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
+import { all, firstOf, next, pack, select } from '../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../hdl/module.ts';
 import { BIT, type Range, below, bits, widthOf } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';

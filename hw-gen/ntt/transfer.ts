@@ -4,7 +4,7 @@ import { all, firstOf, next } from '../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../hdl/module.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal } from '../hdl/signal.ts';
-import { skidBuffer } from '../hdl/stream.ts';
+import { skidBuffer } from '../hdl/skid-buffer.ts';
 import type { Geometry } from './geometry.ts';
 
 /** Counts the cycles in which `step` is high, wraps, and is zero after any cycle in which `run` is low. */

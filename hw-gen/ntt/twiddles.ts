@@ -2,7 +2,8 @@
 import { ZETAS, inverse, mod } from '../../src/mlkem/model/field.ts';
 import { N } from '../../src/mlkem/params.ts';
 import { toWord } from '../arith/coefficient.ts';
-import { firstOf, times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
+import { firstOf } from '../hdl/logic.ts';
 import { type Pipelined, definePipeline } from '../hdl/pipeline.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
 import { type Signal, concat, mux, table } from '../hdl/signal.ts';

@@ -71,7 +71,7 @@ function ice40Dsp(m: Body, { a, b }: Operands): Product {
     },
     outputs: { O: doubled },
   });
-  return { p: doubled.shiftRight(1).assume(a.multiply(b).range) };
+  return { p: doubled.shiftRight(1).reinterpret(a.multiply(b).range) };
 }
 
 /** One row for each bit of b, added in a tree. */
@@ -85,7 +85,7 @@ function adderTree(pipe: Pipeline, { a, b }: Operands): Product {
     return half === 2 ? pipe.cut(name, sum) : pipe.register(name, sum);
   };
   // The rows sum to a·b, so the product's own range holds, and is tighter than theirs.
-  return { p: rows(0, b.width).assume(a.multiply(b).range) };
+  return { p: rows(0, b.width).reinterpret(a.multiply(b).range) };
 }
 
 /** p = a·b. Only a may be negative. */

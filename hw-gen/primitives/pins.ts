@@ -1,4 +1,4 @@
-import { times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
 import type { Signal } from '../hdl/signal.ts';
 
 /** ECP5 cells have one pin for each bit: A0, A1 and so on. */

@@ -1,5 +1,6 @@
 /** Block RAM with one write port and one read port. */
-import { pack, times } from '../hdl/logic.ts';
+import { times } from '../../src/times.ts';
+import { pack } from '../hdl/logic.ts';
 import type { Body } from '../hdl/module.ts';
 import { type Pipeline, type Pipelined, definePipeline } from '../hdl/pipeline.ts';
 import { BIT, below, bits } from '../hdl/range.ts';

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import type { EngineInterface } from '../../hw-gen/block.ts';
 import { ADDRESS_BITS } from '../../hw-gen/bus/register-map.ts';
 import type { Core } from '../../hw-gen/generate.ts';
-import { times } from '../../hw-gen/hdl/logic.ts';
+import { times } from '../../src/times.ts';
 import { KEM_OPERATIONS, STATUS_NAMES } from '../../hw-gen/mlkem/interface.ts';
 import { decapsulation, flipped, randomRoundTrip, withPublicSeed } from '../../sim/kem-program.ts';
 import { type Random, seededRandom } from '../../sim/random.ts';

@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { evaluate, tighten } from '../../hw-gen/hdl/evaluate.ts';
-import { times } from '../../hw-gen/hdl/logic.ts';
+import { times } from '../../src/times.ts';
 import { Body, defineModule } from '../../hw-gen/hdl/module.ts';
 import { Pipeline, definePipeline } from '../../hw-gen/hdl/pipeline.ts';
 import { below, bits, range, widthOf } from '../../hw-gen/hdl/range.ts';
@@ -60,7 +60,7 @@ test('the Verilog of random expressions means what they do, for every input', as
   const steps: ((x: Signal, y: Signal, n: number) => Signal)[] = [
     (x, y) => x.add(y),
     (x, y) => x.subtract(y),
-    (x, y) => x.low(5).multiply(y.assume(range(-8, 7))),
+    (x, y) => x.low(5).multiply(y.reinterpret(range(-8, 7))),
     (x, y, n) => x.low(n + 1).xor(y.low(3)),
     (x, y, n) => x.low(n + 1).and(y.low(3).or(x.bit(n))),
     (x, y) => x.equals(y),

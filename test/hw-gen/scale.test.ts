@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { COEFFICIENT } from '../../hw-gen/arith/coefficient.ts';
 import { fractionOfQ, timesQ } from '../../hw-gen/arith/scale.ts';
 import { evaluate } from '../../hw-gen/hdl/evaluate.ts';
-import { times } from '../../hw-gen/hdl/logic.ts';
+import { times } from '../../src/times.ts';
 import { Body } from '../../hw-gen/hdl/module.ts';
 import { Pipeline } from '../../hw-gen/hdl/pipeline.ts';
 import { type Range, bits } from '../../hw-gen/hdl/range.ts';

@@ -1,6 +1,6 @@
 /** ML-KEM, as every core runs it: FIPS 203, algorithms 13 to 18, with the checks of section 7. */
 import type { ParameterSet } from '../../../src/mlkem/params.ts';
-import { times } from '../../hdl/logic.ts';
+import { times } from '../../../src/times.ts';
 import { type KemOperation, SEED_BYTES } from '../interface.ts';
 import { type Region, split, twin } from './region.ts';
 import type { Poly, Steps } from './steps.ts';

@@ -1,5 +1,5 @@
 /** The steps on byte strings: input, output, hashing and comparing. */
-import { times } from '../../hdl/logic.ts';
+import { times } from '../../../src/times.ts';
 import { HdlError } from '../../hdl/signal.ts';
 import { MODES, type Mode } from '../../keccak/modes.ts';
 import { BLOCK_BYTES, STORE_BLOCKS, type Shape } from '../shape.ts';

@@ -1,5 +1,5 @@
 /** Byte strings in the store. */
-import { times } from '../../hdl/logic.ts';
+import { times } from '../../../src/times.ts';
 import { HdlError } from '../../hdl/signal.ts';
 import { BLOCK_BYTES, TWIN_OFFSET } from '../shape.ts';
 

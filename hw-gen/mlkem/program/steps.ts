@@ -6,7 +6,7 @@
  *     an engine  -> vector memory, the adder
  *     the adder  -> its own memory, or through the encoder to the store
  */
-import { times } from '../../hdl/logic.ts';
+import { times } from '../../../src/times.ts';
 import { ByteSteps, type Part } from './byte-steps.ts';
 import type { Region } from './region.ts';
 import { type Fields, Place, type Step } from './step.ts';

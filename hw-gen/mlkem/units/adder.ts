@@ -2,7 +2,8 @@
 import { Q } from '../../../src/mlkem/params.ts';
 import { COEFFICIENT_BITS, addQIfNegative, fromWord, toWord } from '../../arith/coefficient.ts';
 import { fractionOfQ } from '../../arith/scale.ts';
-import { any, oneOf, times } from '../../hdl/logic.ts';
+import { times } from '../../../src/times.ts';
+import { any, oneOf } from '../../hdl/logic.ts';
 import { type Module, defineModule } from '../../hdl/module.ts';
 import { Pipeline } from '../../hdl/pipeline.ts';
 import { BIT } from '../../hdl/range.ts';

@@ -2,7 +2,8 @@
 import { Q } from '../../../src/mlkem/params.ts';
 import { COEFFICIENT_BITS, addQIfNegative, toWord } from '../../arith/coefficient.ts';
 import { timesQ } from '../../arith/scale.ts';
-import { all, any, atLeast, oneOf, pack, times } from '../../hdl/logic.ts';
+import { times } from '../../../src/times.ts';
+import { all, any, atLeast, oneOf, pack } from '../../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../../hdl/module.ts';
 import { Pipeline } from '../../hdl/pipeline.ts';
 import { BIT, below, bits } from '../../hdl/range.ts';

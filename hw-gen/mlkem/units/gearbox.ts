@@ -3,7 +3,8 @@
  * as many as a coefficient has bits. A polynomial fills a whole number of words, so each ends where it began.
  */
 import { COEFFICIENT_BITS } from '../../arith/coefficient.ts';
-import { oneOf, pack, shiftLeft, times } from '../../hdl/logic.ts';
+import { times } from '../../../src/times.ts';
+import { oneOf, pack, shiftLeft } from '../../hdl/logic.ts';
 import type { Body } from '../../hdl/module.ts';
 import { below, bits } from '../../hdl/range.ts';
 import { type Signal, concat, mux } from '../../hdl/signal.ts';

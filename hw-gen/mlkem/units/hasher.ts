@@ -1,5 +1,6 @@
 /** The sponge as a unit. It ends each message with the instruction's own bytes, such as a nonce. */
-import { pack, times } from '../../hdl/logic.ts';
+import { times } from '../../../src/times.ts';
+import { pack } from '../../hdl/logic.ts';
 import { type Module, defineModule } from '../../hdl/module.ts';
 import { BIT, bits } from '../../hdl/range.ts';
 import { concat, mux, signal, table } from '../../hdl/signal.ts';

@@ -8,7 +8,8 @@
 import { GAMMAS } from '../../../src/mlkem/model/field.ts';
 import { COEFFICIENT, COEFFICIENT_BITS, fromWord, toWord, wordOf } from '../../arith/coefficient.ts';
 import { type Arithmetic, multiplyModQ, reduceModQ } from '../../arith/modular-multiplier.ts';
-import { pack, times } from '../../hdl/logic.ts';
+import { times } from '../../../src/times.ts';
+import { pack } from '../../hdl/logic.ts';
 import { type Module, defineModule } from '../../hdl/module.ts';
 import { Pipeline, type Pipelined, definePipeline } from '../../hdl/pipeline.ts';
 import { BIT, type Range, bits } from '../../hdl/range.ts';
@@ -55,7 +56,7 @@ function gammaRom({ pipe }: Operands, rows: readonly (readonly number[])[], inde
     value: row.reduceRight((word, value) => (word << BigInt(COEFFICIENT_BITS)) | BigInt(value), 0n),
     doc: row.join(', '),
   }));
-  return fromWord(pipe.place(pipe.m.rom('gammas', words, index, signal(1)), 1).assume(wordOf(rows[0]!.length)));
+  return fromWord(pipe.place(pipe.m.rom('gammas', words, index, signal(1)), 1).reinterpret(wordOf(rows[0]!.length)));
 }
 
 function termsInOnePass(operands: Operands, lanes: number): Terms {

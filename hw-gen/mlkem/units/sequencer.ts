@@ -1,6 +1,7 @@
 /** Takes commands, issues their programs' instructions, and ends each with a status. */
 import { KEM_NAMES } from '../../../src/mlkem/params.ts';
-import { all, any, firstOf, next, pack, times } from '../../hdl/logic.ts';
+import { times } from '../../../src/times.ts';
+import { all, any, firstOf, next, pack } from '../../hdl/logic.ts';
 import { type Module, defineModule } from '../../hdl/module.ts';
 import { BIT, type Range, below, bits, widthOf } from '../../hdl/range.ts';
 import { type Signal, concat, mux, table } from '../../hdl/signal.ts';

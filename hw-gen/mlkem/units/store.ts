@@ -1,5 +1,6 @@
 /** The units that write and read the store, which holds every byte string of an operation. */
-import { all, any, firstOf, isAllOnes, next, pack, times } from '../../hdl/logic.ts';
+import { times } from '../../../src/times.ts';
+import { all, any, firstOf, isAllOnes, next, pack } from '../../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../../hdl/module.ts';
 import { BIT, below, bits } from '../../hdl/range.ts';
 import { type Signal, concat, mux, signal } from '../../hdl/signal.ts';

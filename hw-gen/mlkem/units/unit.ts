@@ -1,7 +1,7 @@
 /** What the units have in common: each takes an instruction, and is busy from the next cycle until it has carried it out. */
 import { COEFFICIENT_BITS, wordOf } from '../../arith/coefficient.ts';
 import type { Arithmetic } from '../../arith/modular-multiplier.ts';
-import { any, isAllOnes, next } from '../../hdl/logic.ts';
+import { isAllOnes, next } from '../../hdl/logic.ts';
 import type { Body } from '../../hdl/module.ts';
 import { BIT, type Range, below, bits } from '../../hdl/range.ts';
 import { type Signal, concat } from '../../hdl/signal.ts';
@@ -64,11 +64,7 @@ export function beatCounter(m: Body, name: string, beats: number, step: Signal):
   return { count, last: step.and(isAllOnes(count)) };
 }
 
-/** A flag that is high from the cycle after `set` to that of `clear`. */
-export function between(m: Body, flag: Signal, set: Signal, clear: Signal): Signal {
-  m.update(flag, any(set, flag.and(clear.not())), { reset: 0 });
-  return flag;
-}
+export { between } from '../../hdl/sequential.ts';
 
 export function polynomialRam({ arithmetic, shape }: UnitContext, name: string, slots: number): ReturnType<typeof ram> {
   const platform = { ...arithmetic, prefix: `${arithmetic.prefix}_${name}` };
