@@ -11,12 +11,13 @@ import * as list from './commands/list.ts';
 import * as pnr from './commands/pnr.ts';
 import * as relay from './commands/relay.ts';
 import * as report from './commands/report.ts';
+import * as soc from './commands/soc.ts';
 import * as tools from './commands/tools.ts';
 import * as verify from './commands/verify.ts';
 
 // Each command imports its work only when it runs, which keeps --help quick.
 const program = new Command('kemforge').description('Generate, verify, place and route ML-KEM hardware').exitOverride();
-const commands = [flow, gen, verify, pnr, explore, handshake, circuit, relay, bench, report, list, tools];
+const commands = [flow, gen, verify, pnr, soc, explore, handshake, circuit, relay, bench, report, list, tools];
 for (const command of commands) command.register(program);
 
 try {

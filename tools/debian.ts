@@ -39,22 +39,7 @@ async function mirror(): Promise<string> {
 export function unpackDebian({ name, suite, packages, architecture, prepare }: DebianRequest): Promise<string> {
   return ensureFolder(workspacePath('tools', name), (root) =>
     inScratchFolder(async (apt) => {
-      await mkdir(join(apt, 'lists/partial'), { recursive: true });
-      await mkdir(join(apt, 'archives/partial'), { recursive: true });
-      await writeFile(join(apt, 'status'), '');
-      await writeFile(join(apt, 'sources.list'), `deb [signed-by=${KEYRING}] ${await mirror()} ${suite} main\n`);
-      const settings = Object.entries({
-        'Dir::Etc::SourceList': join(apt, 'sources.list'),
-        'Dir::Etc::SourceParts': '/dev/null',
-        'Dir::State::Lists': join(apt, 'lists'),
-        'Dir::State::status': join(apt, 'status'),
-        'Dir::State::extended_states': join(apt, 'extended_states'),
-        'Dir::Cache': apt,
-        'Debug::NoLocking': 'true',
-        'APT::Update::Error-Mode': 'any',
-        ...(architecture && { 'APT::Architecture': architecture, 'APT::Architectures': architecture }),
-      }).flatMap(([key, value]) => ['-o', `${key}=${value}`]);
-      await run('apt-get', [...settings, 'update'], APT);
+      const settings = await privateApt(apt, 'deb', suite, architecture);
       await run(
         'apt-get',
         [...settings, 'install', '-y', '--download-only', '--no-install-recommends', ...packages],
@@ -70,4 +55,41 @@ export function unpackDebian({ name, suite, packages, architecture, prepare }: D
       await prepare?.(root);
     }),
   );
+}
+
+/** Makes `apt` a private state for apt-get that knows one suite, and returns the options that select it. */
+async function privateApt(
+  apt: string,
+  type: 'deb' | 'deb-src',
+  suite: string,
+  architecture?: string,
+): Promise<string[]> {
+  await mkdir(join(apt, 'lists/partial'), { recursive: true });
+  await mkdir(join(apt, 'archives/partial'), { recursive: true });
+  await writeFile(join(apt, 'status'), '');
+  await writeFile(join(apt, 'sources.list'), `${type} [signed-by=${KEYRING}] ${await mirror()} ${suite} main\n`);
+  const settings = Object.entries({
+    'Dir::Etc::SourceList': join(apt, 'sources.list'),
+    'Dir::Etc::SourceParts': '/dev/null',
+    'Dir::State::Lists': join(apt, 'lists'),
+    'Dir::State::status': join(apt, 'status'),
+    'Dir::State::extended_states': join(apt, 'extended_states'),
+    'Dir::Cache': apt,
+    'Debug::NoLocking': 'true',
+    'APT::Update::Error-Mode': 'any',
+    ...(architecture && { 'APT::Architecture': architecture, 'APT::Architectures': architecture }),
+  }).flatMap(([key, value]) => ['-o', `${key}=${value}`]);
+  await run('apt-get', [...settings, 'update'], APT);
+  return settings;
+}
+
+/** Downloads a source package, with signatures checked, and puts one of its upstream files in `folder`. */
+export function takeFromDebianSource(suite: string, source: string, file: string, folder: string): Promise<void> {
+  return inScratchFolder(async (apt) => {
+    const settings = await privateApt(apt, 'deb-src', suite);
+    await run('apt-get', [...settings, 'source', '--download-only', source], { ...APT, cwd: apt });
+    const archive = (await readdir(apt)).find((name) => name.includes('.orig.tar'))!;
+    const selection = ['--wildcards', `*/${file}`, `--strip-components=${file.split('/').length}`];
+    await run('tar', ['-xf', join(apt, archive), '-C', folder, '--no-same-owner', ...selection], APT);
+  });
 }

@@ -54,7 +54,7 @@ async function relocateNextpnr(root: string): Promise<void> {
   }
 }
 
-async function aptInstall(packages: readonly string[]): Promise<void> {
+export async function aptInstall(packages: readonly string[]): Promise<void> {
   const steps = [
     ['update', '-qq'],
     ['install', '-qq', '-y', '--no-install-recommends', ...packages],
@@ -68,7 +68,7 @@ async function aptInstall(packages: readonly string[]): Promise<void> {
     }).catch((error: Error) => {
       // One unreachable third-party source fails an update, but need not fail the install.
       if (step === steps[0] && error instanceof ToolFailure) return;
-      throw new UsageError(`could not install the simulators. As root, run: apt-get install ${packages.join(' ')}`);
+      throw new UsageError(`could not install them. As root, run: apt-get install ${packages.join(' ')}`);
     });
   }
 }
