@@ -2,7 +2,7 @@
 import type { Bitstream } from '../flow/bitstream.ts';
 import type { HardwareReport } from './backend.ts';
 import { count, measurementText } from './hardware-text.ts';
-import { commandLine, quoted } from './invocation.ts';
+import { commandLine, quoted } from '../tools/invocation.ts';
 import { table } from './output.ts';
 
 export function bitstreamText(result: Bitstream): string {
@@ -31,7 +31,7 @@ function hardwareText({ backend, name, side, clock, operations }: HardwareReport
           `in ${name} under Verilator`,
           clock
             ? `Cycles are simulated; µs are at ${clock.mhz} MHz, its routed clock on ${clock.target}.`
-            : 'Cycles are simulated. This design has no published clock: "kemforge pnr" measures one.',
+            : `Cycles are simulated. This design has no published clock: "${commandLine(['pnr'])}" measures one.`,
         ];
   const head = ['Operation', 'Cycles', ...(clock ? ['µs'] : [])];
   return [`ML-KEM ran ${where} on the ${side} side, and in software on the other.`, table(head, rows), method].join(

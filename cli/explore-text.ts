@@ -2,7 +2,7 @@
 import type { Findings, TargetFindings } from '../flow/explore/findings.ts';
 import type { Figures } from '../flow/explore/pareto.ts';
 import { findTarget } from '../fpga/targets.ts';
-import { commandLine } from './invocation.ts';
+import { commandLine } from '../tools/invocation.ts';
 import { table } from './output.ts';
 
 const SUPERLATIVES = { time: 'Fastest', area: 'Smallest', 'area-time': 'Least area-time' };

@@ -14,17 +14,23 @@ import * as report from './commands/report.ts';
 import * as soc from './commands/soc.ts';
 import * as tools from './commands/tools.ts';
 import * as verify from './commands/verify.ts';
+import { exitWithError, printText } from './output.ts';
 
 // Each command imports its work only when it runs, which keeps --help quick.
-const program = new Command('kemforge').description('Generate, verify, place and route ML-KEM hardware').exitOverride();
+const program = new Command('kemforge')
+  .description('Generate, verify, place and route ML-KEM hardware')
+  .configureOutput({ writeOut: printText })
+  .exitOverride();
 const commands = [flow, gen, verify, pnr, soc, explore, handshake, circuit, relay, bench, report, list, tools];
 for (const command of commands) command.register(program);
 
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
-  if (!(error instanceof UsageError || error instanceof Failure)) throw error;
-  console.error(`error: ${error.message}`);
-  process.exit(error instanceof Failure ? 1 : 2);
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else if (error instanceof Failure) exitWithError(error.message, 1);
+  // An error from the system, such as a full disk, names its cause and its file.
+  else if (error instanceof UsageError || (error instanceof Error && 'syscall' in error))
+    exitWithError(error.message, 2);
+  else throw error;
 }

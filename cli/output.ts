@@ -1,4 +1,29 @@
+import { fstatSync, writeFileSync } from 'node:fs';
+import { getSystemErrorMap } from 'node:util';
 import Table from 'cli-table3';
+
+/** Ends the process with an error for people, and no stack trace. */
+export function exitWithError(message: string, status: number): never {
+  console.error(`error: ${message}`);
+  process.exit(status);
+}
+
+function outputFailed({ errno = 0, message }: NodeJS.ErrnoException): never {
+  exitWithError(`cannot write the result: ${getSystemErrorMap().get(errno)?.[1] ?? message}`, 2);
+}
+
+process.stdout.on('error', outputFailed);
+
+/** Writes all of `text` to standard output, or ends the process with status 2. */
+export function printText(text: string): void {
+  try {
+    // On a disk that fills up, process.stdout writes what fits and reports nothing.
+    if (fstatSync(process.stdout.fd).isFile()) writeFileSync(process.stdout.fd, text);
+    else process.stdout.write(text);
+  } catch (error) {
+    outputFailed(error as Error);
+  }
+}
 
 /** Writes a command's result to standard output: one JSON object, or text for people. */
 export function printResult<Result>(
@@ -6,7 +31,7 @@ export function printResult<Result>(
   json: boolean | undefined,
   asText: (result: Result) => string,
 ): void {
-  console.log(json ? JSON.stringify(result, null, 2) : asText(result));
+  printText(`${json ? JSON.stringify(result, null, 2) : asText(result)}\n`);
 }
 
 /** Progress goes to standard error, so that standard output can be piped. */

@@ -2,10 +2,11 @@
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { Failure } from '../src/errors.ts';
+import { ensureFolder } from '../tools/cache.ts';
 import { type Progress, eachMinuteOf, onFreeCore } from '../tools/jobs.ts';
 import { ToolFailure } from '../tools/run.ts';
 import { type Tool, describeVersion, runTool } from '../tools/toolchain.ts';
-import { type Files, contentHash, ensureFolder, workspacePath, writeFiles } from '../tools/workspace.ts';
+import { type Files, contentHash, workspacePath, writeFiles } from '../tools/workspace.ts';
 import { type PathPoint, type Segment, criticalPath } from './critical-path.ts';
 import { floorplan } from './floorplan.ts';
 import { isFlipFlop, withSites } from './netlist.ts';

@@ -1,9 +1,10 @@
 /** Synthesis of a core inside the measuring wrapper, cached by content. */
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { ensureFolder } from '../tools/cache.ts';
 import type { Progress } from '../tools/jobs.ts';
 import { type Tool, describeVersion, requireTool } from '../tools/toolchain.ts';
-import { type Files, contentHash, ensureFolder, workspacePath } from '../tools/workspace.ts';
+import { type Files, contentHash, workspacePath } from '../tools/workspace.ts';
 import type { Circuit } from './circuit.ts';
 import { refuseLostLogic } from './lost-logic.ts';
 import { type Netlist, readNetlist } from './netlist.ts';

@@ -2,13 +2,13 @@
 import { copyFile, readFile, rename, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { ensureFolder } from '../tools/cache.ts';
 import { CORES, type Progress, onFreeCore } from '../tools/jobs.ts';
 import { run } from '../tools/run.ts';
 import { type Tool, runTool } from '../tools/toolchain.ts';
 import {
   type Files,
   contentHash,
-  ensureFolder,
   inScratchFolder,
   packagePath,
   workspacePath,

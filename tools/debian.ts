@@ -3,8 +3,9 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UsageError } from '../src/errors.ts';
+import { ensureFolder, isIntact } from './cache.ts';
 import { run } from './run.ts';
-import { ensureFolder, inScratchFolder, workspacePath } from './workspace.ts';
+import { inScratchFolder, workspacePath } from './workspace.ts';
 
 export interface DebianRequest {
   /** The folder's name under build/tools. */
@@ -20,6 +21,7 @@ export interface DebianRequest {
 
 const KEYRING = '/usr/share/keyrings/debian-archive-keyring.gpg';
 const APT = { timeoutSeconds: 1800 };
+const LARGE = { trustTimes: true };
 
 export function isDebian(): boolean {
   return existsSync('/etc/debian_version') && existsSync(KEYRING);
@@ -35,9 +37,13 @@ async function mirror(): Promise<string> {
   return uri;
 }
 
+export function isUnpacked({ name }: DebianRequest): boolean {
+  return isIntact(workspacePath('tools', name), LARGE);
+}
+
 /** Downloads packages and all that they need, with signatures checked, and returns the root that holds them. */
 export function unpackDebian({ name, suite, packages, architecture, prepare }: DebianRequest): Promise<string> {
-  return ensureFolder(workspacePath('tools', name), (root) =>
+  const unpack = (root: string): Promise<void> =>
     inScratchFolder(async (apt) => {
       const settings = await privateApt(apt, 'deb', suite, architecture);
       await run(
@@ -53,8 +59,8 @@ export function unpackDebian({ name, suite, packages, architecture, prepare }: D
         if (!existsSync(join(root, folder))) await symlink(`usr/${folder}`, join(root, folder));
       }
       await prepare?.(root);
-    }),
-  );
+    });
+  return ensureFolder(workspacePath('tools', name), unpack, LARGE);
 }
 
 /** Makes `apt` a private state for apt-get that knows one suite, and returns the options that select it. */

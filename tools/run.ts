@@ -1,10 +1,11 @@
 /** The one place that starts external programs. */
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { Duplex } from 'node:stream';
 import { execa } from 'execa';
 import { onExit } from 'signal-exit';
 import { Failure, UsageError } from '../src/errors.ts';
 import { writeAtomically } from '../src/files.ts';
+import { commandLine } from './invocation.ts';
 
 export interface RunOptions {
   /** What to call the program in errors. Default: its command. */
@@ -24,10 +25,13 @@ export interface RunOptions {
 export class ToolFailure extends Failure {
   override name = 'ToolFailure';
   readonly output: string;
+  /** Only `exited` is the program's own verdict. `killed` is any signal, such as the one for running out of memory. */
+  readonly ending: 'exited' | 'killed' | 'timed out';
 
-  constructor(message: string, output: string) {
+  constructor(message: string, output: string, ending: ToolFailure['ending'] = 'exited') {
     super(message);
     this.output = output;
+    this.ending = ending;
   }
 }
 
@@ -90,14 +94,20 @@ export async function run(command: string, args: readonly string[], options: Run
   clearTimeout(timer);
   if (group !== undefined) runningGroups.delete(group);
 
-  if (result.code === 'ENOENT') throw new UsageError(`${name} is not installed: see "kemforge doctor"`);
+  if (result.code === 'ENOENT' && !command.includes('/') && existsSync(cwd ?? '.'))
+    throw new UsageError(`${name} is not installed: see "${commandLine(['doctor'])}"`);
+  if (child.pid === undefined) throw new UsageError(`cannot start ${name}: ${result.originalMessage}`);
   const output = String(result.all ?? '');
   if (log) await writeAtomically(log, `${output}\n`);
   if (!result.failed) return output;
-  const cause = timedOut
-    ? `was stopped after ${timeoutSeconds} s`
-    : `failed:\n  ${tellingLines(output) || result.shortMessage}`;
-  throw new ToolFailure(`${name} ${cause}${log ? `\n  The whole log: ${log}` : ''}`, output);
+  const fail = (cause: string, ending?: ToolFailure['ending']): never => {
+    throw new ToolFailure(`${name} ${cause}${log ? `\n  The whole log: ${log}` : ''}`, output, ending);
+  };
+  if (timedOut) fail(`was stopped after ${timeoutSeconds} s`, 'timed out');
+  // A program that aborts has usually said why.
+  const details = tellingLines(output) || result.shortMessage;
+  if (result.signal) fail(`was ended by ${result.signal}:\n  ${details}`, 'killed');
+  return fail(`failed:\n  ${details}`);
 }
 
 /** Starts a program that talks on its standard input and output. It ends with the stream, or with this process. */

@@ -3,11 +3,12 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UsageError } from '../src/errors.ts';
 import { readText } from '../src/files.ts';
+import { ensureFolder } from './cache.ts';
 import { isDebian, takeFromDebianSource } from './debian.ts';
 import { aptInstall } from './install.ts';
 import type { Progress } from './jobs.ts';
 import { run } from './run.ts';
-import { contentHash, ensureFolder, workspacePath } from './workspace.ts';
+import { contentHash, workspacePath } from './workspace.ts';
 
 export const SOC_TOOLS = {
   picorv32: {

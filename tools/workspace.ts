@@ -1,7 +1,6 @@
 /** The folder that holds private tools, cached results and logs. */
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rename } from 'node:fs/promises';
+import { mkdir, mkdtemp } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { fileError, writeAtomically } from '../src/files.ts';
@@ -35,17 +34,4 @@ export async function inScratchFolder<Result>(
   await mkdir(parent, { recursive: true }).catch(fileError('make the folder', parent));
   const folder = await mkdtemp(join(parent, 'draft-')).catch(fileError('write in', parent));
   return removingAfterwards(folder, () => work(folder));
-}
-
-/** Returns `folder`, after letting `fill` make it if it is not there. It appears complete or not at all. */
-export async function ensureFolder(folder: string, fill: (draft: string) => Promise<void>): Promise<string> {
-  if (existsSync(folder)) return folder;
-  await inScratchFolder(async (draft) => {
-    await fill(draft);
-    await rename(draft, folder).catch((error: unknown) => {
-      // Another process may have finished the same work first.
-      if (!existsSync(folder)) throw error;
-    });
-  }, dirname(folder));
-  return folder;
 }

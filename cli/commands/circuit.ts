@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { UsageError } from '../../src/errors.ts';
+import { commandLine } from '../../tools/invocation.ts';
 import type { HandshakeName } from '../../src/handshake/index.ts';
 import { KEM_NAMES } from '../../src/mlkem/params.ts';
 import type { CircuitReport, Cost } from '../../src/network/probe.ts';
@@ -53,7 +54,9 @@ async function run(options: Options): Promise<void> {
   const place = echo === undefined ? undefined : parsePlace(echo);
   if (echo !== undefined && !place) throw new UsageError(`--echo takes ADDRESS:PORT, not "${echo}"`);
   if (path && options.side === 'relay')
-    throw new UsageError('the relays of --path have their own back ends: start them with "kemforge relay --backend"');
+    throw new UsageError(
+      `the relays of --path have their own back ends: start them with "${commandLine(['relay', '--backend'])}"`,
+    );
   const descriptors = path && (await Promise.all(path.map(readDescriptor)));
   const report = await withBackend(
     options,

@@ -8,7 +8,7 @@ import type { SimulatorName } from '../../sim/simulators.ts';
 import { Failure, UsageError } from '../../src/errors.ts';
 import { integer, positiveNumber } from '../arguments.ts';
 import { findingsText } from '../explore-text.ts';
-import { commandLine } from '../invocation.ts';
+import { commandLine } from '../../tools/invocation.ts';
 import { printResult, progress } from '../output.ts';
 import { TARGET_NAMES, configOption, jsonOption, seedsOption } from './options.ts';
 

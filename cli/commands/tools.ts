@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../src/errors.ts';
-import { commandLine } from '../invocation.ts';
+import { commandLine } from '../../tools/invocation.ts';
 import { printResult, progress, table } from '../output.ts';
 import { jsonOption } from './options.ts';
 

@@ -7,7 +7,7 @@ import type { SimulatorName } from '../../sim/simulators.ts';
 import { integer } from '../arguments.ts';
 import { formalText, proveDesign } from '../formal.ts';
 import { type VerifyResult, verificationText } from '../hardware-text.ts';
-import { commandLine } from '../invocation.ts';
+import { commandLine } from '../../tools/invocation.ts';
 import { printResult, progress } from '../output.ts';
 import { TARGET_NAMES, configOption, designArgument, familyOption, jsonOption } from './options.ts';
 

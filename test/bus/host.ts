@@ -11,8 +11,9 @@ import { portsOf } from '../../hw-gen/hdl/module.ts';
 import { widthOf } from '../../hw-gen/hdl/range.ts';
 import { stateOf } from '../../hw-gen/hdl/state.ts';
 import { logStateTask } from '../../sim/packet-program.ts';
+import { ensureFolder } from '../../tools/cache.ts';
 import { requireTool, runTool } from '../../tools/toolchain.ts';
-import { contentHash, ensureFolder, inScratchFolder, workspacePath, writeFiles } from '../../tools/workspace.ts';
+import { contentHash, inScratchFolder, workspacePath, writeFiles } from '../../tools/workspace.ts';
 import { scratchFolder } from '../support/cli.ts';
 
 export type Bus = 'axil' | 'wishbone';

@@ -23,7 +23,10 @@ test.each([
 test('a missing tool is named with its cure', async () => {
   const env = { PATH: scratchFolder(), KEMFORGE_BUILD: scratchFolder() };
   const verify = await kemforge(['verify'], { env });
-  expect(verify).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('"kemforge setup icarus" installs it') });
+  expect(verify).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('"npm run kemforge -- setup icarus" installs it'),
+  });
   const doctor = await kemforge(['doctor'], { env });
   expect(doctor.stdout).toContain('brew install icarus-verilog verilator');
   expect(doctor.stdout).toMatch(/yosys.*embedded/);
@@ -46,11 +49,11 @@ test('a failing case exits with 1, and the command that it prints repeats it wit
   const cases = [{ name: "it's wrong", op: 'ntt', a: zeros, expected: zeros.with(5, 1) }];
   const cwd = scratchFolder({ 'v.json': JSON.stringify({ cases }) });
   const args = ['verify', '--vectors', 'v.json', '--sim', 'icarus', "--case=v/it's wrong", '--json'];
-  const failed = await kemforge(args, { cwd, env: { npm_lifecycle_event: 'npx' } });
+  const failed = await kemforge(args, { cwd });
   expect(failed.exitCode).toBe(1);
   const { seed, failures } = JSON.parse(failed.stdout);
-  expect(failures[0].repeat).toBe(
-    `npx kemforge verify ntt-4 --vectors v.json --seed ${seed} --sim icarus '--case=v/it'\\''s wrong' --waves`,
+  expect(failures[0].repeat).toContain(
+    `cli/main.ts verify ntt-4 --vectors v.json --seed ${seed} --sim icarus '--case=v/it'\\''s wrong' --waves`,
   );
   const { waves } = JSON.parse((await kemforge([...args, '--waves'], { cwd })).stdout);
   expect(readFileSync(join(waves, 'v_it_s_wrong-icarus.vcd'), 'utf8')).toContain('cmd_valid');
