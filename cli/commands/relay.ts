@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { join } from 'node:path';
 import type { Command } from 'commander';
+import type { RelayFolder } from '../../src/network/relay-folder.ts';
 import { integer } from '../arguments.ts';
 import { type BackendOptions, addBackendOptions, openChosenBackend } from '../backend.ts';
 import { printResult, progress } from '../output.ts';
@@ -17,13 +17,12 @@ interface Options extends BackendOptions {
   json?: boolean;
 }
 
-async function run(options: Options): Promise<void> {
-  const { dir, host, port, advertise, extendTo, exitTo, classical, verbose, json } = options;
+async function serve({ keys, publish }: RelayFolder, options: Options): Promise<void> {
+  const { host, port, advertise, extendTo, exitTo, classical, verbose, json } = options;
   const { formatPlace } = await import('../../src/network/address.ts');
-  const { loadRelayKeys, startRelay, writeDescriptor } = await import('../../src/network/index.ts');
+  const { startRelay } = await import('../../src/network/index.ts');
   const { limitHeapGrowth } = await import('../../src/network/heap.ts');
   limitHeapGrowth();
-  const keys = await loadRelayKeys(join(dir, 'keys.json'));
   const hardware = await openChosenBackend(
     { ...options, kem: classical ? 'none' : undefined },
     { onError: ({ message }) => progress(message) },
@@ -41,8 +40,8 @@ async function run(options: Options): Promise<void> {
   });
   try {
     const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
-    const [file, { descriptor }] = [join(dir, 'descriptor.json'), relay];
-    await writeDescriptor(file, descriptor);
+    const { descriptor } = relay;
+    const file = await publish(descriptor);
     const place = formatPlace(options.host, descriptor.port);
     printResult({ file, descriptor }, json, () => `Listening on ${place} until Ctrl-C. The descriptor is ${file}`);
     await stopped;
@@ -50,6 +49,11 @@ async function run(options: Options): Promise<void> {
     await relay.close();
     await hardware?.close();
   }
+}
+
+async function run(options: Options): Promise<void> {
+  const { withRelayFolder } = await import('../../src/network/relay-folder.ts');
+  await withRelayFolder(options.dir, (folder) => serve(folder, options));
 }
 
 export function register(program: Command): void {

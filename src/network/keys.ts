@@ -1,8 +1,10 @@
 /** A relay's long-term secrets, and the file that keeps them. */
-import { createPrivateKey, generateKeyPairSync, type KeyObject, randomBytes } from 'node:crypto';
+import { createPrivateKey, generateKeyPairSync, type KeyObject, randomBytes, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { link, lstat, readlink, rm } from 'node:fs/promises';
 import { z } from 'zod';
-import { formatVersion, readJson, validate, writeAtomically } from '../files.ts';
+import { UsageError } from '../errors.ts';
+import { fileError, formatVersion, readJson, validate, writeAtomically } from '../files.ts';
 import { x25519KeyPair, type X25519KeyPair } from '../handshake/index.ts';
 import { hexBytes } from './descriptor.ts';
 
@@ -49,8 +51,35 @@ export function generateRelayKeys(): RelayKeys {
   return validate('fresh keys', freshKeyFile(), keysSchema);
 }
 
-/** Reads a key file, after making it if there is none. A damaged file is an error, and is left as it is. */
+/** Whether anything has this name, even a link that leads nowhere. */
+export async function nameIsTaken(path: string): Promise<boolean> {
+  try {
+    await lstat(path);
+    return true;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ENOENT' ? false : fileError('read', path)(error as Error);
+  }
+}
+
+/** A hard link, unlike a rename, fails if its name is taken. So of several starts at once, all get the first one's keys. */
+async function createKeyFile(path: string): Promise<void> {
+  const draft = `${path}.${randomUUID()}.new`;
+  await writeAtomically(draft, `${JSON.stringify(freshKeyFile(), null, 2)}\n`, 0o600);
+  try {
+    await link(draft, path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') fileError('create', path)(error as Error);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+/** Reads a key file, after making it if there is none. Whatever has that name is never replaced, even if it is unusable. */
 export async function loadRelayKeys(path: string): Promise<RelayKeys> {
-  if (!existsSync(path)) await writeAtomically(path, `${JSON.stringify(freshKeyFile(), null, 2)}\n`, 0o600);
+  if (!(await nameIsTaken(path))) await createKeyFile(path);
+  const target = await readlink(path).catch(() => undefined);
+  if (target !== undefined && !existsSync(path)) {
+    throw new UsageError(`${path} is a link to ${target}, which cannot be reached: restore that file`);
+  }
   return readJson(path, keysSchema);
 }

@@ -10,7 +10,7 @@ async function relay(folder, ...args) {
   const child = kemforge('relay', '--dir', folder, '--json', ...args);
   onTestFinished(() => void child.kill());
   const [output] = await once(child.stdout, 'data');
-  return { ...JSON.parse(output), stop: async () => (child.kill('SIGINT'), (await child).exitCode) };
+  return { ...JSON.parse(output), stop: async (signal = 'SIGINT') => (child.kill(signal), (await child).exitCode) };
 }
 
 it('handshake prints the cells of one exchange', async () => {
@@ -35,6 +35,17 @@ it('circuit runs over relay processes, which keep their keys private and across 
 
   expect(await first.stop()).toBe(0);
   expect((await relay(folders[0])).descriptor).toEqual({ ...first.descriptor, port: expect.any(Number) });
+});
+
+it('relay refuses a folder that is in use, and takes over one whose relay was killed', async () => {
+  const folder = scratchFolder();
+  const first = await relay(folder);
+  const second = await kemforge('relay', '--dir', folder);
+  expect(second).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('another relay is running in') });
+  expect(JSON.parse(await readFile(first.file, 'utf8'))).toEqual(first.descriptor);
+
+  await first.stop('SIGKILL');
+  expect((await relay(folder)).descriptor.identity).toBe(first.descriptor.identity);
 });
 
 it('relay leaves a damaged key file as it is', async () => {

@@ -1,9 +1,10 @@
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readFile, readlink, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
 import { parseJson } from '../../../src/json.ts';
 import { loadRelayKeys } from '../../../src/network/keys.ts';
+import { scratchFolder } from '../../support/cli.ts';
 
 const folder = await mkdtemp(join(tmpdir(), 'kemforge-keys-'));
 const path = join(folder, 'keys.json');
@@ -44,4 +45,40 @@ it('names the line, and leaves the file as it is', async () => {
     `${path} is not valid JSON: unexpected text near line 4`,
   );
   expect(await readFile(path, 'utf8')).toBe(damaged);
+});
+
+const onionKey = async (file) => Buffer.from((await loadRelayKeys(file)).onionKey.publicKey).toString('hex');
+
+it('gives starts at the same moment the same keys, and stores those', async () => {
+  const home = scratchFolder();
+  const file = join(home, 'keys.json');
+  const keys = await Promise.all(Array.from({ length: 6 }, () => onionKey(file)));
+  expect(new Set(keys)).toEqual(new Set([await onionKey(file)]));
+  expect(await readdir(home)).toEqual(['keys.json']);
+});
+
+it('follows a link, and leaves one that leads nowhere', async () => {
+  const home = scratchFolder();
+  const [file, target] = [join(home, 'keys.json'), join(home, 'unmounted.json')];
+  await symlink(target, file);
+  await expect(loadRelayKeys(file)).rejects.toThrow(`${file} is a link to ${target}, which cannot be reached`);
+  expect(await readdir(home)).toEqual(['keys.json']);
+  await writeFile(target, text);
+  expect(await onionKey(file)).toBe(await onionKey(target));
+  expect(await readlink(file)).toBe(target);
+});
+
+it.each([
+  ['is empty', (file) => writeFile(file, '')],
+  ['is a folder', (file) => mkdir(file)],
+  ['links to itself', (file) => symlink(file, file)],
+])('makes no new keys if the key file %s', async (_, make) => {
+  const home = scratchFolder();
+  const file = join(home, 'keys.json');
+  await make(file);
+  await expect(loadRelayKeys(file)).rejects.toMatchObject({
+    name: 'UsageError',
+    message: expect.stringContaining(file),
+  });
+  expect(await readdir(home)).toEqual(['keys.json']);
 });
