@@ -7,6 +7,7 @@ import { findTarget } from '../fpga/targets.ts';
 import { readText, writeAtomically } from '../src/files.ts';
 import { PUBLISHED, judge } from './fpga-bars.ts';
 import { type Result, resultTables } from './fpga-tables.ts';
+import { publishSections } from './publish.ts';
 
 const [DATA, PAGE] = ['docs/fpga-results.json', 'docs/results.md'];
 
@@ -15,13 +16,8 @@ async function publish(fresh: readonly Result[]): Promise<void> {
   const results = PUBLISHED.flatMap(
     ({ design, target }) => [...fresh, ...old].find((each) => each.design === design && each.target === target) ?? [],
   );
-  const tables = resultTables(results);
-  const page = (await readText(PAGE)).replaceAll(
-    /<!-- (\w+) -->.*?<!-- end -->/gs,
-    (_, name: string) => `<!-- ${name} -->\n${tables[name]}\n<!-- end -->`,
-  );
   await writeAtomically(DATA, `${JSON.stringify({ version: 1, results }, null, 1)}\n`);
-  await writeAtomically(PAGE, page);
+  await publishSections(PAGE, resultTables(results));
 }
 
 const command = new Command('npm run bench:fpga --')

@@ -1,0 +1,13 @@
+/** Lets the command that measures a figure write it into the docs, so that none is copied by hand. */
+import { UsageError } from '../src/errors.ts';
+import { readText, writeAtomically } from '../src/files.ts';
+
+/** Puts each text between `<!-- its name -->` and the next `<!-- end -->` of a page. Other places stay as they are. */
+export async function publishSections(page: string, sections: Readonly<Record<string, string>>): Promise<void> {
+  const unplaced = new Set(Object.keys(sections));
+  const text = (await readText(page)).replaceAll(/<!-- ([\w-]+) -->.*?<!-- end -->/gs, (old, name: string) =>
+    unplaced.delete(name) ? `<!-- ${name} -->\n${sections[name]}\n<!-- end -->` : old,
+  );
+  if (unplaced.size > 0) throw new UsageError(`${page} has no place marked for ${[...unplaced].join(', ')}`);
+  await writeAtomically(page, text);
+}
