@@ -8,15 +8,15 @@ import { synthesise } from '../fpga/synthesis.ts';
 import { boardTop } from '../hw-gen/board/top.ts';
 import type { Family } from '../hw-gen/primitives/platform.ts';
 import { Failure, UsageError } from '../src/errors.ts';
-import { writeAtomically } from '../src/files.ts';
+import { type Destination, prepareOutput, writeOutput } from '../tools/output-folder.ts';
 import { type Tool, describeVersion, requireTool, runTool } from '../tools/toolchain.ts';
-import { inScratchFolder, workspacePath } from '../tools/workspace.ts';
+import { inScratchFolder } from '../tools/workspace.ts';
 import { type Design, circuitOf, coreFor } from './design.ts';
 import { type MeasureOptions, type Measurement, summarise } from './measure.ts';
 
 export interface BitstreamOptions extends Omit<MeasureOptions, 'target'> {
   readonly family?: Family;
-  readonly out?: string;
+  readonly out: Destination;
 }
 
 /** Its figures are those of the whole board top, on the first seed that met the clock. */
@@ -46,7 +46,7 @@ function pack(packer: Tool, routed: string): Promise<Buffer> {
 }
 
 export async function buildBitstream(design: Design, board: Board, options: BitstreamOptions): Promise<Bitstream> {
-  const { seeds, timeoutSeconds, progress, out = workspacePath('boards', board.name) } = options;
+  const { seeds, timeoutSeconds, progress, out } = options;
   const { target } = board;
   const format = FORMATS[target.family];
   const core = coreFor(design, target, options.family);
@@ -60,6 +60,9 @@ export async function buildBitstream(design: Design, board: Board, options: Bits
     throw new Failure(
       `${target.name} with DSP blocks is held to ${target.cap.mhz} MHz, and misses the ${top.mhz} MHz asked for`,
     );
+  const [routed, bitstream] = [`${design.name}.${format.routed}`, `${design.name}.${format.bitstream}`];
+  const owner = `the bitstream of ${design.name} for ${target.family}`;
+  await prepareOutput(out, owner, [routed, bitstream]);
   const [nextpnr, packer] = await Promise.all([requireTool(`nextpnr-${target.family}`), requireTool(format.packer)]);
 
   const synthesis = await synthesise(circuit, target, { dsp: core.dsp, bare: true, progress });
@@ -94,18 +97,19 @@ export async function buildBitstream(design: Design, board: Board, options: Bits
   }
 
   const packed = await pack(packer, join(best.folder, 'routed'));
-  const [routed, bitstream] = [format.routed, format.bitstream].map((ending) => join(out, `${design.name}.${ending}`));
-  await writeAtomically(routed!, await readFile(join(best.folder, 'routed')));
-  await writeAtomically(bitstream!, packed);
+  await writeOutput(out, {
+    owner,
+    files: { [routed]: await readFile(join(best.folder, 'routed')), [bitstream]: packed },
+  });
   return {
     design: design.name,
     board: board.name,
     ...measurement,
     clockMHz: top.mhz,
     baud: top.baud,
-    bitstream: bitstream!,
-    routed: routed!,
-    load: ['openFPGALoader', ...(board.loader ? ['-b', board.loader] : []), bitstream!],
+    bitstream: join(out.folder, bitstream),
+    routed: join(out.folder, routed),
+    load: ['openFPGALoader', ...(board.loader ? ['-b', board.loader] : []), join(out.folder, bitstream)],
     tools: {
       yosys: describeVersion(synthesis.yosys),
       nextpnr: describeVersion(nextpnr),

@@ -4,6 +4,7 @@ import { formatVersion, kemNameSchema } from '../src/files.ts';
 import { KEM_NAMES } from '../src/mlkem/params.ts';
 import { DEPTHS } from './hdl/pipeline.ts';
 import { KEM_OPERATIONS } from './mlkem/interface.ts';
+import { nameClash } from './names.ts';
 
 function oneOf<const Value extends string | number>(...values: [Value, ...Value[]]): z.ZodLiteral<Value> {
   return z.literal(values, { error: `must be one of ${values.map((value) => JSON.stringify(value)).join(', ')}` });
@@ -11,7 +12,7 @@ function oneOf<const Value extends string | number>(...values: [Value, ...Value[
 
 const identity = {
   version: formatVersion.default(1),
-  /** The top module's name. The underscore keeps it apart from Verilog's keywords. */
+  /** The top module's name, with which all other modules' names start. */
   name: z
     .string()
     .regex(
@@ -19,6 +20,7 @@ const identity = {
       'must be letters and digits with at least one underscore between them, such as "my_ntt"',
     )
     .max(40)
+    .refine((name) => !nameClash(name), { error: ({ input }) => nameClash(input as string) })
     .optional(),
 };
 

@@ -10,9 +10,9 @@ import { writeVerilog } from './hdl/verilog.ts';
 
 type Files = Record<string, string>;
 
-export const SUBFOLDERS = ['bus', 'driver', 'example'] as const;
+export const DATASHEET = 'README.md';
 
-function under(folder: (typeof SUBFOLDERS)[number], files: Files): Files {
+function under(folder: string, files: Files): Files {
   return Object.fromEntries(Object.entries(files).map(([name, text]) => [`${folder}/${name}`, text]));
 }
 
@@ -32,7 +32,7 @@ export function folderOf(block: Block, core: Files, buses: FrontEnds | undefined
     ...bus,
     ...driver,
     ...examples,
-    'README.md': datasheet(block, buses, parts, origin),
+    [DATASHEET]: datasheet(block, buses, parts, origin),
     [`${top}.core`]: fusesocCore(top, doc[0]!, { core, bus, driver, examples }, origin),
   };
 }

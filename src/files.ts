@@ -1,6 +1,7 @@
 /** Reading users' files and writing ours, with errors that name the file. */
 import { randomUUID } from 'node:crypto';
-import { mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { z } from 'zod';
@@ -51,9 +52,20 @@ export async function readJson<Schema extends z.ZodType>(path: string, schema: S
   return validate(path, parseJson(path, text), schema, jsonLines(text));
 }
 
+/** Makes a folder and its parents. Node's own recursive mkdir never returns where there can be none, as under /proc. */
+export function makeFolder(path: string): void {
+  const parent = dirname(path);
+  if (parent !== path && !existsSync(parent)) makeFolder(parent);
+  try {
+    mkdirSync(path);
+  } catch (error) {
+    if (!existsSync(path) || !statSync(path).isDirectory()) fileError('make the folder', path)(error as Error);
+  }
+}
+
 /** Writes a file whole or not at all, making its folder if need be. */
 export async function writeAtomically(path: string, data: string | Uint8Array, mode = 0o666): Promise<void> {
-  await mkdir(dirname(path), { recursive: true }).catch(fileError('make the folder', dirname(path)));
+  makeFolder(dirname(path));
   const draft = `${path}.${randomUUID()}.tmp`;
   try {
     await writeFile(draft, data, { mode, flush: true });

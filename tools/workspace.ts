@@ -1,9 +1,9 @@
 /** The folder that holds private tools, cached results and logs. */
 import { createHash } from 'node:crypto';
-import { mkdir, mkdtemp } from 'node:fs/promises';
+import { mkdtemp } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
-import { fileError, writeAtomically } from '../src/files.ts';
+import { fileError, makeFolder, writeAtomically } from '../src/files.ts';
 import { removingAfterwards } from './run.ts';
 
 /** File contents by relative path. */
@@ -31,7 +31,7 @@ export async function inScratchFolder<Result>(
   work: (folder: string) => Promise<Result>,
   parent = workspacePath('scratch'),
 ): Promise<Result> {
-  await mkdir(parent, { recursive: true }).catch(fileError('make the folder', parent));
+  makeFolder(parent);
   const folder = await mkdtemp(join(parent, 'draft-')).catch(fileError('write in', parent));
   return removingAfterwards(folder, () => work(folder));
 }

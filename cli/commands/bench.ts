@@ -1,11 +1,11 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { Failure } from '../../src/errors.ts';
 import type { ContenderName, Measurements } from '../../src/evaluation/bench.ts';
 import type { Goal } from '../../src/evaluation/goals.ts';
 import type { Spread } from '../../src/evaluation/statistics.ts';
 import type { BackendName } from '../../src/mlkem/backends/index.ts';
-import { KEM_NAMES, type KemName } from '../../src/mlkem/params.ts';
-import { integer } from '../arguments.ts';
+import type { KemName } from '../../src/mlkem/params.ts';
+import { integer, kemOption } from '../arguments.ts';
 import { printResult, progress, table } from '../output.ts';
 
 const cell = ({ median, p25, p75 }: Spread): string => `${median.toFixed(1)} ± ${((p75 - p25) / 2).toFixed(1)}`;
@@ -96,7 +96,7 @@ export function register(program: Command): void {
   bench
     .command('speed', { isDefault: true })
     .description('time every operation and back end, beside X25519 and whole handshakes')
-    .addOption(new Option('--kem <names...>', 'only these parameter sets').choices(KEM_NAMES))
+    .addOption(kemOption('--kem <names...>', 'only these parameter sets'))
     .option('--backend <names...>', 'only these of simd, noble, openssl, openssl-keyobject and liboqs')
     .option('--rounds <n>', 'how many times to time each', integer(1, 10_000), 100)
     .option('--json', 'print one JSON object')
@@ -104,7 +104,7 @@ export function register(program: Command): void {
   bench
     .command('leakage')
     .description('test whether the time of Decaps depends on the ciphertext or the secret key')
-    .addOption(new Option('--kem <name>', 'the parameter set').choices(KEM_NAMES).default('ML-KEM-768'))
+    .addOption(kemOption('--kem <name>', 'the parameter set').default('ML-KEM-768'))
     .option('--backend <name>', 'simd, noble, openssl or liboqs', 'simd')
     .option('--samples <n>', 'calls in each test', integer(1000, 10_000_000), 200_000)
     .option('--json', 'print one JSON object')

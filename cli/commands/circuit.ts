@@ -2,10 +2,9 @@ import { type Command, Option } from 'commander';
 import { UsageError } from '../../src/errors.ts';
 import { commandLine } from '../../tools/invocation.ts';
 import type { HandshakeName } from '../../src/handshake/index.ts';
-import { KEM_NAMES } from '../../src/mlkem/params.ts';
 import type { CircuitReport, Cost } from '../../src/network/probe.ts';
 import { DEFAULT_LIMITS, MAX_HOPS, POLICIES, type Policy } from '../../src/network/settings.ts';
-import { integer } from '../arguments.ts';
+import { integer, kemOption } from '../arguments.ts';
 import { type BackendOptions, addBackendOptions, sideOption, withBackend } from '../backend.ts';
 import { withHardwareText } from '../board-text.ts';
 import { printResult, table } from '../output.ts';
@@ -86,11 +85,7 @@ export function register(program: Command): void {
         .conflicts('path'),
     )
     .option('--path <files...>', 'use running relays instead: their descriptors, first hop first')
-    .addOption(
-      new Option('--kem <name>', '"none" means --policy classical')
-        .choices([...KEM_NAMES, 'none'])
-        .default('ML-KEM-768'),
-    )
+    .addOption(kemOption('--kem <name>', '"none" means --policy classical', ['none']).default('ML-KEM-768'))
     .addOption(new Option('--policy <name>', 'which hops must be hybrid (default: every-hop)').choices(POLICIES))
     .option('--bytes <n>', 'how much data to send and get back', integer(0, 1e9), 10_000)
     .option('--echo <address:port>', 'a TCP echo server to exit to (default: the echo inside the last hop)')

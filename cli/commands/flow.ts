@@ -5,7 +5,15 @@ import { DEFAULT_DESIGN } from '../../hw-gen/presets.ts';
 import { measurementText, verificationText } from '../hardware-text.ts';
 import { printResult } from '../output.ts';
 import { handshakeSummary } from './handshake.ts';
-import { configOption, designArgument, jsonOption, seedsOption, targetOption, timeoutOption } from './options.ts';
+import {
+  configOption,
+  designArgument,
+  destinationOf,
+  jsonOption,
+  seedsOption,
+  targetOption,
+  timeoutOption,
+} from './options.ts';
 import { type PnrOptions, measureDesign } from './pnr.ts';
 import { verifyDesign } from './verify.ts';
 
@@ -18,7 +26,7 @@ async function flow(name: string | undefined, options: PnrOptions): Promise<void
   const target = findTarget(options.target);
   const core = coreFor(design, target);
   const folder = relative('.', workspacePath('rtl', `${design.name}-${target.name}`));
-  await writeCore(folder, core);
+  await writeCore(destinationOf({}, folder), core);
 
   const [pnr, verify] = await Promise.all([
     measureDesign(name, options),

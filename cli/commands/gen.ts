@@ -3,44 +3,51 @@ import type { Command } from 'commander';
 import { PRESETS } from '../../hw-gen/presets.ts';
 import type { Family } from '../../hw-gen/primitives/platform.ts';
 import { printResult } from '../output.ts';
-import { configOption, designArgument, familyOption, jsonOption } from './options.ts';
+import { configOption, designArgument, destinationOf, familyOption, forceOption, jsonOption } from './options.ts';
 
 interface Options {
   readonly config?: string;
   readonly family?: Family;
   readonly out?: string;
   readonly prefix?: string;
+  readonly force?: boolean;
   readonly json?: boolean;
 }
 
 async function gen(
   name: string | undefined,
-  { config, family = 'generic', out, prefix, json }: Options,
+  { config, family = 'generic', out, prefix, force, json }: Options,
 ): Promise<void> {
   const { generate } = await import('../../hw-gen/generate.ts');
   const { findDesign } = await import('../../flow/design.ts');
-  const { writeCore } = await import('../../flow/write-core.ts');
+  const { checkCore, writeCore } = await import('../../flow/write-core.ts');
   const one = name !== undefined || config !== undefined;
   const designs = await Promise.all(
     one ? [findDesign(name, config)] : Object.keys(PRESETS).map((each) => findDesign(each)),
   );
 
-  const cores = [];
-  for (const design of designs) {
-    const core = generate(design.source, { family, prefix });
+  const planned = designs.map((design) => {
     const folder =
       one && out !== undefined
         ? out
         : join(out ?? 'rtl', [prefix, design.name, family !== 'generic' && family].filter(Boolean).join('-'));
-    await writeCore(folder, core);
+    const core = generate(design.source, { family, prefix });
+    return { design: design.name, core, destination: destinationOf({ out: folder, force }) };
+  });
+  // A conflict in the last folder leaves the first unchanged too.
+  if (!one) for (const { destination, core } of planned) await checkCore(destination, core);
+
+  const cores = [];
+  for (const { design, core, destination } of planned) {
+    const written = await writeCore(destination, core);
     const busTops = core.buses ? [core.buses.axil.name, core.buses.wishbone.name] : [];
-    cores.push({ design: design.name, family, top: core.top, busTops, folder, files: Object.keys(core.files) });
+    cores.push({ design, family, top: core.top, busTops, folder: destination.folder, ...written });
   }
   printResult({ cores }, json, (result) =>
     result.cores
       .map(
-        ({ design, top, busTops, folder }) =>
-          `${design}: ${[top, ...busTops].join(', ')} in ${folder}; see its README.md`,
+        ({ design, top, busTops, folder, datasheet }) =>
+          `${design}: ${[top, ...busTops].join(', ')} in ${folder}; see its ${datasheet}`,
       )
       .join('\n'),
   );
@@ -55,6 +62,7 @@ export function register(program: Command): void {
     .addOption(familyOption('generic'))
     .option('--out <folder>', 'where to write (default: rtl/[PREFIX-]DESIGN[-FAMILY])')
     .option('--prefix <name>', 'start module and C names with this instead of kf, for two cores in one design')
+    .addOption(forceOption())
     .addOption(jsonOption())
     .action(gen);
 }

@@ -1,7 +1,7 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import type { HandshakeName } from '../../src/handshake/index.ts';
-import { KEM_NAMES } from '../../src/mlkem/params.ts';
 import type { HandshakeReport } from '../../src/network/exchange.ts';
+import { kemOption } from '../arguments.ts';
 import { type BackendOptions, addBackendOptions, sideOption, withBackend } from '../backend.ts';
 import { withHardwareText } from '../board-text.ts';
 import { printResult, table } from '../output.ts';
@@ -38,9 +38,7 @@ export function register(program: Command): void {
   const command = program
     .command('handshake')
     .description('run one circuit handshake and show it cell by cell')
-    .addOption(
-      new Option('--kem <name>', '"none" gives plain ntor v3').choices([...KEM_NAMES, 'none']).default('ML-KEM-768'),
-    )
+    .addOption(kemOption('--kem <name>', '"none" gives plain ntor v3', ['none']).default('ML-KEM-768'))
     .option('--json', 'print one JSON object');
   addBackendOptions(command)
     .addOption(sideOption('relay'))

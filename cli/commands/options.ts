@@ -3,7 +3,9 @@ import { Argument, Option } from 'commander';
 import { DEFAULT_TARGET, TARGETS } from '../../fpga/targets.ts';
 import { PRESETS } from '../../hw-gen/presets.ts';
 import { FAMILIES } from '../../hw-gen/primitives/platform.ts';
+import type { Destination } from '../../tools/output-folder.ts';
 import { integer } from '../arguments.ts';
+import { progress } from '../output.ts';
 
 export const TARGET_NAMES: string = TARGETS.map(({ name }) => name).join(', ');
 
@@ -19,3 +21,10 @@ export const seedsOption = (count: number): Option =>
   new Option('--seeds <count>', 'route with seeds 1 to count').argParser(integer(1, 100)).default(count);
 export const timeoutOption = (): Option =>
   new Option('--timeout <seconds>', 'the limit for each run of nextpnr').argParser(integer(1, 86_400)).default(1800);
+export const forceOption = (): Option => new Option('--force', 'overwrite files that are yours, or that you changed');
+
+/** In a folder that the user named, a file in the way stops the command. In one under build/, it is set aside. */
+export function destinationOf({ out, force }: { out?: string; force?: boolean }, otherwise = ''): Destination {
+  const unforced = out === undefined ? 'set aside' : undefined;
+  return { folder: out ?? otherwise, onConflict: force ? 'overwrite' : unforced, warn: progress };
+}

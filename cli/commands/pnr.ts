@@ -12,7 +12,9 @@ import { printResult, progress } from '../output.ts';
 import {
   configOption,
   designArgument,
+  destinationOf,
   familyOption,
+  forceOption,
   jsonOption,
   seedsOption,
   targetOption,
@@ -31,6 +33,7 @@ export interface PnrOptions {
   readonly dsp?: boolean;
   readonly board?: string;
   readonly out?: string;
+  readonly force?: boolean;
   readonly json?: boolean;
 }
 
@@ -60,9 +63,11 @@ async function buildForBoard(name: string | undefined, options: PnrOptions, targ
   const { buildBitstream } = await import('../../flow/bitstream.ts');
   const { findDesign } = await import('../../flow/design.ts');
   const { readBoard } = await import('../../fpga/boards.ts');
-  const { config, mhz, family, out, seeds, timeout } = options;
+  const { workspacePath } = await import('../../tools/workspace.ts');
+  const { config, mhz, family, seeds, timeout } = options;
   const board = await readBoard(options.board!, { target, clockMHz: mhz });
   const design = await findDesign(name, config, DEFAULT_KEM);
+  const out = destinationOf(options, workspacePath('boards', board.name));
   const result = await buildBitstream(design, board, { family, out, seeds, timeoutSeconds: timeout, progress });
   printResult(result, options.json, bitstreamText);
 }
@@ -83,6 +88,7 @@ export function register(program: Command): void {
       ]),
     )
     .option('--out <folder>', "where a board's bitstream goes (default: build/boards/BOARD)")
+    .addOption(forceOption())
     .addOption(seedsOption(3))
     .addOption(timeoutOption())
     .option('--mhz <clock>', 'fail if the design is slower than this; on a board, the clock to run at', positiveNumber)

@@ -1,29 +1,32 @@
-import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { ReportOptions } from '../../study/report/findings.ts';
 import { UsageError } from '../../src/errors.ts';
 import { integer } from '../arguments.ts';
 import { printResult, progress } from '../output.ts';
+import { destinationOf, forceOption } from './options.ts';
 
+const DEFAULT_FOLDER = 'build/report';
+const OWNER = 'the report';
 const IN_FLIGHT = [10_000, 100_000];
 
 interface Options extends Omit<ReportOptions, 'inFlight'> {
-  out: string;
+  out?: string;
+  force?: boolean;
   inFlight?: number[];
   json?: boolean;
 }
 
-async function report({ out, json, inFlight = IN_FLIGHT, ...options }: Options): Promise<void> {
-  const { reportFiles } = await import('../../study/report/files.ts');
+async function report({ out, force, json, inFlight = IN_FLIGHT, ...options }: Options): Promise<void> {
+  const { REPORT_FILES, reportFiles } = await import('../../study/report/files.ts');
   const { gather } = await import('../../study/report/findings.ts');
   const { testbedSummary } = await import('../../study/report/network-sections.ts');
   const { CLAIMS } = await import('../../src/evaluation/claims.ts');
-  const { fileError } = await import('../../src/files.ts');
-  const { writeFiles } = await import('../../tools/workspace.ts');
-  await mkdir(out, { recursive: true }).catch(fileError('make the folder', out));
+  const { prepareOutput, writeOutput } = await import('../../tools/output-folder.ts');
+  const destination = destinationOf({ out, force }, DEFAULT_FOLDER);
+  await prepareOutput(destination, OWNER, REPORT_FILES);
   const findings = await gather({ ...options, inFlight }, progress);
-  await writeFiles(out, await reportFiles(findings));
+  await writeOutput(destination, { owner: OWNER, files: await reportFiles(findings) });
 
   printResult(findings, json, ({ verdicts }) =>
     [
@@ -35,7 +38,7 @@ async function report({ out, json, inFlight = IN_FLIGHT, ...options }: Options):
       ]),
       '',
       testbedSummary(findings),
-      `The report is ${join(out, 'report.html')}, and its data is beside it.`,
+      `The report is ${join(destination.folder, 'report.html')}, and its data is beside it.`,
     ].join('\n'),
   );
   const { notRun } = findings.testbed;
@@ -46,7 +49,8 @@ export function register(program: Command): void {
   program
     .command('report')
     .description('measure what ML-KEM costs a circuit, and write an HTML report with its data')
-    .option('--out <folder>', 'where to write it', 'build/report')
+    .option('--out <folder>', `where to write it (default: ${DEFAULT_FOLDER})`)
+    .addOption(forceOption())
     .option('--scenarios <file>', 'networks of your own for the model, as JSON')
     .option('--fpga <file>', 'routed figures of your own (default: the published ones)')
     .addOption(

@@ -1,6 +1,7 @@
 /** A KEM from the caller is checked before it picks a handshake: a wrong guess would mislabel or weaken the request. */
 import { UsageError } from '../errors.ts';
 import type { Kem } from '../mlkem/kem.ts';
+import { findKemName } from '../mlkem/names.ts';
 import { type KemName, PARAMETER_SETS } from '../mlkem/params.ts';
 import type { HandshakeName } from './suite.ts';
 
@@ -13,7 +14,7 @@ export function kemName(kem: Kem): KemName {
     (known) => known.lengths.publicKey === lengths?.publicKey && known.lengths.cipherText === lengths.cipherText,
   );
   if (!set) throw new UsageError('the kem is not ML-KEM: its `lengths` are those of no parameter set');
-  if (name === undefined ? info?.type !== 'ml-kem' : name !== set.name) {
+  if (name === undefined ? info?.type !== 'ml-kem' : findKemName(String(name)) !== set.name) {
     throw new UsageError(`the kem has the lengths of ${set.name}, but its \`name\` is ${JSON.stringify(name)}`);
   }
   return set.name;

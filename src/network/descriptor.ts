@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { formatVersion, readJson, writeAtomically } from '../files.ts';
 import type { HandshakeName } from '../handshake/index.ts';
+import { foldName } from '../mlkem/names.ts';
 
 export interface Descriptor {
   readonly version: 1;
@@ -25,6 +26,11 @@ export const HANDSHAKE_LABELS: Readonly<Record<HandshakeName, string>> = {
   'ML-KEM-1024': 'ntor3-mlkem1024',
 };
 
+/** A label in another spelling, such as "ntor3-ML-KEM-768", must not pass for an unknown one: that would downgrade a hop. */
+function canonicalLabel(text: string): string {
+  return Object.values(HANDSHAKE_LABELS).find((label) => foldName(label) === foldName(text)) ?? text;
+}
+
 export function hexBytes(length: number): z.ZodString {
   const digits = 2 * length;
   return z
@@ -41,7 +47,7 @@ export const descriptorSchema: z.ZodType<Descriptor> = z.object({
   identity: hexBytes(32),
   rsaFingerprint: hexBytes(20),
   onionKey: hexBytes(32),
-  handshakes: z.array(z.string()),
+  handshakes: z.array(z.string().transform(canonicalLabel)),
   fragments: z.boolean(),
 });
 

@@ -1,6 +1,5 @@
 /** The files of a report. */
 import { csvFormat } from 'd3-dsv';
-import type { Files } from '../../tools/workspace.ts';
 import type { Findings } from './findings.ts';
 import { reportPage } from './page.ts';
 import { headlinePlot } from './plots.ts';
@@ -12,7 +11,21 @@ function csv(rows: readonly object[]): string {
   return `${csvFormat(rows.map((row) => Object.fromEntries(Object.entries(row).map(([name, value]) => [name, inert(value)]))))}\n`;
 }
 
-export async function reportFiles(findings: Findings): Promise<Files> {
+export const REPORT_FILES = [
+  'report.html',
+  'report.json',
+  'build-times.svg',
+  'testbed-results.json',
+  'verdicts.csv',
+  'operations.csv',
+  'breakdown.csv',
+  'memory.csv',
+  'model.csv',
+  'testbed.csv',
+  'fpga.csv',
+] as const;
+
+export async function reportFiles(findings: Findings): Promise<Record<(typeof REPORT_FILES)[number], string>> {
   const { verdicts, platforms, breakdown, memory, forecasts, testbed, fpga } = findings;
   const source = testbed.notRun ? 'published' : 'this run';
   return {

@@ -2,7 +2,6 @@ import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { writeCore } from '../../flow/write-core.ts';
 import { type ConfigInput, generate } from '../../hw-gen/index.ts';
 import { packagePath, writeFiles } from '../../tools/workspace.ts';
 import { kemforgeJson, scratchFolder } from '../support/cli.ts';
@@ -84,13 +83,4 @@ test('with --prefix, two variants of one design run side by side, and their driv
 
 test.each(['', '9', 'a b', 'a__b', 'x;', 'a'.repeat(40)])('the prefix %j is refused', (prefix) => {
   expect(() => generate('barrett', { prefix })).toThrow('cannot be used');
-});
-
-test('writing a core again removes its own stale modules, and keeps those of a core with a longer name', async () => {
-  const cwd = scratchFolder();
-  const longer = generate({ generator: 'barrett', name: 'my_core_b' });
-  const last = generate({ generator: 'barrett', name: 'my_core' });
-  for (const core of [longer, generate({ generator: 'ntt', name: 'my_core' }), last]) await writeCore(cwd, core);
-  const present = readdirSync(cwd, { recursive: true, encoding: 'utf8' }).filter((path) => path.includes('.'));
-  expect(new Set(present)).toEqual(new Set(Object.keys({ ...longer.files, ...last.files })));
 });

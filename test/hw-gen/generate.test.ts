@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { FAMILIES, PRESETS, generate } from '../../hw-gen/index.ts';
+import { MANIFEST } from '../../tools/output-folder.ts';
 import { writeFiles } from '../../tools/workspace.ts';
 import { scratchFolder } from '../support/cli.ts';
 
@@ -10,9 +11,11 @@ describe.each(Object.keys(PRESETS))('%s', (design) => {
   test('rtl/ is not stale (if it is: npm run rtl:gen)', () => {
     const folder = join('rtl', design);
     const names = readdirSync(folder, { recursive: true, encoding: 'utf8' });
-    const files = names.filter((name) => statSync(join(folder, name)).isFile());
+    const files = names.filter((name) => name !== MANIFEST && statSync(join(folder, name)).isFile());
     const committed = Object.fromEntries(files.map((name) => [name, readFileSync(join(folder, name), 'utf8')]));
     expect(committed).toEqual(generate(design).files);
+    const recorded = Object.keys(JSON.parse(readFileSync(join(folder, MANIFEST), 'utf8')).files);
+    expect(recorded).toEqual(Object.keys(committed).toSorted());
   });
 
   test('the generic family uses no vendor cell', () => {

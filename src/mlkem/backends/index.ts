@@ -2,7 +2,8 @@
 import { UsageError } from '../../errors.ts';
 import { KEMS } from '../index.ts';
 import type { SyncKem } from '../kem.ts';
-import { KEM_NAMES, type KemName, PARAMETER_SETS } from '../params.ts';
+import { toKemName } from '../names.ts';
+import { type KemName, PARAMETER_SETS } from '../params.ts';
 import { liboqsKem } from './liboqs.ts';
 import { opensslKem } from './openssl.ts';
 
@@ -25,12 +26,9 @@ const LOADERS: Record<BackendName, (name: KemName) => SyncKem | Promise<SyncKem>
 };
 
 /** Rejects with a UsageError that says what is missing, if the back end is not there. */
-export async function loadKem(backend: BackendName, name: KemName): Promise<SyncKem> {
+export async function loadKem(backend: BackendName, name: string): Promise<SyncKem> {
   if (!BACKEND_NAMES.includes(backend)) {
     throw new UsageError(`"${backend}" is no back end: choose from ${BACKEND_NAMES.join(', ')}`);
   }
-  if (!KEM_NAMES.includes(name)) {
-    throw new UsageError(`"${name}" is no parameter set: choose from ${KEM_NAMES.join(', ')}`);
-  }
-  return LOADERS[backend](name);
+  return LOADERS[backend](toKemName(name));
 }

@@ -2,7 +2,8 @@
 import { sha3_256, shake256 } from '@noble/hashes/sha3.js';
 import { concatBytes, randomBytes } from '@noble/hashes/utils.js';
 import type { SyncKem } from '../kem.ts';
-import { type KemName, PARAMETER_SETS } from '../params.ts';
+import { toKemName } from '../names.ts';
+import { PARAMETER_SETS } from '../params.ts';
 import { byteDecode, byteEncode } from './encoding.ts';
 import { hashG, pkeDecrypt, pkeEncrypt, pkeKeyGen } from './pke.ts';
 
@@ -10,7 +11,8 @@ function equal(a: Uint8Array, b: Uint8Array): boolean {
   return a.length === b.length && a.every((byte, i) => byte === b[i]);
 }
 
-export function modelKem(name: KemName): SyncKem {
+export function modelKem(spelling: string): SyncKem {
+  const name = toKemName(spelling);
   const set = PARAMETER_SETS[name];
   const { k, lengths } = set;
   const checkLength = (what: keyof typeof lengths, bytes: Uint8Array): void => {
