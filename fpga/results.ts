@@ -1,6 +1,7 @@
 /** Routed figures arrive as a file, so that the report needs no place and route. */
 import { z } from 'zod';
 import { formatVersion, readJson } from '../src/files.ts';
+import { findKemName } from '../src/mlkem/names.ts';
 import { packagePath } from '../tools/workspace.ts';
 
 const count = z.number().min(0);
@@ -17,7 +18,12 @@ const resultSchema = z.object({
   fmaxMHz: z.number().positive(),
   nextpnrMHz: count.optional(),
   capped: z.boolean().optional(),
-  cycles: z.record(z.string(), z.union([count, kemCycles])).optional(),
+  cycles: z
+    .record(
+      z.string().transform((name) => findKemName(name) ?? name),
+      z.union([count, kemCycles]),
+    )
+    .optional(),
   work: z.object({ name: z.string(), cycles: count }).optional(),
   tools: z.record(z.string(), z.string()),
 });

@@ -1,8 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { SocOptions, SocResult } from '../../flow/soc.ts';
 import type { Family } from '../../hw-gen/primitives/platform.ts';
-import { KEM_NAMES } from '../../src/mlkem/params.ts';
-import { integer } from '../arguments.ts';
+import { integer, kemOption } from '../arguments.ts';
 import { printResult, progress, table } from '../output.ts';
 import { configOption, designArgument, familyOption, jsonOption } from './options.ts';
 
@@ -48,7 +47,7 @@ export function register(program: Command): void {
     .addOption(configOption())
     .addOption(familyOption('generic'))
     .addOption(new Option('--bus <bus>', 'default: wishbone').choices(['wishbone', 'axil']))
-    .addOption(new Option('--set <set>', 'the parameter set (default: ML-KEM-768)').choices(KEM_NAMES))
+    .addOption(kemOption('--set <set>', 'the parameter set (default: ML-KEM-768)'))
     .addOption(
       new Option('--calls <calls>', 'plain keeps every key in memory (default: fastest)').choices(['fastest', 'plain']),
     )
