@@ -4,6 +4,7 @@ import { dirname, parse, resolve } from 'node:path';
 import { z } from 'zod';
 import type { TopSettings } from '../hw-gen/board/top.ts';
 import { DEFAULT_BAUD } from '../hw-gen/board/protocol.ts';
+import { isKeyword } from '../hw-gen/hdl/keywords.ts';
 import { UsageError } from '../src/errors.ts';
 import { formatVersion, readJson, readText } from '../src/files.ts';
 import { packagePath } from '../tools/workspace.ts';
@@ -17,6 +18,20 @@ export const FORMATS = {
 
 const word = (example: string): z.ZodString =>
   z.string().regex(/^[A-Za-z0-9][\w:.-]*$/, `must be a plain name, such as "${example}"`);
+
+/** The underscore keeps these ports apart from the top's own nets. */
+const extraPorts = z
+  .array(
+    z
+      .string()
+      .regex(
+        /^(?!uart_)[a-z][a-z0-9]*(_[a-z0-9]+)+$/,
+        'must be lower case with an underscore, such as "wifi_gpio0", and not start with "uart_"',
+      )
+      .refine((name) => !isKeyword(name), 'is a keyword of Verilog or SystemVerilog'),
+  )
+  .max(32)
+  .default([]);
 
 const boardSchema = z.strictObject({
   version: formatVersion.default(1),
@@ -37,18 +52,8 @@ const boardSchema = z.strictObject({
   clockMHz: z.number().positive(),
   baud: z.int().min(1200).default(DEFAULT_BAUD),
   led: z.enum(['active-low', 'active-high']).optional(),
-  /** The underscore keeps these ports apart from Verilog's keywords and from the top's own nets. */
-  tieHigh: z
-    .array(
-      z
-        .string()
-        .regex(
-          /^(?!uart_)[a-z][a-z0-9]*(_[a-z0-9]+)+$/,
-          'must be lower case with an underscore, such as "wifi_gpio0", and not start with "uart_"',
-        ),
-    )
-    .max(32)
-    .default([]),
+  tieHigh: extraPorts,
+  unusedInputs: extraPorts,
   /** The board's name in openFPGALoader. */
   loader: word('ulx3s').optional(),
 });
@@ -83,6 +88,8 @@ function partOf(path: string, target: Target, file: z.output<typeof boardSchema>
 export async function readBoard(board: string, changes: { target?: string; clockMHz?: number } = {}): Promise<Board> {
   const path = await pathOf(board);
   const file = await readJson(path, boardSchema);
+  const repeated = file.unusedInputs.find((name) => file.tieHigh.includes(name));
+  if (repeated) throw new UsageError(`${path}: ${repeated} is in both "tieHigh" and "unusedInputs"`);
   const target = partOf(path, findTarget(changes.target ?? file.target), file);
   const { family } = target;
   if (family !== findTarget(file.target).family)

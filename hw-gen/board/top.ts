@@ -15,6 +15,8 @@ export interface TopSettings extends ClockSettings {
   readonly led?: 'active-low' | 'active-high';
   /** Further outputs, each a constant 1. */
   readonly tieHigh: readonly string[];
+  /** Further inputs, which nothing reads. The constraints can then pull their pins up or down. */
+  readonly unusedInputs: readonly string[];
   readonly hasSpram: boolean;
 }
 
@@ -70,7 +72,7 @@ function system(prefix: string, mhz: number, served: Module<'rx', 'tx' | 'idle'>
 
 export function boardTop(core: Core, settings: TopSettings): BoardTop {
   const { wordBytes } = requireKem(core);
-  const { baud, led, tieHigh, oscillatorMHz } = settings;
+  const { baud, led, tieHigh, unusedInputs, oscillatorMHz } = settings;
   const { mhz, cell } = pll(settings);
   const prefix = `${core.top}_board`;
   const served = bridge({
@@ -91,7 +93,11 @@ export function boardTop(core: Core, settings: TopSettings): BoardTop {
   const spec = {
     name: prefix,
     doc: `${core.top} at ${mhz} MHz, behind a UART at ${baud} baud, 8N1.`,
-    inputs: { oscillator: [BIT, `${oscillatorMHz} MHz`], uart_rx: [BIT, 'from the host'] },
+    inputs: {
+      oscillator: [BIT, `${oscillatorMHz} MHz`],
+      uart_rx: [BIT, 'from the host'],
+      ...Object.fromEntries(unusedInputs.map((name) => [name, [BIT, 'never read or driven']])),
+    },
     outputs,
   } as const;
   const module = defineModule(spec, (m, { oscillator, uart_rx }): Record<string, Signal> => {

@@ -20,6 +20,8 @@ test('the ULX3S gets a bitstream for its part that meets its clock', async () =>
   expect(load).toEqual(['openFPGALoader', '-b', 'ulx3s', bitstream]);
   expect(readFileSync(bitstream, 'latin1')).toContain('Part: LFE5U-45F-6CABGA381');
   expect(readFileSync(routed, 'utf8')).toContain('MODE EHXPLLL');
+  // uart_rx, and both places of the ESP32's GPIO0.
+  expect(readFileSync(routed, 'utf8').match(/PULLMODE UP/g)).toHaveLength(3);
 });
 
 test("the iCEBreaker's .asc, turned back into Verilog, does ML-KEM-512 at its UART pins", async () => {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { circuitOf } from '../../flow/design.ts';
 import { readBoard, refuseMissingPins } from '../../fpga/boards.ts';
 import { pll } from '../../hw-gen/board/pll.ts';
 import { decodeReply, encodeRequest, withChecksum } from '../../hw-gen/board/protocol.ts';
@@ -104,6 +105,17 @@ test.each([
   expect(cycles / mhz).toBeLessThan(16);
 });
 
+test('the ULX3S pulls up both places of wifi_gpio0, and drives only pins that are the same on every revision', async () => {
+  const { text } = (await readBoard('ulx3s')).constraints;
+  const pins = circuitOf(await topFor('ulx3s')).ports.map(({ name, direction }) => ({
+    site: new RegExp(`COMP "${name}" SITE "(\\w+)"`).exec(text)[1],
+    driven: direction === 'output',
+    pulledUp: new RegExp(`PORT "${name}".*PULLMODE=UP`).test(text),
+  }));
+  expect(pins.filter(({ driven }) => driven).map(({ site }) => site)).toEqual(['L4', 'B2']);
+  expect(pins.filter(({ pulledUp }) => pulledUp).map(({ site }) => site)).toEqual(['M1', 'L2', 'F1']);
+});
+
 test("a user's board is read beside its constraints, and a missing pin is named", async () => {
   const board = await readBoard(boardFile());
   expect(board).toMatchObject({ name: 'mine', baud: 1_000_000, clockMHz: 24 });
@@ -121,12 +133,14 @@ test('a board may have another kind of its target', async () => {
 });
 
 test.each([
-  [{ version: 2 }, 'version 1 only'],
+  [{ version: 2 }, 'a later version needs a later kemforge'],
   [{ clockMhz: 1 }, 'clockMhz'],
   [{ constraints: 'absent.pcf' }, 'cannot read'],
   [{ constraints: 'a.lpf' }, 'must be a .pcf file'],
   [{ device: '85k' }, 'not a kind of ice40-up5k'],
   [{ tieHigh: ['uart_tx'] }, 'not start with'],
+  [{ tieHigh: ['always_ff'] }, 'is a keyword'],
+  [{ tieHigh: ['a_b'], unusedInputs: ['a_b'] }, 'a_b is in both'],
   [{ speed: 8 }, 'for ECP5 parts only'],
   [{ loader: 'x; y' }, 'plain name'],
   [{ oscillatorMHz: 8 }, 'PLL takes 10 to 133 MHz'],
