@@ -2,6 +2,7 @@
 import type { Measurement } from '../flow/measure.ts';
 import type { CaseFailure, Verification } from '../flow/verify.ts';
 import type { Cycles } from '../sim/suite.ts';
+import { type VectorReport, casesIn, reasonLines } from '../sim/vectors/report.ts';
 import { table } from './output.ts';
 
 const MAX_FAILURES_SHOWN = 5;
@@ -21,13 +22,25 @@ export type VerifyResult = Omit<Verification, 'failures'> & {
   readonly failures: readonly (CaseFailure & { readonly repeat: string })[];
 };
 
-export function verificationText({ design, level, seed, simulators, cycles, failures, waves }: VerifyResult): string {
+const counted = (value: number, noun: string): string => `${value} ${noun}${value === 1 ? '' : 's'}`;
+
+function vectorLines({ file, answers, records, cases, passed, failed, notRun }: VectorReport): string[] {
+  const holds = `${counted(records, 'record')}, ${counted(cases, 'case')}`;
+  return [
+    `  ${file}${answers ? ` with ${answers}` : ''}: ${holds}: ${passed} passed, ${failed} failed, ${casesIn(notRun)} not run`,
+    ...reasonLines(notRun).map((line) => `    ${line}`),
+  ];
+}
+
+export function verificationText(result: VerifyResult): string {
+  const { design, level, seed, simulators, vectors, cycles, failures, waves } = result;
   return [
     `${design} (${level}), seed ${seed}: ${failures.length === 0 ? 'PASS' : 'FAIL'}`,
     ...simulators.map(({ name, version, passed, failed, notRun }) => {
       const rest = notRun.length > 0 ? `; ${notRun.length} too long to run here, unless named with --case` : '';
       return `  ${name} ${version}: ${passed} passed, ${failed} failed${rest}`;
     }),
+    ...vectors.flatMap(vectorLines),
     ...(Object.keys(cycles).length > 0 ? [`  cycles: ${cyclesText(cycles)}`] : []),
     ...(waves ? [`  waves: ${waves}`] : []),
     ...failures

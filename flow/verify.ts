@@ -10,8 +10,9 @@ import { hashSuite } from '../sim/hash-suite.ts';
 import { kemSuite } from '../sim/kem-suite.ts';
 import { type Outcome, runCases } from '../sim/runner.ts';
 import { SIMULATORS, type SimulatorName, compile } from '../sim/simulators.ts';
-import type { Cycles, Suite } from '../sim/suite.ts';
+import type { Case, Cycles, Suite } from '../sim/suite.ts';
 import type { Vectors } from '../sim/vectors/read.ts';
+import { type VectorReport, vectorReports } from '../sim/vectors/report.ts';
 import { UsageError } from '../src/errors.ts';
 import type { Progress } from '../tools/jobs.ts';
 import { type Tool, requireTool, searchFor } from '../tools/toolchain.ts';
@@ -46,6 +47,8 @@ export interface Verification {
   readonly cycles: Cycles;
   readonly failures: readonly CaseFailure[];
   readonly simulators: readonly { name: string; version: string; passed: number; failed: number; notRun: string[] }[];
+  /** For each vector file. */
+  readonly vectors: readonly VectorReport[];
   /** The folder with a VCD file for each case. */
   readonly waves?: string;
 }
@@ -64,17 +67,17 @@ export async function chooseSimulators(asked: SimulatorName | undefined, netlist
 
 export function suiteOf(
   { top, interface: face, module }: Core,
-  { randomCases = DEFAULT_RANDOM_CASES, vectors = {} }: Pick<VerifyOptions, 'randomCases' | 'vectors'> = {},
+  { randomCases = DEFAULT_RANDOM_CASES, vectors }: Pick<VerifyOptions, 'randomCases' | 'vectors'> = {},
 ): Suite {
   switch (face.kind) {
     case 'function':
       return functionSuite(top, face, randomCases);
     case 'engine':
-      return engineSuite(top, face, randomCases, vectors.engine ?? []);
+      return engineSuite(top, face, randomCases, vectors?.engine ?? []);
     case 'hash':
-      return hashSuite(top, face, randomCases, vectors.hash ?? []);
+      return hashSuite(top, face, randomCases, vectors?.hash ?? []);
     case 'kem':
-      return kemSuite(top, face, stateOf(module, 'core'), randomCases, vectors.kem ?? []);
+      return kemSuite(top, face, stateOf(module, 'core'), randomCases, vectors?.kem ?? []);
   }
 }
 
@@ -121,8 +124,10 @@ export async function verify(core: Core, options: VerifyOptions): Promise<Verifi
   const runOn = async (simulator: Tool): Promise<{ simulator: Tool; outcomes: Outcome[]; notRun: string[] }> => {
     // Waves of millions of cycles would fill a disk, and a complete core's netlist is slow even in Verilator.
     const isFast = simulator.name === 'verilator' && !waves && !(synthesis && suite.sample);
-    const affordable = isFast || only !== undefined;
-    const cases = chosen.filter(({ long }) => affordable || !long);
+    const takesBulk = simulator === options.simulators.at(-1);
+    const isAffordable = ({ long, bulk }: Case): boolean =>
+      only !== undefined || ((isFast || !long) && (takesBulk || !bulk));
+    const cases = chosen.filter(isAffordable);
     const outcomes = await runCases(await compile(simulator, sources, progress), cases, {
       seed,
       wavesPath:
@@ -132,7 +137,7 @@ export async function verify(core: Core, options: VerifyOptions): Promise<Verifi
     return {
       simulator,
       outcomes,
-      notRun: chosen.filter((one) => !affordable && one.long).map(({ name }) => name),
+      notRun: chosen.filter((one) => !isAffordable(one)).map(({ name }) => name),
     };
   };
   const runs = await Promise.all(options.simulators.map(runOn));
@@ -153,6 +158,7 @@ export async function verify(core: Core, options: VerifyOptions): Promise<Verifi
       const failed = outcomes.filter(({ failure }) => failure).length;
       return { name, version, passed: outcomes.length - failed, failed, notRun };
     }),
+    vectors: vectorReports(options.vectors?.files ?? [], all),
     waves,
   };
 }

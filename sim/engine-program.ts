@@ -1,9 +1,9 @@
 /** A program for the engine's bench. Writing one runs the reference model beside it, so it can judge its own log. */
 import { COEFFICIENT_BITS } from '../hw-gen/arith/coefficient.ts';
 import { times } from '../src/times.ts';
-import { COMMAND_NAMES, type Command } from '../hw-gen/ntt/commands.ts';
+import { COMMAND_NAMES, type Command, isPaired } from '../hw-gen/ntt/commands.ts';
 import type { Geometry } from '../hw-gen/ntt/geometry.ts';
-import { UsageError } from '../src/errors.ts';
+import { productSteps } from '../hw-gen/ntt/timing.ts';
 import { type Poly, add, inverseNtt, multiplyNtts, ntt, subtract } from '../src/mlkem/model/poly.ts';
 import { N } from '../src/mlkem/params.ts';
 import type { Random } from './random.ts';
@@ -57,11 +57,6 @@ export class EngineProgram extends Script {
   /** The fields that a command ignores are given random slots. Returns its number since the last reset. */
   #command(command: Command, ...fields: (number | undefined)[]): number {
     const { slots } = this.#geometry;
-    if (fields.some((slot) => slot !== undefined && slot >= slots)) {
-      throw new UsageError(
-        `these vectors need more than the ${slots} polynomials that this engine holds: raise "polynomials"`,
-      );
-    }
     this.offer(COMMAND_NAMES.indexOf(command), ...times(3, (i) => fields[i] ?? this.random(slots)));
     return this.#commands++;
   }
@@ -97,6 +92,15 @@ export class EngineProgram extends Script {
     const [first, second] = [a, b].map((slot) => this.#slots[slot]!.poly);
     this.#slots[dst] = { poly: inverseNtt(multiplyNtts(first!, second!)), origin: 'product' };
     return this.#command('product', dst, a, b);
+  }
+
+  /** Slot 0 becomes its product with slot 1, by the fewest of the engine's commands. Returns their numbers. */
+  multiply(commands: readonly Command[]): number[] {
+    return productSteps(commands).map(({ command, slot }) =>
+      isPaired(command)
+        ? this.transformBoth(0, 1, command === 'product' ? 0 : undefined)
+        : this.run(command as Operation, slot, slot, 1),
+    );
   }
 
   /** Compares with `reference` if there is one, and with the model otherwise. */

@@ -3,7 +3,7 @@ import { COEFFICIENT_BITS } from '../hw-gen/arith/coefficient.ts';
 import type { EngineInterface } from '../hw-gen/block.ts';
 import { times } from '../src/times.ts';
 import { type Command, isPaired } from '../hw-gen/ntt/commands.ts';
-import { productCycles, productSteps } from '../hw-gen/ntt/timing.ts';
+import { productCycles } from '../hw-gen/ntt/timing.ts';
 import type { Poly } from '../src/mlkem/model/poly.ts';
 import { N, Q } from '../src/mlkem/params.ts';
 import { EngineProgram, OPERATIONS, commandTimes } from './engine-program.ts';
@@ -103,7 +103,7 @@ function timingTrial({ geometry, commands, timing }: EngineInterface, random: Ra
     return issue(program, random, command, 0, 0, 1);
   });
   program.drain();
-  const product = productSteps(commands).map(({ command, slot }) => issue(program, random, command, slot, slot, 1));
+  const product = program.multiply(commands);
   program.unload(0);
 
   const judge = (log: string): Verdict => {

@@ -4,8 +4,14 @@ import type { HashInterface } from '../hw-gen/block.ts';
 import { times } from '../src/times.ts';
 import { LENGTH_BITS } from '../hw-gen/keccak/block.ts';
 import { MODES, MODE_NAMES, type Mode } from '../hw-gen/keccak/modes.ts';
-import { UsageError } from '../src/errors.ts';
-import { type PacketProgram, type PacketScenario, QUEUE_BEATS, logStateTask, packetCase } from './packet-program.ts';
+import {
+  type PacketProgram,
+  type PacketScenario,
+  QUEUE_BEATS,
+  logStateTask,
+  maxInputBytes,
+  packetCase,
+} from './packet-program.ts';
 import { type Random, pick, randomBytes } from './random.ts';
 import { STALL_PERCENTAGES, streamConnections } from './script.ts';
 import { type Case, type Suite, TIMING_CASE, benchHeaders } from './suite.ts';
@@ -20,10 +26,13 @@ export interface HashVector {
 /** Lengths this far either side of a block's end cover every position in the widest word. */
 const AROUND = 9;
 
+/** The most bytes that a case can have. */
+export function hashLimits({ wordBytes }: HashInterface): Record<'message' | 'output', number> {
+  return { message: maxInputBytes(wordBytes), output: (2 ** LENGTH_BITS - 1) * wordBytes };
+}
+
 function send(program: PacketProgram, { mode, message, digest }: Omit<HashVector, 'name'>): number {
   const beats = Math.ceil(digest.length / program.wordBytes);
-  if (beats >= 2 ** LENGTH_BITS)
-    throw new UsageError(`${digest.length} bytes of output are more than one command can ask for`);
   const label = `${mode} of ${message.length} bytes`;
   return program.send({ label, command: [MODE_NAMES.indexOf(mode), beats], input: message, output: digest });
 }

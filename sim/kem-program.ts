@@ -10,6 +10,23 @@ import { type Random, randomBytes } from './random.ts';
 
 export const ORACLES = { 'ML-KEM-512': ml_kem512, 'ML-KEM-768': ml_kem768, 'ML-KEM-1024': ml_kem1024 };
 
+/** An operation, and what must come of it. */
+export interface KemCase {
+  readonly set: KemName;
+  readonly operation: KemOperation;
+  readonly input: Uint8Array;
+  readonly output?: Uint8Array;
+  readonly status?: Status;
+  /** Whether only the output's length is known. */
+  readonly anyBytes?: boolean;
+  /** For a Decaps, the d ‖ z that gives its dk. */
+  readonly keySeed?: Uint8Array;
+}
+
+export interface KemVector extends KemCase {
+  readonly name: string;
+}
+
 export const ZEROIZE: Exchange = { label: 'zeroize', command: [KEM_COMMANDS.indexOf('zeroize'), 0] };
 
 export function exchange(set: KemName, operation: KemOperation, packets: Partial<Packets>, status?: Status): Exchange {

@@ -2,32 +2,32 @@
 import type { KemInterface } from '../hw-gen/block.ts';
 import { times } from '../src/times.ts';
 import type { StateElement } from '../hw-gen/hdl/state.ts';
-import { KEM_OPERATIONS, type KemOperation, SEED_BYTES, type Status } from '../hw-gen/mlkem/interface.ts';
-import type { Packets } from '../hw-gen/mlkem/packets.ts';
-import { UsageError } from '../src/errors.ts';
+import { KEM_OPERATIONS, type KemOperation, SEED_BYTES } from '../hw-gen/mlkem/interface.ts';
 import { KEM_NAMES, type KemName, N, PARAMETER_SETS, Q } from '../src/mlkem/params.ts';
-import { ZEROIZE, decapsulation, exchange, flipped, randomRoundTrip, withPublicSeed } from './kem-program.ts';
+import {
+  type KemVector,
+  ZEROIZE,
+  decapsulation,
+  exchange,
+  flipped,
+  randomRoundTrip,
+  withPublicSeed,
+} from './kem-program.ts';
 import { type PacketScenario, QUEUE_BEATS, logStateTask, packetCase } from './packet-program.ts';
 import { type Random, pick, randomBytes, seededRandom } from './random.ts';
 import { STALL_PERCENTAGES, streamConnections } from './script.ts';
 import { type Case, type Suite, TIMING_CASE, benchHeaders } from './suite.ts';
 
-export interface KemVector extends Partial<Packets> {
-  readonly name: string;
-  readonly set: KemName;
-  readonly operation: KemOperation;
-  readonly status?: Status;
-  /** Whether only the output's length is known. */
-  readonly anyBytes?: boolean;
-}
-
+const VECTORS_IN_EVERY_SIMULATOR = 6;
 const SAMPLE_CASE = 'sample';
 /** Odd, so that a median is one of them. */
 const TIMED_KEYS = 5;
 
 function shuffled<Item>(random: Random, items: readonly Item[]): Item[] {
-  const rest = [...items];
-  return items.map(() => rest.splice(random(rest.length), 1)[0]!);
+  return items
+    .map((item) => ({ item, rank: random(2 ** 30) }))
+    .toSorted((a, b) => a.rank - b.rank)
+    .map(({ item }) => item);
 }
 
 function timing({ sets, operations }: KemInterface): PacketScenario {
@@ -213,9 +213,6 @@ export function kemSuite(
     program.reset();
     sample(program, random);
   };
-  const given = vectors.filter(({ set, operation }) => sets.includes(set) && operations.includes(operation));
-  if (given.length === 0 && vectors.length > 0)
-    throw new UsageError(`no vector is for a set and an operation that ${top} has`);
   const settings = { BEAT_BITS: 8 * wordBytes, QUEUE: QUEUE_BEATS, PATIENCE: 10 * longest };
   const connections = streamConnections({ cmd_op: 2, cmd_set: 2 }, 'in_data', 'in_last', 'done', 'status');
   return {
@@ -237,11 +234,17 @@ export function kemSuite(
         long(`${set}-constant-time`, constantTime(set, operations)),
       ]),
       ...times(randomCases, (i) => long(`random-${i + 1}`, mixed(face))),
-      ...shuffled(seededRandom(0, 'vectors'), given).map(({ name, set, operation, input, output, status, anyBytes }) =>
-        packetCase(name, wordBytes, (program, random) => {
-          program.stalls(pick(random, STALL_PERCENTAGES), pick(random, STALL_PERCENTAGES));
-          program.send({ ...exchange(set, operation, { input, output }, status), anyBytes });
-        }),
+      ...shuffled(seededRandom(0, 'vectors'), vectors).map(
+        ({ name, set, operation, input, output, status, anyBytes }, i) =>
+          packetCase(
+            name,
+            wordBytes,
+            (program, random) => {
+              program.stalls(pick(random, STALL_PERCENTAGES), pick(random, STALL_PERCENTAGES));
+              program.send({ ...exchange(set, operation, { input, output }, status), anyBytes });
+            },
+            { bulk: i >= VECTORS_IN_EVERY_SIMULATOR },
+          ),
       ),
     ],
   };

@@ -2,13 +2,14 @@
 import { times } from '../src/times.ts';
 import type { StateElement } from '../hw-gen/hdl/state.ts';
 import { STATUS_NAMES, type Status } from '../hw-gen/mlkem/interface.ts';
-import { UsageError } from '../src/errors.ts';
 import { type Random, randomBytes } from './random.ts';
 import { Script } from './script.ts';
 import type { Case, Verdict } from './suite.ts';
 
 /** The bench's input queue, in beats. It holds two packets. */
 export const QUEUE_BEATS = 1 << 17;
+
+export const maxInputBytes = (wordBytes: number): number => (QUEUE_BEATS / 2) * wordBytes;
 
 export interface Exchange {
   /** For messages. */
@@ -74,10 +75,6 @@ export class PacketProgram extends Script {
     const { command, input } = exchange;
     if (input) {
       const beats = Math.max(1, Math.ceil(input.length / wordBytes));
-      if (2 * beats > QUEUE_BEATS)
-        throw new UsageError(
-          `${exchange.label}: the bench takes at most ${(QUEUE_BEATS / 2) * wordBytes} bytes of input`,
-        );
       const spare = beats * wordBytes - input.length;
       const digits = Buffer.concat([input, randomBytes(this.random, spare)])
         .reverse()

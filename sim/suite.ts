@@ -22,6 +22,8 @@ export interface Case {
   readonly build: (random: Random) => Trial;
   /** Too long for Icarus. */
   readonly long?: boolean;
+  /** One of many that are slow in Icarus. It is left to Verilator, if that runs too. */
+  readonly bulk?: boolean;
   /** It looks at the core's registers, which a netlist no longer names. */
   readonly needsRtl?: boolean;
 }

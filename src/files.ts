@@ -10,7 +10,7 @@ import { type LineOf, jsonLines, parseJson } from './json.ts';
 import { findKemName } from './mlkem/names.ts';
 import { KEM_NAMES, type KemName } from './mlkem/params.ts';
 
-const MAX_FILE_MIB = 256;
+export const MAX_FILE_MIB = 256;
 
 /** Turns a failed file operation into a UsageError such as "cannot read x.json: no such file or directory". */
 export function fileError(action: string, path: string): (error: NodeJS.ErrnoException) => never {
@@ -21,13 +21,21 @@ export function fileError(action: string, path: string): (error: NodeJS.ErrnoExc
   };
 }
 
-/** Reads UTF-8 text, without its byte-order mark. */
-export async function readText(path: string): Promise<string> {
+export async function readBytes(path: string): Promise<Buffer> {
   const { size } = await stat(path).catch(fileError('read', path));
   if (size > MAX_FILE_MIB * 2 ** 20) throw new UsageError(`${path} is larger than the limit of ${MAX_FILE_MIB} MiB`);
-  const text = new TextDecoder().decode(await readFile(path).catch(fileError('read', path)));
+  return readFile(path).catch(fileError('read', path));
+}
+
+/** UTF-8 text, without its byte-order mark. */
+export function decodeText(path: string, bytes: Uint8Array): string {
+  const text = new TextDecoder().decode(bytes);
   if (text.includes('\0')) throw new UsageError(`${path} is not UTF-8 text: save it as UTF-8`);
   return text;
+}
+
+export async function readText(path: string): Promise<string> {
+  return decodeText(path, await readBytes(path));
 }
 
 /** Checks `data` against a schema. The error names `source` and the first few faults. */

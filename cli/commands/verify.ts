@@ -36,7 +36,7 @@ export async function verifyDesign(name: string | undefined, options: Options): 
   const design = await findDesign(name, options.config);
   const target = netlist === undefined ? undefined : findTarget(netlist);
   const core = target ? coreFor(design, target, family) : generate(design.source, { family });
-  const given = await readVectors(vectors ?? [], core.interface.kind);
+  const given = await readVectors(vectors ?? [], core.interface);
   const simulators = await chooseSimulators(options.sim, target !== undefined);
   progress(`Verifying ${design.name} with seed ${seed}`);
   const synthesis = target && (await synthesise(circuitOf(core), target, { dsp: core.dsp, progress }));
@@ -81,7 +81,10 @@ export function register(program: Command): void {
       new Option('--sim <simulator>', 'default: both; for a netlist, Verilator').choices(['icarus', 'verilator']),
     )
     .option('--netlist <target>', `simulate the netlist synthesised for ${TARGET_NAMES}`)
-    .option('--vectors <files...>', 'also run these: ACVP, CAVP or CCTV files, or .json files of polynomials')
+    .option(
+      '--vectors <files...>',
+      'also run these: ACVP, Wycheproof, CAVP, CCTV or known-answer files, or polynomials',
+    )
     .option('--seed <number>', 'for the random cases (default: a new one)', integer(0, 2 ** 32 - 1))
     .option('--cases <count>', 'how many random cases (default: 4)', integer(0, 1_000_000))
     .option('--case <name>', 'run only this case, or this proof')

@@ -1,99 +1,81 @@
-/** Vectors for a complete core: NIST's ACVP files with their answers, and C2SP's `name = value` cases. */
-import { concatBytes } from '@noble/hashes/utils.js';
-import { z } from 'zod';
-import { type KemOperation, SEED_BYTES, type Status, packetBytes, packetsOf } from '../../hw-gen/mlkem/interface.ts';
-import { UsageError } from '../../src/errors.ts';
-import { validate } from '../../src/files.ts';
-import { parseJson } from '../../src/json.ts';
-import { KEM_NAMES, type KemName, PARAMETER_SETS } from '../../src/mlkem/params.ts';
-import type { KemVector } from '../kem-suite.ts';
-import { hexBytes, lastValues } from './text.ts';
+/** Turns records into cases for a complete core. */
+import type { KemInterface } from '../../hw-gen/block.ts';
+import { SEED_BYTES } from '../../hw-gen/mlkem/interface.ts';
+import { foldName } from '../../src/mlkem/names.ts';
+import type { KemCase, KemVector } from '../kem-program.ts';
+import { maxInputBytes } from '../packet-program.ts';
+import { knownAnswers } from './kem-answers.ts';
+import { bareKeyCheck, inputChecks } from './kem-checks.ts';
+import { type DataKey, type KemData, dataOf, setOf, verdictOf } from './kem-record.ts';
+import { DRBG_SEED_BYTES, SEED_EXPANSIONS, type SeedExpansion } from './nist-drbg.ts';
+import { equal } from './predecessors.ts';
+import { BARE, type Skipped, type VectorRecord, quoted } from './record.ts';
 
-type Unnamed = Omit<KemVector, 'name'>;
+/** The fields of each ACVP function. An internalProjection.json has others too, which are no part of the test. */
+const ACVP_FUNCTIONS: Record<string, readonly DataKey[]> = {
+  encapsulation: ['ek', 'm', 'c', 'K'],
+  decapsulation: ['d', 'z', 'seed', 'dk', 'c', 'K'],
+  encapsulationKeyCheck: ['ek'],
+  decapsulationKeyCheck: ['dk'],
+};
 
-/** The fields that make up each packet. */
-const PACKETS = {
-  keygen: { input: ['d', 'z'], output: ['ek', 'dk'] },
-  encaps: { input: ['ek', 'm'], output: ['k', 'c'] },
-  decaps: { input: ['dk', 'c'], output: ['k'] },
-} as const;
-
-const FUNCTIONS = {
-  encapsulation: 'encaps',
-  decapsulation: 'decaps',
-  encapsulationKeyCheck: 'encaps',
-  decapsulationKeyCheck: 'decaps',
-} as const;
-
-const acvpFile = z.object(
-  {
-    testGroups: z
-      .array(
-        z.looseObject({
-          parameterSet: z.enum(KEM_NAMES),
-          function: z.enum(Object.keys(FUNCTIONS) as (keyof typeof FUNCTIONS)[]).optional(),
-          tests: z.array(z.looseObject({ tcId: z.int() })),
-        }),
-        'is missing: give an ACVP internalProjection.json, which has the questions and the answers',
-      )
-      .min(1, 'holds no case'),
-  },
-  'must be an ACVP internalProjection.json',
-);
-
-function joined(where: string, fields: object, names: readonly string[]): Uint8Array {
-  const values = validate(where, fields, z.object(Object.fromEntries(names.map((name) => [name, hexBytes]))));
-  return concatBytes(...names.map((name) => values[name]!));
+function testedData(record: VectorRecord): KemData {
+  const [data, stated] = [dataOf(record), record.text('function')];
+  if (stated === undefined) return data;
+  const keys = Object.entries(ACVP_FUNCTIONS).find(([name]) => foldName(name) === foldName(stated))?.[1];
+  if (!keys) throw record.refusal(`must be one of ${Object.keys(ACVP_FUNCTIONS).join(', ')}`, 'function');
+  return Object.fromEntries(keys.flatMap((key) => (data[key] ? [[key, data[key]]] : [])));
 }
 
-/** A packet ends on a whole word, so only lengths that do so in every core can be sent. */
-function lengthStatus(where: string, { set, operation, input }: Unnamed): Status | undefined {
-  const due = packetBytes(packetsOf(operation, set).input);
-  if (input!.length % 8 !== 0)
-    throw new UsageError(`${where}: ${set} ${operation} takes ${due} bytes, and these are ${input!.length}`);
-  return input!.length === due ? undefined : input!.length < due ? 'short' : 'long';
-}
-
-function knownAnswer(where: string, set: KemName, operation: KemOperation, fields: object): Unnamed {
-  const { input, output } = PACKETS[operation];
-  const vector = { set, operation, input: joined(where, fields, input), output: joined(where, fields, output) };
-  if (lengthStatus(where, vector))
-    throw new UsageError(`${where}: ${input.join(' and ')} do not have the lengths of ${set}`);
-  return vector;
-}
-
-/** Runs the operation that makes the check, with zeros for its other input. */
-function keyCheck(where: string, set: KemName, operation: 'encaps' | 'decaps', fields: object): Unnamed {
-  const { testPassed } = validate(where, fields, z.object({ testPassed: z.boolean() }));
-  const rest = new Uint8Array(operation === 'encaps' ? SEED_BYTES : PARAMETER_SETS[set].lengths.cipherText);
-  const vector = { set, operation, input: concatBytes(joined(where, fields, [PACKETS[operation].input[0]]), rest) };
-  if (testPassed)
-    return { ...vector, output: new Uint8Array(packetBytes(packetsOf(operation, set).output)), anyBytes: true };
-  return { ...vector, status: lengthStatus(where, vector) ?? (operation === 'encaps' ? 'modulus' : 'hash') };
-}
-
-export function kemVectorsFromAcvp(path: string, text: string): KemVector[] {
-  return validate(path, parseJson(path, text), acvpFile).testGroups.flatMap(({ tests, ...group }) =>
-    tests.map((test) => {
-      // One layout has dk on the group, and the other on each test.
-      const [where, fields] = [`${path}, tcId ${test.tcId}`, { ...group, ...test }];
-      const operation = group.function && FUNCTIONS[group.function];
-      const vector =
-        operation && group.function!.endsWith('KeyCheck')
-          ? keyCheck(where, group.parameterSet, operation, fields)
-          : knownAnswer(where, group.parameterSet, operation ?? 'keygen', fields);
-      return { name: `${test.tcId}-${group.function ?? 'keyGen'}`, ...vector };
+/** The use of NIST's generator that gives some key's z. It then holds for the whole file, so a wrong seed fails. */
+function seedExpansionOf(records: readonly VectorRecord[]): SeedExpansion | undefined {
+  const seeded = records.filter((record) => !record.has('d') && record.bytes('seed')?.length === DRBG_SEED_BYTES);
+  return SEED_EXPANSIONS.find((expand) =>
+    seeded.some((record) => {
+      const z = record.bytes('dk')?.subarray(-SEED_BYTES);
+      return z && equal(expand(record.bytes('seed')!).seed.subarray(SEED_BYTES), z);
     }),
   );
 }
 
-/** Without a line for d, there is no KeyGen. */
-export function kemVectorsFromText(path: string, text: string): KemVector[] {
-  const values = lastValues(path, text);
-  const fields = { ...values, k: values['K'] };
-  const set = KEM_NAMES.find((name) => 2 * PARAMETER_SETS[name].lengths.publicKey === values['ek']?.length);
-  if (!set)
-    throw new UsageError(`${path} has no line "ek = ..." with an ML-KEM key. Give a CCTV case, or an ACVP .json file`);
-  const operations: KemOperation[] = 'd' in values ? ['keygen', 'encaps', 'decaps'] : ['encaps', 'decaps'];
-  return operations.map((operation) => ({ name: operation, ...knownAnswer(path, set, operation, fields) }));
+function casesIn(record: VectorRecord, expand: SeedExpansion | undefined): (KemCase | Skipped)[] {
+  const algorithm = record.text('algorithm');
+  if (algorithm && !foldName(algorithm).startsWith('mlkem'))
+    return [record.skip(`the core has no ${quoted(algorithm)}`)];
+  if (record.has(BARE)) return [bareKeyCheck(record)];
+  const unknown = record.has('A^T') ? [] : record.skipUnknown();
+  const [data, isValid] = [testedData(record), verdictOf(record)];
+  if (Object.keys(data).length === 0 && isValid === undefined && unknown.length > 0) return unknown;
+
+  const set = setOf(record, data);
+  const hasAnswers = data.K ?? data.m ?? data.seed ?? data.d;
+  if (isValid === false || (isValid && !hasAnswers)) return [...inputChecks(record, set, data, isValid), ...unknown];
+  return [...knownAnswers(record, set, data, expand), ...unknown];
+}
+
+function obstacle(
+  { set, operation, input }: KemCase,
+  { sets, operations, wordBytes }: KemInterface,
+): string | undefined {
+  if (!sets.includes(set)) return `the core has no ${set}`;
+  if (!operations.includes(operation)) return `the core has no ${operation}`;
+  if (input.length === 0 || input.length % wordBytes !== 0) return `the input is not whole words of ${wordBytes} bytes`;
+  if (input.length > maxInputBytes(wordBytes))
+    return `the bench takes up to ${maxInputBytes(wordBytes)} bytes of input`;
+  return undefined;
+}
+
+export function* kemCases(records: readonly VectorRecord[], face: KemInterface): Generator<KemVector | Skipped> {
+  const expand = seedExpansionOf(records);
+  for (const record of records) {
+    const label = record.text('tcId') ?? `line-${record.place.line}`;
+    for (const found of casesIn(record, expand)) {
+      if ('reason' in found) {
+        yield found;
+        continue;
+      }
+      const reason = obstacle(found, face);
+      yield reason ? record.skip(reason) : { name: `${label}-${record.text('function') ?? found.operation}`, ...found };
+    }
+  }
 }

@@ -223,7 +223,7 @@ export function acvpTests(core: Core, bus: Bus, every = 1) {
       const paths = ['keyGen', 'encapDecap'].map((mode) =>
         vectorPath(`mlkem/acvp/v1.1.0.40/ML-KEM-${mode}-FIPS203/internalProjection.json`),
       );
-      const { kem: all = [] } = await readVectors(paths, 'kem');
+      const { kem: all = [] } = await readVectors(paths, core.interface);
       // A key of the wrong length cannot be put to the driver, whose lengths follow from the set.
       const cases = all.filter(({ status }) => status !== 'short' && status !== 'long');
       expect(cases.length).toBeGreaterThanOrEqual(210);

@@ -35,7 +35,7 @@ describe('public vectors', () => {
   test('every polynomial step of the CCTV traces, in Verilator', async () => {
     const vectors = await readVectors(
       KEM_NAMES.map((name) => vectorPath(`mlkem/cctv/intermediate/${name}.txt`)),
-      'engine',
+      generate('ntt-4').interface,
     );
     const { passed } = await expectToPass(generate('ntt-4'), 'verilator', { vectors });
     expect(passed).toBeGreaterThan(vectors.engine.length);

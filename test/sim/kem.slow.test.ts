@@ -12,6 +12,11 @@ const FILES = [
   ),
   'derived/ML-KEM-encapDecap-edge.json',
   ...KEM_NAMES.flatMap((name) => [`cctv/unluckysample/${name}.txt`, `cctv/intermediate/${name}.txt`]),
+  ...['encapDecap-FIPS203-tr1', 'keyGen-FIPS203'].flatMap((mode) =>
+    ['prompt', 'expectedResults'].map((name) => `as-published/acvp-v1.1.0.43/ML-KEM-${mode}/${name}.json`),
+  ),
+  ...['intermediate', 'strcmp', 'unluckysample'].map((kind) => `as-published/cctv/${kind}/ML-KEM-768.txt`),
+  'as-published/cctv/modulus/ML-KEM-512.txt.gz',
 ];
 
 describe('public vectors', () => {
@@ -20,12 +25,13 @@ describe('public vectors', () => {
     ['mlkem-fast', 'generic', 100],
     ['mlkem-small', 'ice40', 4],
   ] as const)('%s passes all of them', async (design, family, randomCases) => {
+    const core = generate(design, { family });
     const vectors = await readVectors(
       FILES.map((path) => vectorPath(`mlkem/${path}`)),
-      'kem',
+      core.interface,
     );
-    expect(vectors.kem).toHaveLength(180 + 240 + 42 + 9 + 6);
-    await expectToPass(generate(design, { family }), 'verilator', { vectors, randomCases });
+    expect(vectors.kem).toHaveLength(180 + 240 + 42 + 9 + 6 + 165 + 75 + 2 + 775 + 1 + 2);
+    await expectToPass(core, 'verilator', { vectors, randomCases });
   });
 });
 

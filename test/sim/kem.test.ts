@@ -1,8 +1,5 @@
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { generate } from '../../hw-gen/index.ts';
-import { readVectors } from '../../sim/vectors/read.ts';
-import { scratchFolder } from '../support/cli.ts';
 import { broken, expectToPass, simulate } from '../support/hardware.ts';
 
 test('mlkem-fast passes every case in Verilator, in half the cycles of the best open core', async () => {
@@ -66,31 +63,5 @@ describe('a fault in the Verilog is caught', () => {
     );
     const { failures } = await simulate(core, 'icarus', { only: 'sample' });
     expect(failures[0]?.message).toContain('out_data is not zero');
-  });
-});
-
-describe('vector files', () => {
-  const read = (name: string, text: string) => readVectors([join(scratchFolder({ [name]: text }), name)], 'kem');
-  const acvp = (fields: object, group = {}) =>
-    JSON.stringify({ testGroups: [{ parameterSet: 'ML-KEM-512', ...group, tests: [{ tcId: 7, ...fields }] }] });
-  const zeros = (bytes: number) => '00'.repeat(bytes);
-
-  test.each([
-    ['a.json', '{}', 'testGroups: is missing'],
-    ['a.json', acvp({ d: zeros(32), z: zeros(32) }), 'tcId 7: ek: is missing'],
-    ['a.json', acvp({ d: zeros(24), z: zeros(32), ek: '', dk: '' }), 'd and z do not have the lengths of ML-KEM-512'],
-    ['a.json', acvp({}, { parameterSet: 'Kyber512' }), 'testGroups[0].parameterSet'],
-    ['a.txt', 'ek = 00', 'has no line "ek = ..." with an ML-KEM key'],
-  ])('%s is refused (%#)', async (name, text, message) => {
-    await expect(read(name, text)).rejects.toThrow(message);
-  });
-
-  test('that hold nothing for the core are refused', async () => {
-    const vectors = await read(
-      'a.json',
-      acvp({ ek: zeros(800), testPassed: true }, { function: 'encapsulationKeyCheck' }),
-    );
-    const core = generate({ generator: 'mlkem', operations: ['keygen'] });
-    await expect(simulate(core, 'icarus', { vectors })).rejects.toThrow('no vector is for a set and an operation');
   });
 });

@@ -6,7 +6,7 @@ import { onTestFinished } from 'vitest';
 import { packagePath, workspacePath } from '../../tools/workspace.ts';
 
 /** A folder with a space in its name, gone after the test. */
-export function scratchFolder(files: Record<string, string> = {}) {
+export function scratchFolder(files: Record<string, string | Uint8Array> = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'kemforge test '));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   for (const [name, text] of Object.entries(files)) {

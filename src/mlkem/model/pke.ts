@@ -29,8 +29,16 @@ export function hashG(...parts: Uint8Array[]): [Uint8Array, Uint8Array] {
 }
 
 /** Algorithm 13. */
-export function pkeKeyGen({ k, eta1 }: ParameterSet, d: Uint8Array): { ek: Uint8Array; dk: Uint8Array } {
-  const [rho, sigma] = hashG(d, Uint8Array.of(k));
+export function pkeKeyGen(set: ParameterSet, d: Uint8Array): Record<'ek' | 'dk', Uint8Array> {
+  return pkeKeysFromSeeds(set, ...hashG(d, Uint8Array.of(set.k)));
+}
+
+/** Algorithm 13, after its first line. */
+export function pkeKeysFromSeeds(
+  { k, eta1 }: ParameterSet,
+  rho: Uint8Array,
+  sigma: Uint8Array,
+): Record<'ek' | 'dk', Uint8Array> {
   const sHat = vector(k, (i) => ntt(sampleNoise(eta1, sigma, i)));
   const tHat = vector(k, (i) => {
     const row = vector(k, (j) => sampleNtt(rho, i, j));

@@ -1,33 +1,33 @@
 /** C2SP's step-by-step ML-KEM traces: lines of `name = value`. The engine repeats every polynomial step of one. */
-import { UsageError } from '../../src/errors.ts';
+import type { EngineInterface } from '../../hw-gen/block.ts';
 import type { Poly } from '../../src/mlkem/model/poly.ts';
 import { Q } from '../../src/mlkem/params.ts';
 import type { EngineProgram } from '../engine-program.ts';
 import type { EngineCase } from '../engine-suite.ts';
-import { HEX_DIGITS_PER_POLY, polysFromHex } from './polynomials.ts';
-import { lastValues } from './text.ts';
+import { HEX_DIGITS_PER_POLY, NEEDS_THIRD_SLOT, polysFromBytes } from './polynomials.ts';
+import { type Skipped, type VectorRecord, type Vocabulary, vocabulary } from './record.ts';
 
-/** Looks up the last line with a name, since `r` is first the seed and then the vector. */
-function reader(path: string, text: string): (name: string, count?: number) => Poly[] {
-  const values = lastValues(path, text);
-  return (name, count) => {
-    const hex = values[name];
-    if (hex === undefined) {
-      throw new UsageError(
-        `${path} has no line "${name} = ...". Give a CCTV trace of intermediate values, or a .json file of polynomials`,
-      );
-    }
-    const whole = /^[0-9a-f]+$/i.test(hex) && hex.length % HEX_DIGITS_PER_POLY === 0;
-    const polys = whole ? polysFromHex(hex) : [];
-    if (!whole || polys.length !== (count ?? polys.length)) {
-      throw new UsageError(
-        `${path}: ${name} must be ${count ?? 'some'} polynomials of ${HEX_DIGITS_PER_POLY} hex digits each`,
-      );
-    }
-    if (polys.flat().some((value) => value >= Q))
-      throw new UsageError(`${path}: ${name} has a coefficient that is not below ${Q}`);
-    return polys;
-  };
+const TRANSFORMED = ['s', 'e', 'r', 'uᵈ'];
+const NAMES = [...TRANSFORMED.flatMap((name) => [name, `NTT(${name})`]), ...'A A^T t u v w e1 e2 μ vᵈ'.split(' ')];
+const keyOf = vocabulary(Object.fromEntries(NAMES.map((name) => [name, []])));
+
+/** `r` is first a seed of 32 bytes, and then the vector. */
+export const traceVocabulary: Vocabulary = (name, value) =>
+  /^[0-9a-f]{64}$/i.test(String(value)) ? undefined : keyOf(name, value);
+
+function polysOf(record: VectorRecord, key: string, count?: number): Poly[] {
+  const bytes = record.bytes(key);
+  if (!bytes) {
+    throw record.refusal(
+      `this trace has no line "${key} = ...". Give a CCTV trace of intermediate values, or a .json file of polynomials`,
+    );
+  }
+  const found = (2 * bytes.length) / HEX_DIGITS_PER_POLY;
+  if (found !== (count ?? Math.max(1, Math.floor(found))))
+    throw record.refusal(`must be ${count ?? 'some'} polynomials of ${HEX_DIGITS_PER_POLY} hex digits each`, key);
+  const polys = polysFromBytes(bytes);
+  if (polys.flat().some((value) => value >= Q)) throw record.refusal(`has a coefficient that is not below ${Q}`, key);
+  return polys;
 }
 
 /** Leaves the inner product of two vectors in slot 0. */
@@ -39,13 +39,14 @@ function innerProduct(program: EngineProgram, left: readonly Poly[], right: read
   });
 }
 
-export function casesFromTrace(path: string, text: string): EngineCase[] {
-  const read = reader(path, text);
+export function traceCases(record: VectorRecord, { geometry }: EngineInterface): (EngineCase | Skipped)[] {
+  record.refuseBareLine();
+  const read = (key: string, count?: number): Poly[] => polysOf(record, key, count);
   const k = read('s').length;
   const vector = (name: string): Poly[] => read(name, k);
   const row = (matrix: string, i: number): Poly[] => read(matrix, k * k).slice(i * k, (i + 1) * k);
 
-  const transforms = ['s', 'e', 'r', 'uᵈ'].flatMap((name) => {
+  const transforms = TRANSFORMED.flatMap((name) => {
     const transformed = vector(`NTT(${name})`);
     return vector(name).map((poly, i): EngineCase => ({
       name: `ntt-of-${name.normalize('NFKC')}${i}`,
@@ -81,8 +82,7 @@ export function casesFromTrace(path: string, text: string): EngineCase[] {
     },
   });
   const one = (name: string): Poly => read(name, 1)[0]!;
-  return [
-    ...transforms,
+  const equations = [
     ...vector('t').map((t, i) =>
       equation(`t${i}`, t, row('A', i), vector('NTT(s)'), false, 'add', [vector('NTT(e)')[i]!]),
     ),
@@ -92,4 +92,5 @@ export function casesFromTrace(path: string, text: string): EngineCase[] {
     equation('v', one('v'), vector('t'), vector('NTT(r)'), true, 'add', [one('e2'), one('μ')]),
     equation('w', one('w'), vector('NTT(s)'), vector('NTT(uᵈ)'), true, 'sub', [one('vᵈ')]),
   ];
+  return [...transforms, ...equations.map((each) => (geometry.slots > 2 ? each : record.skip(NEEDS_THIRD_SLOT)))];
 }
