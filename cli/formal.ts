@@ -1,6 +1,6 @@
 /** `verify --formal` */
 import type { FormalVerification } from '../flow/formal/prove.ts';
-import type { Family } from '../hw-gen/primitives/platform.ts';
+import type { Family } from '../hw-gen/tech/technologies.ts';
 import { UsageError } from '../src/errors.ts';
 import { progress } from './output.ts';
 

@@ -6,7 +6,7 @@ import { refuseUntimedDsps } from '../fpga/lost-logic.ts';
 import { type Routed, placeAndRoute } from '../fpga/place-and-route.ts';
 import { synthesise } from '../fpga/synthesis.ts';
 import { boardTop } from '../hw-gen/board/top.ts';
-import type { Family } from '../hw-gen/primitives/platform.ts';
+import type { Family } from '../hw-gen/tech/technologies.ts';
 import { Failure, UsageError } from '../src/errors.ts';
 import { type Destination, prepareOutput, writeOutput } from '../tools/output-folder.ts';
 import { type Tool, describeVersion, requireTool, runTool } from '../tools/toolchain.ts';

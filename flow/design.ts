@@ -7,7 +7,7 @@ import { type Core, generate } from '../hw-gen/generate.ts';
 import { portsOf } from '../hw-gen/hdl/module.ts';
 import { widthOf } from '../hw-gen/hdl/range.ts';
 import { DEFAULT_DESIGN, preset } from '../hw-gen/presets.ts';
-import type { Family } from '../hw-gen/primitives/platform.ts';
+import type { Family } from '../hw-gen/tech/technologies.ts';
 import { Failure, UsageError } from '../src/errors.ts';
 import { readJson } from '../src/files.ts';
 

@@ -15,7 +15,8 @@ import { nameClash } from './names.ts';
 import { engineBlock } from './ntt/block.ts';
 import { geometryOf } from './ntt/geometry.ts';
 import { preset } from './presets.ts';
-import { FAMILIES, type Family } from './primitives/platform.ts';
+import { platformOf } from './tech/platform.ts';
+import { FAMILIES, type Family, TECHNOLOGIES } from './tech/technologies.ts';
 import { UsageError } from '../src/errors.ts';
 
 export interface GenerateOptions {
@@ -87,22 +88,17 @@ export function generate(design: string | ConfigInput, options: GenerateOptions 
   const chosen = given.generator === 'keccak' ? undefined : given;
   const multiplier = chosen?.multiplier ?? options.multiplier ?? 'dsp';
   const isKem = given.generator === 'mlkem';
-  const pipeline = chosen?.pipeline ?? (isKem || (family === 'ice40' && multiplier === 'dsp') ? 'shallow' : 'deep');
+  const technology = TECHNOLOGIES[family];
+  const pipeline = chosen?.pipeline ?? (isKem ? 'shallow' : multiplier === 'dsp' ? technology.dspPipeline : 'deep');
   const name = withPrefix(
     given.name ?? `kf_${given.generator}${given.generator === 'ntt' ? given.butterflies : ''}`,
     prefix,
   );
-  const memory = given.generator === 'ntt' && family === 'ice40' && { memory: 'block' };
+  const memory = given.generator === 'ntt' && !technology.distributedRam && { memory: 'block' };
   const config = { ...given, name, ...(chosen && { multiplier, pipeline }), ...memory } as Required<Config>;
-  const arithmetic = {
-    family,
-    multiplier,
-    reduction: chosen?.reduction ?? 'barrett',
-    prefix: name,
-    depth: pipeline,
-    // A complete core has flip-flops to spare, and is bound by its LUTs.
-    distributedRam: family !== 'ice40' && !isKem,
-  };
+  // A complete core has flip-flops to spare, and is bound by its LUTs.
+  const platform = platformOf({ technology, multiplier, prefix: name, depth: pipeline, delaysInRam: !isKem });
+  const arithmetic = { ...platform, reduction: chosen?.reduction ?? 'barrett' };
   const block = buildBlock(config, arithmetic);
 
   const isPreset = typeof design === 'string' && (!chosen || multiplier === (chosen.multiplier ?? 'dsp'));
@@ -112,7 +108,7 @@ export function generate(design: string | ConfigInput, options: GenerateOptions 
   const verilog = writeVerilog(block.module, origin);
   const device = deviceOf(block, family);
   const buses = device && frontEnds(device);
-  const files = folderOf(block, verilog, buses, { family, multiplier: chosen && multiplier }, origin);
+  const files = folderOf(block, verilog, buses, { technology, multiplier: chosen && multiplier }, origin);
   refuseClashes(block.module, Object.keys(files));
   const dsp = chosen !== undefined && multiplier === 'dsp';
   return {

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ensureFolder } from '../tools/cache.ts';
 import { CORES, type Progress, onFreeCore } from '../tools/jobs.ts';
-import { run } from '../tools/run.ts';
+import { ToolFailure, run } from '../tools/run.ts';
 import { type Tool, runTool } from '../tools/toolchain.ts';
 import {
   type Files,
@@ -88,6 +88,13 @@ export function randomStart(seed: number): string[] {
   return ['+verilator+rand+reset+2', `+verilator+seed+${(seed % 0x7ffffffe) + 1}`];
 }
 
+/** One of the core's own assertions ends a run as a fault of the bench does: it fails the case that was running. */
+function assertionFault(error: unknown): string {
+  const assertion = error instanceof ToolFailure && /^Assertion failed in .*/m.exec(error.output);
+  if (!assertion) throw error;
+  return `fault ${assertion[0]}\n`;
+}
+
 export async function compile(simulator: Tool, sources: SimulationSources, progress: Progress): Promise<Simulation> {
   const program = await build(simulator, sources, progress);
   return (script, seed, wavesPath) =>
@@ -95,12 +102,12 @@ export async function compile(simulator: Tool, sources: SimulationSources, progr
       await writeFile(join(cwd, 'script.txt'), script);
       const [command, ...options] =
         simulator.name === 'icarus' ? ['vvp', '-n', program] : [program, ...randomStart(seed)];
-      await run(command!, [...options, ...(wavesPath ? ['+waves'] : [])], {
+      const fault = await run(command!, [...options, ...(wavesPath ? ['+waves'] : [])], {
         name: simulator.name,
         cwd,
         timeoutSeconds: TIMEOUT_SECONDS,
-      });
+      }).then(() => '', assertionFault);
       if (wavesPath) await rename(join(cwd, 'waves.vcd'), wavesPath);
-      return readFile(join(cwd, 'log.txt'), 'latin1');
+      return (await readFile(join(cwd, 'log.txt'), 'latin1')) + fault;
     });
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { PRESETS } from '../../hw-gen/presets.ts';
-import type { Family } from '../../hw-gen/primitives/platform.ts';
+import type { Family } from '../../hw-gen/tech/technologies.ts';
 import { printResult } from '../output.ts';
 import { configOption, designArgument, destinationOf, familyOption, forceOption, jsonOption } from './options.ts';
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { TARGETS } from '../../fpga/targets.ts';
 import { PRESETS } from '../../hw-gen/presets.ts';
-import { FAMILIES } from '../../hw-gen/primitives/platform.ts';
+import { FAMILIES } from '../../hw-gen/tech/technologies.ts';
 import { printResult, table } from '../output.ts';
 import { jsonOption } from './options.ts';
 

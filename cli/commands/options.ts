@@ -2,7 +2,7 @@
 import { Argument, Option } from 'commander';
 import { DEFAULT_TARGET, TARGETS } from '../../fpga/targets.ts';
 import { PRESETS } from '../../hw-gen/presets.ts';
-import { FAMILIES } from '../../hw-gen/primitives/platform.ts';
+import { FAMILIES } from '../../hw-gen/tech/technologies.ts';
 import type { Destination } from '../../tools/output-folder.ts';
 import { integer } from '../arguments.ts';
 import { progress } from '../output.ts';

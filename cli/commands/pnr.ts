@@ -3,7 +3,7 @@ import type { Measurement } from '../../flow/measure.ts';
 import { findTarget } from '../../fpga/targets.ts';
 import { DEFAULT_KEM } from '../../hw-gen/board/device.ts';
 import { DEFAULT_DESIGN } from '../../hw-gen/presets.ts';
-import type { Family } from '../../hw-gen/primitives/platform.ts';
+import type { Family } from '../../hw-gen/tech/technologies.ts';
 import { Failure, UsageError } from '../../src/errors.ts';
 import { bitstreamText } from '../board-text.ts';
 import { positiveNumber } from '../arguments.ts';

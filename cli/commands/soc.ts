@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { SocOptions, SocResult } from '../../flow/soc.ts';
-import type { Family } from '../../hw-gen/primitives/platform.ts';
+import type { Family } from '../../hw-gen/tech/technologies.ts';
 import { integer, kemOption } from '../arguments.ts';
 import { printResult, progress, table } from '../output.ts';
 import { configOption, designArgument, familyOption, jsonOption } from './options.ts';

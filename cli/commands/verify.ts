@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { type Command, Option } from 'commander';
 import { findTarget } from '../../fpga/targets.ts';
 import { DEFAULT_DESIGN } from '../../hw-gen/presets.ts';
-import type { Family } from '../../hw-gen/primitives/platform.ts';
+import type { Family } from '../../hw-gen/tech/technologies.ts';
 import type { SimulatorName } from '../../sim/simulators.ts';
 import { integer } from '../arguments.ts';
 import { formalText, proveDesign } from '../formal.ts';

@@ -5,8 +5,10 @@ import { type Register, type RegisterMap, WORD_BITS, numberOf } from '../../hw-g
 import type { Core } from '../../hw-gen/generate.ts';
 import type { Module } from '../../hw-gen/hdl/module.ts';
 import { widthOf } from '../../hw-gen/hdl/range.ts';
+import { signal } from '../../hw-gen/hdl/signal.ts';
+import { anyValue, redefine, stuck } from '../../hw-gen/hdl/variant.ts';
 import { LANE_BITS } from '../../hw-gen/keccak/round.ts';
-import { type Proof, redefine, stuckHigh } from './model.ts';
+import type { Proof } from './model.ts';
 
 const SHALLOW_FIFO_WORDS = 4;
 
@@ -21,7 +23,7 @@ function portProof({ module, interface: face, config }: Core): Proof {
       claim: `each set of operands gives one result, ${face.latency} cycles later`,
       parts: [[module, 'pipeline']],
       settings: `localparam LATENCY = ${face.latency};`,
-      faults: { 'ignores in_valid': stuckHigh(module, 'in_valid') },
+      faults: { 'ignores in_valid': stuck(module, 'in_valid', 1) },
     };
   }
   // Keccak's stream starts in its state, which can be asked for output without a permutation first.
@@ -33,8 +35,8 @@ function portProof({ module, interface: face, config }: Core): Proof {
     name: 'stream',
     claim: "the output stream keeps AXI4-Stream's rules",
     parts: [[source, 'stream', ...invariants], ...helpers],
-    relaxations: slices === LANE_BITS ? [redefine(source, 'chosen', `$anyseq(${LANE_BITS})`)] : [],
-    faults: { 'ignores out_ready': stuckHigh(source, 'out_ready') },
+    relaxations: slices === LANE_BITS ? [redefine(source, 'chosen', (old, _, m) => anyValue(m, old.range))] : [],
+    faults: { 'ignores out_ready': stuck(source, 'out_ready', 1) },
   };
 }
 
@@ -46,8 +48,8 @@ function fifoProofs(queue: Module): Proof[] {
       claim: 'the FIFO loses, repeats, reorders and changes no word',
       parts: [[queue, 'fifo_level', 'fifo_order', 'fifo_ram']],
       faults: {
-        'overwrites a waiting word': redefine(queue, 'free', "1'b1"),
-        'changes a word': redefine(queue, 'out_data', '$2 | 1'),
+        'overwrites a waiting word': stuck(queue, 'free', 1),
+        'changes a word': redefine(queue, 'out_data', (old) => old.or(signal(1))),
       },
     },
     {
@@ -55,7 +57,7 @@ function fifoProofs(queue: Module): Proof[] {
       claim: `with ${SHALLOW_FIFO_WORDS} words, the same FIFO can be filled, and only then refuses`,
       parts: [[shallow, 'fifo_level', 'fifo_order', 'fifo_full']],
       realMemory: true,
-      faults: { 'takes a word when full': redefine(shallow, 'in_ready', "1'b1") },
+      faults: { 'takes a word when full': stuck(shallow, 'in_ready', 1) },
     },
   ];
 }
@@ -69,7 +71,7 @@ function gearboxProofs(name: string, gearbox: Module): Proof[] {
     name,
     claim: `beats of ${from} bits become beats of ${to}, with no bit lost or repeated`,
     parts: [[gearbox, from > to ? 'narrowing' : 'widening']],
-    faults: { 'ignores out_ready': stuckHigh(gearbox, 'out_ready') },
+    faults: { 'ignores out_ready': stuck(gearbox, 'out_ready', 1) },
   };
   return from === to ? [] : [proof];
 }
@@ -99,11 +101,11 @@ function busProofs({ device: { map }, axil, wishbone }: FrontEnds): Proof[] {
       settings: `\`define COMMAND {${command.join(', ')}}`,
       // An input may have any length, and the FIFO may seem full at any time, which ends a zeroize early.
       relaxations: [
-        redefine(transfer, 'opening', 'start && $anyseq(1)'),
-        redefine(transfer, 'final_word', '$anyseq(1)'),
-        redefine(queue, 'in_ready', '$2 && $anyseq(1)'),
+        redefine(transfer, 'opening', (_, net, m) => net('start').and(anyValue(m))),
+        redefine(transfer, 'final_word', (_old, _net, m) => anyValue(m)),
+        redefine(queue, 'in_ready', (old, _, m) => old.and(anyValue(m))),
       ],
-      faults: { 'turns round before the input has gone': redefine(transfer, 'empty', "1'b1") },
+      faults: { 'turns round before the input has gone': stuck(transfer, 'empty', 1) },
     },
     {
       name: 'registers',
@@ -111,9 +113,11 @@ function busProofs({ device: { map }, axil, wishbone }: FrontEnds): Proof[] {
       parts: [[registers, 'registers']],
       settings: registerSettings(map),
       faults: {
-        'shows the FIFO at any time': redefine(registers, 'delivers', 'reads_data_out'),
-        'has an alias of DATA_OUT': redefine(registers, 'at_data_out', `read_address[10:0] == ${map.DATA_OUT.offset}`),
-        'takes a command while busy': redefine(registers, 'start', 'writes_command'),
+        'shows the FIFO at any time': redefine(registers, 'delivers', (_, net) => net('reads_data_out')),
+        'has an alias of DATA_OUT': redefine(registers, 'at_data_out', (_, net) =>
+          net('read_address').low(11).equals(map.DATA_OUT.offset),
+        ),
+        'takes a command while busy': redefine(registers, 'start', (_, net) => net('writes_command')),
       },
     },
     {
@@ -121,8 +125,8 @@ function busProofs({ device: { map }, axil, wishbone }: FrontEnds): Proof[] {
       claim: 'AXI4-Lite: each request gets one access and one response, in bounded time',
       parts: [[axil, 'axil'], [registers]],
       faults: {
-        'drops a response': redefine(axil, 'r_free', "1'b1"),
-        'lets writes starve a read': redefine(axil, 'read', '$2 && !s_axil_awvalid'),
+        'drops a response': stuck(axil, 'r_free', 1),
+        'lets writes starve a read': redefine(axil, 'read', (old, net) => old.and(net('s_axil_awvalid').not())),
       },
     },
     {
@@ -130,8 +134,8 @@ function busProofs({ device: { map }, axil, wishbone }: FrontEnds): Proof[] {
       claim: 'Wishbone: each request gets one access and one response, 2 cycles later',
       parts: [[wishbone, 'wishbone'], [registers]],
       faults: {
-        'acts twice': redefine(wishbone, 'begins', 'asked && !acting'),
-        'answers a master that has left': redefine(wishbone, 'responds', 'answering'),
+        'acts twice': redefine(wishbone, 'begins', (_, net) => net('asked').and(net('acting').not())),
+        'answers a master that has left': redefine(wishbone, 'responds', (_, net) => net('answering')),
       },
     },
   ];

@@ -37,7 +37,7 @@ export interface FormalVerification {
   readonly tools: { readonly yosys: string };
 }
 
-function load(file: string, { parts, realMemory }: Proof): string[] {
+function load(file: string, { parts }: Proof): string[] {
   return [
     'design -reset',
     `read_verilog -formal ${file}`,
@@ -47,7 +47,8 @@ function load(file: string, { parts, realMemory }: Proof): string[] {
     'flatten',
     // What is left undriven becomes free. Yosys's own cells begin with $, so the others are the modules left out.
     'delete t:* t:$* %d',
-    ...(realMemory ? ['memory_collect', 'memory_map'] : ['delete t:$mem*']),
+    'memory_collect',
+    'memory_map',
     'setundef -undriven -anyseq',
     'delete -output o:*',
     'opt -keepdc -fast',

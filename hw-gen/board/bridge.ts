@@ -11,6 +11,7 @@ import { phases } from './control.ts';
 import { ZEROIZE, replyWriter, requestReader } from './frames.ts';
 import { MAX_PAYLOAD, REPLY_HEADER, SILENCE_MS } from './protocol.ts';
 import { uartReceiver, uartTransmitter } from './uart.ts';
+import { singlePortRam } from '../tech/memory.ts';
 
 export interface BridgeSettings {
   readonly prefix: string;
@@ -18,7 +19,7 @@ export interface BridgeSettings {
   readonly wordBytes: number;
   readonly kilohertz: number;
   readonly cyclesPerBit: number;
-  readonly bufferStyle: 'block' | 'huge';
+  readonly largeRam: boolean;
 }
 
 type CoreOutput = 'cmd_ready' | 'done' | 'status' | 'in_ready' | `out_${'valid' | 'data' | 'last'}`;
@@ -81,11 +82,11 @@ export function bridge(settings: BridgeSettings): Module<'rx', 'tx' | 'idle'> {
     const wordComplete = m.register('word_complete', request.payload_valid.and(isAllOnes(lane)), { reset: 0 });
     const push = m.wire('push', any(at.listen.and(wordComplete), at.collect.and(out_valid)));
     const free = m.wire('free', in_ready.or(inValid.not()));
-    const stored = m.memory('buffer', {
+    const stored = singlePortRam(m, settings, 'buffer', {
       depth,
-      style: settings.bufferStyle,
-      write: { address, data: word.or(out_data), enable: push.or(at.wipe) },
-      readAddress: address,
+      address,
+      data: word.or(out_data),
+      writeEnable: push.or(at.wipe),
       readEnable: free,
     });
 

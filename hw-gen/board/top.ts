@@ -81,7 +81,7 @@ export function boardTop(core: Core, settings: TopSettings): BoardTop {
     wordBytes,
     kilohertz: Math.round(1000 * mhz),
     cyclesPerBit: bitCycles(mhz, baud),
-    bufferStyle: settings.hasSpram ? 'huge' : 'block',
+    largeRam: settings.hasSpram,
   });
   const logic = system(prefix, mhz, served);
   const tied = <Value>(value: Value): Record<string, Value> => Object.fromEntries(tieHigh.map((name) => [name, value]));

@@ -8,7 +8,7 @@ import type { Module } from '../hdl/module.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
 import { KEM_COMMANDS, KEM_OPERATIONS, STATUSES, STATUS_NAMES, packetBytes, packetsOf } from '../mlkem/interface.ts';
 import { type Command as Operation, isPaired } from '../ntt/commands.ts';
-import type { Family } from '../primitives/platform.ts';
+import { type Family, TECHNOLOGIES } from '../tech/technologies.ts';
 import type { FifoShape } from './fifo.ts';
 import {
   type Code,
@@ -151,8 +151,9 @@ export function deviceOf(
   family: Family,
 ): Device | undefined {
   // An ECP5 block RAM takes most of a fast cycle to give its word, and costs more than a short FIFO in LUTs.
-  const queue: FifoShape =
-    family === 'ecp5' ? { depth: 16, style: 'distributed' } : { depth: MAX_FIFO_WORDS, style: 'block' };
+  const queue: FifoShape = TECHNOLOGIES[family].blockRam.slowOutput
+    ? { depth: 16, style: 'distributed' }
+    : { depth: MAX_FIFO_WORDS, style: 'block' };
   if (face.kind === 'kem') return { ...kemDevice(module, face), queue };
   return face.kind === 'engine' ? { ...engineDevice(module, face), queue } : undefined;
 }

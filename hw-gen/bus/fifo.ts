@@ -4,6 +4,7 @@ import { next, select } from '../hdl/logic.ts';
 import { type Module, defineModule } from '../hdl/module.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
 import { concat, mux } from '../hdl/signal.ts';
+import { ram } from '../tech/memory.ts';
 
 type Input = 'in_valid' | 'in_data' | 'out_ready';
 type Output = 'in_ready' | 'out_valid' | 'out_data';
@@ -46,7 +47,7 @@ export function fifo(
     const fetch = m.wire('fetch', stored.and(free));
     m.update(head, next(head), { reset: 0, enable: fetch });
     m.update(valid, stored, { reset: 0, enable: free });
-    const data = m.memory('words', {
+    const data = ram(m, { prefix: name }, 'words', {
       depth,
       style,
       write: { address: tail, data: in_data, enable: push },

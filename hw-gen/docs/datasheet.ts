@@ -1,17 +1,17 @@
 import type { Block } from '../block.ts';
 import type { FrontEnds } from '../bus/ports.ts';
-import type { Platform } from '../primitives/platform.ts';
+import type { Platform } from '../tech/platform.ts';
 import { busUsage } from './bus.ts';
 import { blockDiagram } from './diagrams.ts';
 import { portTable } from './markdown.ts';
 
-export type Parts = Pick<Platform, 'family'> & Partial<Pick<Platform, 'multiplier'>>;
+export type Parts = Pick<Platform, 'technology'> & Partial<Pick<Platform, 'multiplier'>>;
 
-function familyNote({ family, multiplier }: Parts): string {
+function familyNote({ technology: { title }, multiplier }: Parts): string {
   const multipliers = multiplier ? ` Multipliers are in ${multiplier === 'dsp' ? 'DSP blocks' : 'LUTs'}.` : '';
-  return family === 'generic'
+  return title === undefined
     ? `The Verilog uses no vendor cell.${multipliers}`
-    : `The Verilog is tuned for ${family === 'ice40' ? 'iCE40' : 'ECP5'}. Its vendor cells stand under \`\`\` \`ifdef SYNTHESIS \`\`\`, which Yosys defines; simulators see plain Verilog.${multipliers}`;
+    : `The Verilog is tuned for ${title}. Its vendor cells stand under \`\`\` \`ifdef SYNTHESIS \`\`\`, which Yosys defines; simulators see plain Verilog.${multipliers}`;
 }
 
 export function datasheet(block: Block, buses: FrontEnds | undefined, platform: Parts, origin: string): string {

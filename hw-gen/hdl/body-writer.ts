@@ -3,12 +3,11 @@ import { ExpressionWriter, literal, sliceText } from './expression-writer.ts';
 import { type Body, nameOf } from './module.ts';
 import type { Cell, Statement } from './statement.ts';
 import { BIT, below, formatRange, widthOf } from './range.ts';
-import { Signal } from './signal.ts';
-import { fill, hang, vectorText, wrap } from './text.ts';
+import { all } from './logic.ts';
+import { Signal, signal } from './signal.ts';
+import { attributeText, fill, indented, vectorText, wrap } from './text.ts';
 
 const CLOCKED = new Set(['update', 'memory', 'rom']);
-
-type Update = Statement & { kind: 'update' };
 
 /** A name from outside, escaped unless it is a plain identifier. */
 function identifier(name: string): string {
@@ -77,83 +76,78 @@ class BodyWriter {
       if (value !== otherwise) labels.set(value, [...(labels.get(value) ?? []), literal(BigInt(i), index.width)]);
     }
     const entries = [...labels].map(([value, some]) => `${some.join(', ')}: ${result(value)}`);
-    const isList = labels.size * 2 > values.length;
     this.#declare(net, 'reg');
     this.lines.push(
-      `always @* (* rom_style = "logic" *) case (${selector})`,
-      ...(isList ? fill(entries, '  ') : entries.map((entry) => `  ${entry}`)),
-      `  default: ${result(otherwise)}`,
-      'endcase',
+      'always @*',
+      `  (* rom_style = "logic" *) case (${selector})`,
+      ...indented(indented([...entries, `default: ${result(otherwise)}`])),
+      '  endcase',
     );
   }
 
-  /** Registers that hand one value on, as one shift. */
-  delayLine(stages: readonly Update[]): void {
-    const names = stages.map(({ net }) => nameOf(net));
-    const sources = stages.map(({ value }) => this.#expressions.assigned(value));
-    const { net, reset } = stages[0]!;
-    this.#declared.push(...stages.map((stage) => stage.net));
-    const cleared =
+  #update({ net, value, reset, enable }: Statement & { kind: 'update' }): void {
+    const load = `${nameOf(net)} <= ${this.#expressions.assigned(value, net.width)};`;
+    const branches =
       reset === undefined
-        ? ''
-        : `${this.#expressions.assigned(this.#body.rst)} ? ${literal(0n, net.width * names.length)} : `;
+        ? this.#guarded(enable, load)
+        : [
+            ...this.#guarded(this.#body.rst, `${nameOf(net)} <= ${literal(BigInt(reset), net.width)};`),
+            ...this.#guarded(enable, load, 'else '),
+          ];
+    this.lines.push('always @(posedge clk)', ...indented(branches));
+  }
+
+  #guarded(condition: Signal | undefined, statement: string, before = ''): string[] {
+    const test = condition && condition.value !== 1n ? `if (${this.#expressions.assigned(condition)})` : '';
+    const head = `${before}${test}`.trim();
+    return head ? [head, `  ${statement}`] : [statement];
+  }
+
+  #memory(memory: Statement & { kind: 'memory' }): void {
+    const { name, net, depth, attributes, collision, exclusive, write, readAddress, readEnable } = memory;
+    const word = (address: Signal): string => `${name}[${this.#expressions.assigned(address, widthOf(below(depth)))}]`;
+    const collides = all(
+      write.enable,
+      readEnable,
+      write.address === readAddress ? signal(1) : write.address.equals(readAddress),
+    );
+    this.lines.push(attributeText(attributes).trim(), `reg ${vectorText(net.width)}${name} [0:${depth - 1}];`);
+    this.#declare(net, 'reg');
     this.lines.push(
-      `reg ${vectorText(net.width)}${names.join(', ')};`,
-      'always @(posedge clk)',
-      `  {${names.join(', ')}} <= ${cleared}{${sources.join(', ')}};`,
+      '',
+      'always @(posedge clk) begin',
+      ...indented([
+        ...this.#guarded(write.enable, `${word(write.address)} <= ${this.#expressions.assigned(write.data)};`),
+        ...this.#guarded(readEnable, `${nameOf(net)} <= ${word(readAddress)};`, exclusive ? 'else ' : ''),
+      ]),
+      ...(collision === 'undefined'
+        ? ['`ifndef SYNTHESIS', ...indented(this.#guarded(collides, `${nameOf(net)} <= ${net.width}'bx;`)), '`endif']
+        : []),
+      'end',
     );
   }
 
-  #update({ net, value, reset, enable }: Update): void {
-    const assignment = `${this.#when(enable)}${nameOf(net)} <= ${this.#expressions.assigned(value, net.width)};`;
-    if (reset === undefined) {
-      this.lines.push(...hang(['always @(posedge clk)', assignment]));
-    } else {
-      const cleared = `${nameOf(net)} <= ${literal(BigInt(reset), net.width)};`;
-      this.lines.push(
-        'always @(posedge clk)',
-        `  if (${this.#expressions.assigned(this.#body.rst)}) ${cleared}`,
-        `  else ${assignment}`,
-      );
-    }
-  }
-
-  #when(enable: Signal | undefined): string {
-    return enable && enable.value !== 1n ? `if (${this.#expressions.assigned(enable)}) ` : '';
-  }
-
-  #memory({ name, net, depth, style, write, readAddress, readEnable }: Statement & { kind: 'memory' }): void {
-    const word = (address: Signal): string => `${name}[${this.#expressions.assigned(address, widthOf(below(depth)))}]`;
-    const writing = `  ${this.#when(write.enable)}${word(write.address)} <= ${this.#expressions.assigned(write.data)};`;
-    const reading = `  ${style === 'huge' ? 'else ' : ''}${this.#when(readEnable)}${nameOf(net)} <= ${word(readAddress)};`;
-    const attributes = `ram_style = "${style}"${style === 'block' ? ', no_rw_check' : ''}`;
-    this.lines.push(`(* ${attributes} *) reg ${vectorText(net.width)}${name} [0:${depth - 1}];`);
-    this.#declare(net, 'reg');
-    this.lines.push('always @(posedge clk) begin', writing, reading, 'end');
-  }
-
-  #rom({ name, net, words, readAddress, readEnable }: Statement & { kind: 'rom' }): void {
-    const digits = Math.ceil(net.width / 4);
-    const address = this.#expressions.assigned(readAddress, widthOf(below(words.length)));
-    this.lines.push(`(* rom_style = "block" *) reg ${vectorText(net.width)}${name} [0:${words.length - 1}];`);
-    this.#declare(net, 'reg');
+  #rom({ net, words, attributes, readAddress, readEnable }: Statement & { kind: 'rom' }): void {
+    const load = (value: bigint): string =>
+      `${nameOf(net)} <= ${net.width}'h${value.toString(16).padStart(Math.ceil(net.width / 4), '0')};`;
+    const label = (i: number): string => literal(BigInt(i), readAddress.width);
+    const column = label(words.length - 1).length + 2;
+    // Vivado looks for the attributes on the register, and Yosys on the case.
+    this.#declare(net, `${attributeText(attributes)}reg`);
     this.lines.push(
-      `always @(posedge clk) ${this.#when(readEnable)}${nameOf(net)} <= ${name}[${address}];`,
-      'initial begin',
-      ...words.map(
-        ({ value, doc }, i) =>
-          `  ${name}[${i}] = ${net.width}'h${value.toString(16).padStart(digits, '0')};  // ${doc}`,
-      ),
-      'end',
+      '',
+      'always @(posedge clk)',
+      `  if (${this.#expressions.assigned(readEnable)})`,
+      `    ${attributeText(attributes)}case (${this.#expressions.assigned(readAddress)})`,
+      ...words.map(({ value, doc }, i) => `      ${`${label(i)}:`.padEnd(column)}${load(value)}  // ${doc}`),
+      `      default: ${load(0n)}`,
+      '    endcase',
     );
   }
 
   #instance(name: string, { type, parameters = {}, clocks = [], inputs, outputs, attribute }: Cell): void {
     const list = (pairs: (readonly [string, string])[]): string[] =>
-      fill(
-        pairs.map(([pin, text], i) => `.${identifier(pin)}(${text})${i < pairs.length - 1 ? ',' : ''}`),
-        '  ',
-      );
+      pairs.map(([pin, text], i) => `  .${identifier(pin)}(${text})${i < pairs.length - 1 ? ',' : ''}`);
     // An output is driven, not read, so a writer of its own keeps it out of the tally.
     const driven = new ExpressionWriter(this.#body, (expression) => expression);
     const pins = list([
@@ -188,7 +182,7 @@ class BodyWriter {
         return this.#assign(statement.net, statement.value);
       case 'declare':
         if (!this.#isPort(statement.net))
-          this.#declare(statement.net, `${statement.attribute ? `(* ${statement.attribute} *) ` : ''}${statement.as}`);
+          this.#declare(statement.net, `${attributeText(statement.attributes)}${statement.as}`);
         return;
       case 'update':
         return this.#update(statement);
@@ -247,15 +241,6 @@ class BodyWriter {
     );
   }
 
-  statements(statements: readonly Statement[]): void {
-    for (let i = 0; i < statements.length;) {
-      const stages = delayLineAt(statements, i);
-      if (stages.length > 1) this.delayLine(stages);
-      else this.statement(statements[i]!);
-      i += stages.length > 1 ? 2 * stages.length : 1;
-    }
-  }
-
   /** The lines so far, after the constants that they are the first to use. */
   section(): string[] {
     const parameters = [...this.#expressions.parameters.values()].slice(this.#parametersWritten);
@@ -266,23 +251,13 @@ class BodyWriter {
   }
 }
 
-/** The plain registers from `start` on, each declared and updated, of which each copies the one before. */
-function delayLineAt(statements: readonly Statement[], start: number): Update[] {
-  const stages: Update[] = [];
-  for (let i = start; ; i += 2) {
-    const [declare, update, last] = [statements[i], statements[i + 1], stages.at(-1)];
-    if (declare?.kind !== 'declare' || update?.kind !== 'update' || declare.net !== update.net) return stages;
-    const isPlain = !update.enable && !update.keep && !update.reset && /_d\d+$/.test(nameOf(update.net));
-    if (!isPlain || (last && (update.value !== last.net || update.reset !== last.reset))) return stages;
-    stages.push(update);
-  }
-}
-
 /** `implied` are the module's clock and reset ports. */
-export function writeBody(body: Body, implied: readonly string[]): string[] {
+export function writeBody(original: Body, implied: readonly string[]): string[] {
+  // Writing claims names for what Verilog cannot say in place.
+  const body = original.copy();
   const writer = new BodyWriter(body);
   const { circuit, checks } = body;
-  writer.statements(circuit);
+  for (const statement of circuit) writer.statement(statement);
   writer.outputs();
   const isClocked = circuit.some((s) => (s.kind === 'instance' ? s.cell.clocks?.length : CLOCKED.has(s.kind)));
   const idle = implied.filter((name) => name === 'rst' || !isClocked).map((name) => body.find(name)!);
@@ -290,7 +265,7 @@ export function writeBody(body: Body, implied: readonly string[]): string[] {
   const lines = writer.section();
   if (checks.length === 0) return lines;
 
-  writer.statements(checks);
+  for (const statement of checks) writer.statement(statement);
   writer.monitor(checks.filter((statement) => statement.kind === 'assert'));
   writer.unreadBits('unused_in_assertions', []);
   return [

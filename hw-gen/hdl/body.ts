@@ -1,12 +1,13 @@
 /** The inside of a module: named nets, registers and instances. There is one clock, and reset is synchronous. */
 import { isKeyword } from './keywords.ts';
-import { BIT, type Range, below, bits, spanning, widthOf } from './range.ts';
+import { BIT, type Range, below, bits } from './range.ts';
 import { HdlError, Signal, nameOf, netsOf, requireWithin, signal } from './signal.ts';
 import {
+  type Attributes,
   type Cell,
   type MemoryOptions,
   type RegisterOptions,
-  type RomWord,
+  type RomOptions,
   type Statement,
   reads,
   statementsBehind,
@@ -20,9 +21,6 @@ import {
   incomingEnds,
   outgoingEnds,
 } from './stream.ts';
-
-/** Verilog attributes, by name. */
-export type Attributes = Readonly<Record<string, string>>;
 
 export interface Module<
   Input extends string = string,
@@ -74,11 +72,28 @@ export class Body {
   readonly #unconnected = new Set<string>();
   /** The stream ends that are not connected yet. */
   readonly openEnds = new Set<string>();
+  #kept: readonly Signal[] = [];
+  /** A copy has the clock and reset ports of its original. */
+  #original?: Body;
 
-  constructor(moduleName: string) {
+  constructor(moduleName: string, rst = new Signal({ kind: 'net', name: 'rst' }, [], BIT)) {
     this.moduleName = moduleName;
     this.net('clk', BIT);
-    this.rst = this.net('rst', BIT);
+    this.#nets.set('rst', rst);
+    this.rst = rst;
+  }
+
+  /** A body that can be changed, and that keeps all nets of this one even if nothing reads them any more. */
+  copy(): Body {
+    const copy = new Body(this.moduleName, this.rst);
+    for (const [name, net] of this.#nets) copy.#nets.set(name, net);
+    for (const [name, value] of this.outputs) copy.outputs.set(name, value);
+    copy.statements.push(...this.statements);
+    copy.children.push(...this.children);
+    copy.inputs.push(...this.inputs);
+    copy.#original = this;
+    copy.#kept = this.circuit.flatMap((statement) => ('net' in statement ? [statement.net] : []));
+    return copy;
   }
 
   /** Claims a name. */
@@ -124,16 +139,16 @@ export class Body {
     const net = this.state(
       name,
       { min: reset < min ? reset : min, max: reset > max ? reset : max },
-      options.keep ? 'keep' : undefined,
+      options.keep ? { keep: true } : undefined,
     );
     this.update(net, value, options);
     return net;
   }
 
   /** A register whose next value may depend on itself. Give that with `update`. */
-  state(name: string, values: Range, attribute?: string): Signal {
+  state(name: string, values: Range, attributes?: Attributes): Signal {
     const net = this.net(name, values);
-    this.statements.push({ kind: 'declare', net, as: 'reg', attribute });
+    this.statements.push({ kind: 'declare', net, as: 'reg', attributes });
     this.#undriven.set(net, 'reg');
     return net;
   }
@@ -158,25 +173,23 @@ export class Body {
     this.statements.push({ kind: 'update', net, value, ...options });
   }
 
-  /**
-   * A memory with one write port and one registered read port. A word that is read while it is written gives its old
-   * value from distributed RAM, and an undefined one from block RAM.
-   */
+  /** An array with a registered read. Designs take the modules of tech/memory.ts, which are made of this. */
   memory(name: string, options: MemoryOptions): Signal {
     for (const address of [options.readAddress, options.write.address]) {
       requireWithin(address, below(options.depth), `an address of ${this.moduleName}.${name}`);
     }
     this.net(name, BIT);
-    const net = this.net(`${name}_out`, options.write.data.range);
+    const net = this.net('word', options.write.data.range);
     this.statements.push({ kind: 'memory', name, net, ...options });
     return net;
   }
 
-  /** A constant table in block RAM, with a registered read. */
-  rom(name: string, words: readonly RomWord[], readAddress: Signal, readEnable: Signal): Signal {
-    this.net(name, BIT);
-    const net = this.net(`${name}_out`, bits(widthOf(spanning(words.map(({ value }) => value)))));
-    this.statements.push({ kind: 'rom', name, net, words, readAddress, readEnable });
+  /** A register that is loaded from a constant table; likewise. */
+  rom(name: string, options: RomOptions): Signal {
+    const net = this.net(name, bits(options.width));
+    for (const { value, doc } of options.words)
+      requireWithin(signal(value), net.range, `"${doc}" in ${this.moduleName}`);
+    this.statements.push({ kind: 'rom', net, ...options });
     return net;
   }
 
@@ -263,7 +276,7 @@ export class Body {
 
   /** The statements that synthesis sees: those on which an output or an instance depends. */
   get circuit(): Statement[] {
-    return statementsBehind(this.statements, this.outputs.values());
+    return statementsBehind(this.statements, [...this.outputs.values(), ...this.#kept]);
   }
 
   /** The assertions, and the statements that they alone need. */
@@ -274,12 +287,14 @@ export class Body {
   }
 
   get usesClock(): boolean {
+    if (this.#original) return this.#original.usesClock;
     return this.statements.some(
       (s) => ['update', 'memory', 'rom', 'assert'].includes(s.kind) || (s.kind === 'instance' && s.cell.clocks?.length),
     );
   }
 
   get usesReset(): boolean {
+    if (this.#original) return this.#original.usesReset;
     return this.statements.some(
       (s) =>
         s.kind === 'assert' ||

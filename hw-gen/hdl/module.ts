@@ -1,8 +1,9 @@
 /** A module is its declared ports, and a function that builds its body. */
 import { assertAssumptions } from './assumptions.ts';
-import { type Attributes, Body, type Module } from './body.ts';
+import { Body, type Module } from './body.ts';
 import { BIT, type Range, widthOf } from './range.ts';
 import { HdlError, type Signal } from './signal.ts';
+import type { Attributes } from './statement.ts';
 import {
   type IncomingEnds,
   type OutgoingEnds,
@@ -15,12 +16,15 @@ import {
   portList,
 } from './stream.ts';
 
-export { type Attributes, Body, type Instance, type Module } from './body.ts';
+export { Body, type Instance, type Module } from './body.ts';
 export { nameOf } from './signal.ts';
-export type { Cell, MemoryOptions, RegisterOptions, RomWord } from './statement.ts';
+export type { Attributes, Cell, MemoryOptions, RegisterOptions, RomWord } from './statement.ts';
 export type { Port } from './stream.ts';
 
-/** Marks registers whose bits of one number should lie together on the chip, and apart from the others. */
+/**
+ * Marks registers whose bits of one number should lie together on the chip, and apart from the others. Its value is the
+ * register's place in each such group.
+ */
 export const SLICED_ATTRIBUTE = 'kemforge_sliced';
 
 type NoStreams = Record<never, never>;

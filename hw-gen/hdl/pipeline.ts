@@ -2,6 +2,7 @@
 import {
   type Body,
   type Builder,
+  type MemoryOptions,
   type Module,
   type ModuleSpec,
   type RegisterOptions,
@@ -15,11 +16,13 @@ import { HdlError, Signal, netsOf, signal } from './signal.ts';
 export const DEPTHS = ['deep', 'medium', 'shallow'] as const;
 export type Depth = (typeof DEPTHS)[number];
 
+export type RamOptions = Pick<MemoryOptions, 'depth' | 'write' | 'readAddress'> & { readonly readEnable?: Signal };
+
 export interface PipelineStyle {
   /** Decides whether each `cut` is a register or a wire. */
   readonly depth: Depth;
-  /** Whether the part has distributed RAM, which holds a long delay in less area than flip-flops. */
-  readonly distributedRam: boolean;
+  /** A RAM that reads before it writes, if one holds a long delay in less area than flip-flops. */
+  readonly delayRam?: (m: Body, name: string, options: RamOptions) => Signal;
 }
 
 /** A module whose outputs follow its inputs by a fixed number of cycles. */
@@ -129,7 +132,7 @@ export class Pipeline {
       const from = copies.findLastIndex((copy, i) => copy !== undefined && i < delay);
       const span = Math.min(delay - from, RING.maxDepth + 1);
       const cleared = this.#cleared.has(net);
-      const ring = this.#style.distributedRam && !cleared && span > 2 && (span - 1) * net.width >= RING.minBits;
+      const ring = this.#style.delayRam && !cleared && span > 2 && (span - 1) * net.width >= RING.minBits;
       const to = ring ? from + span : from + 1;
       const name = `${nameOf(net)}_d${to}`;
       const copy = ring
@@ -145,7 +148,7 @@ export class Pipeline {
     const depth = delay - 1;
     const { count: pointer } = counter(this.m, `${name}_pointer`, depth);
     const write = { address: pointer, data, enable: signal(1) };
-    return this.m.memory(name, { depth, style: 'distributed', write, readAddress: pointer });
+    return this.m.wire(`${name}_out`, this.#style.delayRam!(this.m, name, { depth, write, readAddress: pointer }));
   }
 }
 

@@ -18,6 +18,11 @@ export function bits(width: number): Range {
   return range(0, (1n << BigInt(width)) - 1n);
 }
 
+/** Every pattern of `width` bits, in two's complement. */
+export function signedBits(width: number): Range {
+  return range(-(1n << BigInt(width - 1)), bits(width - 1).max);
+}
+
 export const BIT: Range = bits(1);
 
 /** The smallest range that holds all of `values`. */

@@ -1,6 +1,9 @@
 /** What a module's body is made of, and which of it is needed. */
 import type { Signal } from './signal.ts';
 
+/** Verilog attributes, by name. `true` stands for one without a value. */
+export type Attributes = Readonly<Record<string, string | number | true>>;
+
 export interface RegisterOptions {
   /** The value under reset. Leave it out for data, which needs none. */
   readonly reset?: number;
@@ -11,17 +14,28 @@ export interface RegisterOptions {
 
 export interface MemoryOptions {
   readonly depth: number;
-  /** `huge` is the iCE40 UltraPlus's SPRAM, which has one address for reading and writing. */
-  readonly style: 'block' | 'distributed' | 'huge';
+  readonly attributes: Attributes;
+  /** What a word that is being written reads as. */
+  readonly collision: 'old' | 'undefined';
+  /** The hardware cannot read in a cycle that writes. */
+  readonly exclusive?: boolean;
   readonly write: { readonly address: Signal; readonly data: Signal; readonly enable: Signal };
   readonly readAddress: Signal;
-  readonly readEnable?: Signal;
+  readonly readEnable: Signal;
 }
 
 /** A word of a ROM, and what it means. */
 export interface RomWord {
   readonly value: bigint;
   readonly doc: string;
+}
+
+export interface RomOptions {
+  readonly words: readonly RomWord[];
+  readonly width: number;
+  readonly attributes: Attributes;
+  readonly readAddress: Signal;
+  readonly readEnable: Signal;
 }
 
 /** A module that is defined elsewhere, such as a vendor's cell. Unconnected outputs are left out. */
@@ -37,17 +51,10 @@ export interface Cell {
 export type Statement =
   | { readonly kind: 'comment'; readonly text: string }
   | { readonly kind: 'wire' | 'assign'; readonly net: Signal; readonly value: Signal }
-  | { readonly kind: 'declare'; readonly net: Signal; readonly as: 'wire' | 'reg'; readonly attribute?: string }
+  | { readonly kind: 'declare'; readonly net: Signal; readonly as: 'wire' | 'reg'; readonly attributes?: Attributes }
   | ({ readonly kind: 'update'; readonly net: Signal; readonly value: Signal } & RegisterOptions)
   | ({ readonly kind: 'memory'; readonly name: string; readonly net: Signal } & MemoryOptions)
-  | {
-      readonly kind: 'rom';
-      readonly name: string;
-      readonly net: Signal;
-      readonly words: readonly RomWord[];
-      readonly readAddress: Signal;
-      readonly readEnable: Signal;
-    }
+  | ({ readonly kind: 'rom'; readonly net: Signal } & RomOptions)
   | { readonly kind: 'assert'; readonly net: Signal; readonly value: Signal; readonly message: string }
   | { readonly kind: 'instance'; readonly name: string; readonly cell: Cell };
 

@@ -1,9 +1,18 @@
 /** Laying out lines of Verilog. */
+import type { Attributes } from './statement.ts';
 
 const LINE_WIDTH = 100;
 
 export function vectorText(width: number): string {
   return width === 1 ? '' : `[${width - 1}:0] `;
+}
+
+/** With a space after it, unless there are none. */
+export function attributeText(attributes: Attributes = {}): string {
+  const items = Object.entries(attributes).map(([key, value]) =>
+    value === true ? key : `${key} = ${JSON.stringify(value)}`,
+  );
+  return items.length > 0 ? `(* ${items.join(', ')} *) ` : '';
 }
 
 /** Fills lines with `items`, which are not broken. */
@@ -17,8 +26,12 @@ export function fill(items: readonly string[], indent: string): string[] {
   return lines;
 }
 
+export function indented(lines: readonly string[]): string[] {
+  return lines.map((line) => (/^(`|$)/.test(line) ? line : `  ${line}`));
+}
+
 /** Fills lines, and indents all but the first. */
-export function hang(items: readonly string[]): string[] {
+function hang(items: readonly string[]): string[] {
   return fill(items, '').map((line, i) => (i > 0 ? `  ${line}` : line));
 }
 

@@ -3,7 +3,7 @@ import { writeBody } from './body-writer.ts';
 import { type Body, type Module, portsOf } from './module.ts';
 import { widthOf } from './range.ts';
 import { HdlError } from './signal.ts';
-import { fill, vectorText } from './text.ts';
+import { attributeText, fill, indented, vectorText } from './text.ts';
 
 function portLines(module: Module): string[] {
   const isRegister = (name: string): boolean =>
@@ -24,29 +24,32 @@ function portLines(module: Module): string[] {
   });
   const column = Math.max(...ports.map(({ text }) => text.length)) + 2;
   return ports.flatMap(({ text, doc, attributes }) => [
-    ...attributes.map(([key, value]) => `  (* ${key} = ${JSON.stringify(value)} *)`),
+    ...attributes.map(([key, value]) => `  ${attributeText({ [key]: value }).trim()}`),
     doc ? `${text.padEnd(column)}// ${doc}` : text,
   ]);
 }
 
-/** Writing a body claims names in it, so a module under several tops is written only once. */
+/** A module under several tops is written only once. */
 const written = new WeakMap<Body, string[]>();
 
 function bodyLines(module: Module, body: Body): string[] {
   const implied = portsOf(module)
     .map(({ name }) => name)
     .filter((name) => name === 'clk' || name === 'rst');
-  const lines = written.get(body) ?? writeBody(body, implied).map((line) => (/^(`|$)/.test(line) ? line : `  ${line}`));
+  const lines = written.get(body) ?? indented(writeBody(body, implied));
   written.set(body, lines);
   return lines;
 }
 
-function writeModule(module: Module, origin: string): string {
+/** One file. `appendix` is Verilog for the end of the module, such as a proof's properties. */
+export function writeModule(module: Module, origin: string, appendix: readonly string[] = []): string {
   const behaviour = bodyLines(module, module.body);
   const body = module.vendorBody
     ? ['`ifdef SYNTHESIS', ...bodyLines(module, module.vendorBody), '`else', ...behaviour, '`endif']
     : behaviour;
   return [
+    '// SPDX-License-Identifier: MIT',
+    '//',
     ...module.doc.flatMap((paragraph) => [...fill(paragraph.split(/\s+/), '// '), '//']),
     `// ${origin}`,
     '',
@@ -57,6 +60,7 @@ function writeModule(module: Module, origin: string): string {
     ...portLines(module),
     ');',
     ...body,
+    ...appendix,
     'endmodule',
     '',
     '`default_nettype wire',

@@ -11,6 +11,7 @@ import { all, any, firstOf, isAllOnes, isOneOf, next, pack, select } from '../hd
 import { type Body, defineModule } from '../hdl/module.ts';
 import { BIT, bits } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
+import { ram } from '../tech/memory.ts';
 import { planBanks } from './banks.ts';
 import { MAX_RATE } from './modes.ts';
 import { CONSTANT_BITS, LANES, LANE_BITS, ROUNDS, ROUND_CONSTANTS, column, parity, permuteAndMix } from './round.ts';
@@ -115,9 +116,8 @@ export function slicedState(prefix: string, slices: number): KeccakState {
       const changed = lanes.map(({ lane }) =>
         lanePart(lane).xor(mux(rows.bit(Math.floor(lane / 5)), effects[lane % 5]!, 0)),
       );
-      const out = m.memory(`bank${b}`, {
+      const out = ram(m, { prefix }, `bank${b}`, {
         depth: 2 * parts,
-        style: 'block',
         write: { address: concat(half.xor(permuting), writePart), data: pack(changed, slices), enable: writing },
         readAddress: concat(half, part.subtract(mux(mixing, steps, 0)).low(partBits)),
       });

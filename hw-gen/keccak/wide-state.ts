@@ -116,7 +116,7 @@ export function wideState(prefix: string): KeccakState {
     const target = m.register('target', index);
     const addend = m.register('addend', data, { enable: absorb });
     m.update(copying, emit.or(refresh), { reset: 0 });
-    const copy = times(RATE_LANES, (i) => m.state(`copy${i}`, LANE, SLICED_ATTRIBUTE));
+    const copy = times(RATE_LANES, (i) => m.state(`copy${i}`, LANE, { [SLICED_ATTRIBUTE]: i }));
     const chosen = m.wire('chosen', select(position, copy));
 
     m.comment('Stage 2: change the state.');
@@ -131,7 +131,7 @@ export function wideState(prefix: string): KeccakState {
       ),
     );
     const capture = m.register('capture', copying, { reset: 0 });
-    const lanes = times(LANES, (i) => m.state(`lane${i}`, LANE, SLICED_ATTRIBUTE));
+    const lanes = times(LANES, (i) => m.state(`lane${i}`, LANE, { [SLICED_ATTRIBUTE]: i }));
     permuteAndMix(thetaAndRho(m, prefix, lanes, run)).forEach((mixed, i) => {
       const terms = [mixed, ...(i < RATE_LANES ? [word] : []), ...(i === 0 ? [spread(constant)] : [])];
       m.update(lanes[i]!, parity(terms), { enable: enables.bit(Math.min(i, RATE_LANES)) });

@@ -29,6 +29,7 @@ import { COMMAND_PORTS, STATUS_PORTS, sequencer } from './units/sequencer.ts';
 import { reader, writer } from './units/store.ts';
 import { transformer } from './units/transformer.ts';
 import type { UnitContext, UnitInput } from './units/unit.ts';
+import { ram, singlePortRam } from '../tech/memory.ts';
 
 export interface KemConfig {
   readonly slices: number;
@@ -116,18 +117,20 @@ export function kemCore(arithmetic: Arithmetic, config: KemConfig, doc: string):
 
     m.comment('Bytes. Each reader has a copy of the store.');
     const { write: enable, address, data } = write.outputs;
-    // Of the iCE40 parts, those with DSP blocks are the ones with SPRAM.
-    const style =
-      shape.singlePort && arithmetic.family === 'ice40' && arithmetic.multiplier === 'dsp' ? 'huge' : 'block';
     readers.forEach(({ outputs, connect }, i) => {
-      const shared = shape.singlePort ? m.wire('store_address', mux(enable, address, outputs.address)) : undefined;
-      const stored = m.memory(`store${i}`, {
-        depth: STORE_BLOCKS * shape.blockWords,
-        style,
-        write: { enable, data, address: shared ?? address },
-        readAddress: shared ?? outputs.address,
-        readEnable: outputs.advance,
-      });
+      const common = { depth: STORE_BLOCKS * shape.blockWords, readEnable: outputs.advance };
+      const stored = shape.singlePort
+        ? singlePortRam(m, arithmetic, `store${i}`, {
+            ...common,
+            address: mux(enable, address, outputs.address),
+            writeEnable: enable,
+            data,
+          })
+        : ram(m, arithmetic, `store${i}`, {
+            ...common,
+            write: { enable, data, address },
+            readAddress: outputs.address,
+          });
       connect({
         stored,
         sponge_ready: hash.outputs.in_ready,

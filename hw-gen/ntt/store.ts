@@ -5,8 +5,8 @@ import type { Pipelined } from '../hdl/pipeline.ts';
 import { BIT, below } from '../hdl/range.ts';
 import { repeated } from '../hdl/repeater.ts';
 import type { Signal } from '../hdl/signal.ts';
-import type { Platform } from '../primitives/platform.ts';
-import { ram } from '../primitives/ram.ts';
+import type { Platform } from '../tech/platform.ts';
+import { pipelinedRam, ram } from '../tech/memory.ts';
 import type { Geometry } from './geometry.ts';
 
 type Input = 'write_enable' | 'write_address' | 'write_data' | 'read_address';
@@ -30,7 +30,7 @@ function addressLater(m: Body, name: string, inputs: Inputs): Inputs {
 }
 
 function inBlocks(platform: Platform, lanes: number, depth: number): Memory {
-  const { module, latency } = ram(platform, 2 * lanes * COEFFICIENT_BITS, depth);
+  const { module, latency } = pipelinedRam(platform, 2 * lanes * COEFFICIENT_BITS, depth);
   return {
     latency,
     settling: 1,
@@ -46,7 +46,7 @@ function inLuts({ prefix }: Platform, lanes: number, depth: number): Memory {
     const [target, source] = [copies('target', inputs.write_address), copies('source', inputs.read_address)];
     return toWord(
       columns.map((data, i) =>
-        m.memory(`column${i}_words`, {
+        ram(m, { prefix }, `column${i}`, {
           depth,
           style: 'distributed',
           write: { enable: writing[i]!, address: target[i]!, data },

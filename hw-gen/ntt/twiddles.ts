@@ -7,7 +7,7 @@ import { firstOf } from '../hdl/logic.ts';
 import { type Pipelined, definePipeline } from '../hdl/pipeline.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
 import { type Signal, concat, mux, table } from '../hdl/signal.ts';
-import type { Platform } from '../primitives/platform.ts';
+import type { Platform } from '../tech/platform.ts';
 import type { Geometry } from './geometry.ts';
 
 const MINUS_HALF = mod(-inverse(2));

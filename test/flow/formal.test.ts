@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { type Proof, modelOf, redefine } from '../../flow/formal/model.ts';
+import { type Proof, modelOf } from '../../flow/formal/model.ts';
 import { proofsOf } from '../../flow/formal/proofs.ts';
 import { proveAll } from '../../flow/formal/prove.ts';
+import { redefine } from '../../hw-gen/hdl/variant.ts';
 import { PRESETS, generate } from '../../hw-gen/index.ts';
 import { kemforge, kemforgeJson } from '../support/cli.ts';
 import { quiet } from '../support/hardware.ts';
@@ -32,7 +33,7 @@ test('a false assertion, a cover out of reach and a harmless variant each fail a
     {
       ...proof,
       settings: 'wire cover_both = wb_ack_o && wb_err_o;',
-      faults: { 'is right': redefine(top, 'asked', '!!($2)') },
+      faults: { 'is right': redefine(top, 'asked', (old) => old) },
     },
   ];
   const { failed, proofs } = await proveAll(variants, quiet, 8);

@@ -10,7 +10,7 @@ import { type Signal, concat, mux, signal, table } from '../../hw-gen/hdl/signal
 import { writeVerilog } from '../../hw-gen/hdl/verilog.ts';
 import { scratchFolder } from '../support/cli.ts';
 
-const STYLE = { depth: 'deep' as const, distributedRam: false };
+const STYLE = { depth: 'deep' as const };
 
 describe('ranges', () => {
   test.each([

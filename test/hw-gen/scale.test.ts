@@ -14,7 +14,7 @@ import { Q } from '../../src/mlkem/params.ts';
 function settled(values: Range, build: typeof timesQ) {
   const m = new Body('top');
   const x = m.net('x', values);
-  const result = build(new Pipeline(m, { depth: 'shallow', distributedRam: false }), 'y', x);
+  const result = build(new Pipeline(m, { depth: 'shallow' }), 'y', x);
   const drivers = new Map(m.statements.flatMap((s) => ('value' in s ? [[s.net, s.value] as const] : [])));
   return (input: number) => {
     const valueOf = (net: Signal): bigint => (net === x ? BigInt(input) : evaluate(drivers.get(net)!, valueOf));

@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { mux } from '../../hw-gen/hdl/signal.ts';
+import { type Change, partOf, redefine, stuck, withoutReset } from '../../hw-gen/hdl/variant.ts';
 import { type ConfigInput, generate } from '../../hw-gen/index.ts';
 import { readVectors } from '../../sim/vectors/read.ts';
 import { KEM_NAMES } from '../../src/mlkem/params.ts';
@@ -46,16 +48,31 @@ describe('public vectors', () => {
 describe('a fault in the Verilog is caught', () => {
   const core = generate('ntt-4');
   const WRONG_VALUE = /coefficient \d+ is \d+, expected \d+/;
+  const changed = (part: string, net: string, change: Change) => redefine(partOf(core.module, part), net, change);
+  const from =
+    (name: string): Change =>
+    (_, net) =>
+      net(name);
   test.each([
-    ['a twiddle', '_twiddles', "12'd1729", "12'd1728", 'timing', WRONG_VALUE],
-    ['a correction step', '_butterfly', "(y_signed[12] ? 12'd3329", "(y_signed[12] ? 12'd3328", 'timing', WRONG_VALUE],
-    ['a latency', '_butterfly', 'split_d8 ?', 'split_d7 ?', 'timing', WRONG_VALUE],
-    ['an early done', '', 'done <= control_finish_d15', 'done <= control_finish_d14', 'timing', /the datasheet says/],
-    ['a missing reset', '', "if (rst) done <= 1'b0", "if (rst) done <= 1'bx", 'timing', /is X/],
-    ['a hang', '', 'loader_finished | unloader_finished', 'loader_finished', 'timing', /timeout/],
-    ['a stall that is ignored', '_unloader', 'out_free = ready |', "out_free = 1'b1 |", 'stalls', /changed a beat/],
-  ])('%s', async (_, module, from, to, only, message) => {
-    const { failures } = await simulate(broken(core, module, from, to), 'icarus', { only });
+    ['a twiddle', changed('_twiddles', 'across', (w) => mux(w.equals(1729), 1728, w)), 'timing', WRONG_VALUE],
+    [
+      'a correction step',
+      changed('_butterfly', 'y', (y, net) => y.subtract(net('y_signed').isNegative())),
+      'timing',
+      WRONG_VALUE,
+    ],
+    ['a latency', changed('_butterfly', 'split_d8', from('split_d6')), 'timing', WRONG_VALUE],
+    [
+      'an early done',
+      changed('', 'done', (_, net) => net('control_finish_d14').or(net('transferred'))),
+      'timing',
+      /the datasheet says/,
+    ],
+    ['a missing reset', withoutReset(partOf(core.module, '_loader'), 'ready'), 'timing', /is X/],
+    ['a hang', stuck(core.module, 'unloader_finished', 0), 'timing', /timeout/],
+    ['a stall that is ignored', stuck(partOf(core.module, '_unloader'), 'out_free', 1), 'stalls', /changed a beat/],
+  ])('%s', async (_, edit, only, message) => {
+    const { failures } = await simulate(broken(core, edit), 'icarus', { only });
     expect(failures[0]?.message).toMatch(message);
   });
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { redefine } from '../../hw-gen/hdl/variant.ts';
 import { generate } from '../../hw-gen/index.ts';
 import { broken, expectToPass, simulate } from '../support/hardware.ts';
 
@@ -18,13 +19,24 @@ test.each(variants)('%j passes in Icarus', async (config) => {
   expect(cycles.latency).toBeGreaterThan(0);
 });
 
+const barrett = generate('barrett');
+
 test('a mismatch gives the index, the operands and both values', async () => {
-  const { failures } = await simulate(broken(generate('barrett'), '', "12'd3329", "12'd3328"), 'icarus');
+  const { failures } = await simulate(
+    broken(
+      barrett,
+      redefine(barrett.module, 'p', (p) => p.add(1)),
+    ),
+    'icarus',
+  );
   expect(failures[0]?.message).toMatch(/^result \d+ \(a = \d+, b = \d+\): p is \d+, expected \d+$/);
 });
 
 test('a valid bit that comes early is caught', async () => {
-  const early = broken(generate('barrett'), '', 'out_valid = in_valid_d7', 'out_valid = in_valid_d6');
+  const early = broken(
+    barrett,
+    redefine(barrett.module, 'out_valid', (_, net) => net('in_valid_d6')),
+  );
   const { failures } = await simulate(early, 'icarus', { only: 'timing' });
   expect(failures[0]?.message).toContain('latency');
 });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { redefine } from '../../hw-gen/hdl/variant.ts';
 import { generate } from '../../hw-gen/index.ts';
 import { readVectors } from '../../sim/vectors/read.ts';
 import { broken, expectToPass, simulate } from '../support/hardware.ts';
@@ -14,7 +15,11 @@ test.each(['keccak-small', 'keccak-fast'])('%s gives no X, in Icarus', async (de
 });
 
 test('a block that lacks its closing bit is caught', async () => {
-  const core = broken(generate('keccak-fast'), '', 'closes & at_end', "1'b0");
+  const sound = generate('keccak-fast');
+  const core = broken(
+    sound,
+    redefine(sound.module, 'data', (old) => old.low(63)),
+  );
   const { failures } = await simulate(core, 'icarus', { only: 'timing' });
   expect(failures[0]?.message).toMatch(/SHA3-256 of 168 bytes\): byte \d+ is \d+, expected \d+/);
 });

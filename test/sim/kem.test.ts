@@ -1,4 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { any, atLeast } from '../../hw-gen/hdl/logic.ts';
+import { mux } from '../../hw-gen/hdl/signal.ts';
+import { type Change, partOf, redefine } from '../../hw-gen/hdl/variant.ts';
 import { generate } from '../../hw-gen/index.ts';
 import { broken, expectToPass, simulate } from '../support/hardware.ts';
 
@@ -23,44 +26,48 @@ describe('a fault in the Verilog is caught', () => {
   const only = (operation: 'encaps' | 'decaps') =>
     generate({ generator: 'mlkem', engines: 2, sets: ['ML-KEM-512'], operations: [operation] });
 
+  const faulty = (operation: 'encaps' | 'decaps', part: string, changes: Record<string, Change>) => {
+    const core = only(operation);
+    return broken(
+      core,
+      ...Object.entries(changes).map(([net, change]) => redefine(partOf(core.module, part), net, change)),
+    );
+  };
+
   test('no modulus check', async () => {
-    const core = broken(only('encaps'), '_decoder', 'saw_unreduced | unreduced', "1'b0");
+    const core = faulty('encaps', '_decoder', { unreduced: (_, net) => net('unreduced') });
     const { failures } = await simulate(core, 'icarus', { only: 'ML-KEM-512-modulus' });
     expect(failures[0]?.message).toContain('the status is ok, expected modulus');
   });
 
   test('a comparison that leaves out the last word of each polynomial', async () => {
-    const core = broken(only('decaps'), '_reader', '<= paired ?', '<= paired & active ?');
+    const core = faulty('decaps', '_reader', { differs: (old, net) => mux(net('active'), old, 0) });
     const { failures } = await simulate(core, 'icarus', { only: 'ML-KEM-512-rejection' });
     expect(failures[0]?.message).toMatch(/^command 2 \(ML-KEM-512 decaps\): byte 0 is/);
   });
 
   test('a rejection that takes a cycle longer', async () => {
-    const slower = 'reg late; always @(posedge clk) late <= active;\n  wire step = (late | ~different) & active';
-    const core = broken(only('decaps'), '_reader', 'wire step = active', slower);
-    const delayed = broken(core, '_reader', 'answered <= active', 'answered <= (late | ~different) & active');
+    const delayed = faulty('decaps', '_reader', {
+      step: (old, net, m) => old.and(m.register('late', net('active')).or(net('different').not())),
+      answered: (old, net) => old.and(net('late').or(net('different').not())),
+    });
     const { failures } = await simulate(delayed, 'icarus', { only: 'ML-KEM-512-constant-time' });
     expect(failures[0]?.message).toContain('the time of decaps depends on more than the public seed');
   });
 
   test('a secret that zeroize misses', async () => {
-    const core = broken(
-      only('encaps'),
-      '_writer',
-      'write <= step',
-      'write <= step & (source_is_input | source_is_sponge | source_is_encoder | block < 12)',
-    );
+    const sources = ['source_is_input', 'source_is_sponge', 'source_is_encoder'];
+    const core = faulty('encaps', '_writer', {
+      write: (old, net) => old.and(any(...sources.map(net), atLeast(net('block'), 12).not())),
+    });
     const { failures } = await simulate(core, 'icarus', { only: 'zeroize' });
-    expect(failures[0]?.message).toMatch(/^after zeroize, the state core\.store\d\[\d+\]/);
+    expect(failures[0]?.message).toMatch(/^after zeroize, the state core\.store\d\.words\[\d+\]/);
   });
 
   test('data on the output while it is not valid', async () => {
-    const core = broken(
-      only('encaps'),
-      '',
-      /out_data <= reader_to_output \?/,
-      'out_data <= reader_to_output | reader_to_decoder ?',
-    );
+    const core = faulty('encaps', '', {
+      out_data: (old, net) => mux(net('reader_to_decoder'), net('reader_data'), old),
+    });
     const { failures } = await simulate(core, 'icarus', { only: 'sample' });
     expect(failures[0]?.message).toContain('out_data is not zero');
   });

@@ -1,6 +1,8 @@
 import { expect } from 'vitest';
 import { type VerifyOptions, verify } from '../../flow/verify.ts';
 import type { Core } from '../../hw-gen/generate.ts';
+import { type Edit, edited } from '../../hw-gen/hdl/variant.ts';
+import { writeVerilog } from '../../hw-gen/hdl/verilog.ts';
 import type { SimulatorName } from '../../sim/simulators.ts';
 import { requireTool } from '../../tools/toolchain.ts';
 
@@ -17,10 +19,10 @@ export async function expectToPass(core: Core, simulator: SimulatorName, options
   return result;
 }
 
-/** The core with one change in the Verilog of the module `TOP_suffix`. */
-export function broken(core: Core, suffix: string, from: string | RegExp, to: string): Core {
-  const name = `${core.top}${suffix}.v`;
-  const text = core.verilog[name]!.replace(from, to);
-  if (text === core.verilog[name]) throw new Error(`${name} has no ${String(from)}`);
-  return { ...core, verilog: { ...core.verilog, [name]: text } };
+/** The core with some changes in its netlist. */
+export function broken(core: Core, ...edits: Edit[]): Core {
+  const module = edited(core.module, edits);
+  const verilog = writeVerilog(module, '');
+  expect(verilog).not.toEqual(writeVerilog(core.module, ''));
+  return { ...core, module, verilog };
 }

@@ -14,7 +14,7 @@ import { type Module, defineModule } from '../../hdl/module.ts';
 import { Pipeline, type Pipelined, definePipeline } from '../../hdl/pipeline.ts';
 import { BIT, type Range, bits } from '../../hdl/range.ts';
 import { type Signal, concat, mux, signal } from '../../hdl/signal.ts';
-import { multiplier as dsp } from '../../primitives/multiplier.ts';
+import { multiplier as dsp } from '../../tech/multiplier.ts';
 import {
   Held,
   type UnitContext,
@@ -26,6 +26,7 @@ import {
   slotAddress,
   unitPorts,
 } from './unit.ts';
+import { rom } from '../../tech/memory.ts';
 
 function twister(arithmetic: Arithmetic): Pipelined<'a' | 'b', 'p'> {
   const named = { ...arithmetic, prefix: `${arithmetic.prefix}_twist` };
@@ -56,7 +57,11 @@ function gammaRom({ pipe }: Operands, rows: readonly (readonly number[])[], inde
     value: row.reduceRight((word, value) => (word << BigInt(COEFFICIENT_BITS)) | BigInt(value), 0n),
     doc: row.join(', '),
   }));
-  return fromWord(pipe.place(pipe.m.rom('gammas', words, index, signal(1)), 1).reinterpret(wordOf(rows[0]!.length)));
+  return fromWord(
+    pipe
+      .place(rom(pipe.m, { prefix: pipe.m.moduleName }, 'gammas', { doc: 'The gammas.', words, address: index }), 1)
+      .reinterpret(wordOf(rows[0]!.length)),
+  );
 }
 
 function termsInOnePass(operands: Operands, lanes: number): Terms {

@@ -8,6 +8,7 @@ import { type Signal, concat, mux, table } from '../../hdl/signal.ts';
 import { KEM_COMMANDS, type Status, statusesOf } from '../interface.ts';
 import type { Microcode } from '../program/assemble.ts';
 import { between } from './unit.ts';
+import { rom } from '../../tech/memory.ts';
 
 const STATUS_NAMES = statusesOf({ keySlots: 0 });
 const codes = (names: readonly string[]): string => names.map((name, code) => `${code} ${name}`).join(', ');
@@ -98,7 +99,11 @@ export function sequencer(
       ),
       { enable: mux(ready, cmd_valid, advance) },
     );
-    const instruction = m.register('instruction', m.rom('microcode', words, counter, advance), { enable: advance });
+    const instruction = m.register(
+      'instruction',
+      rom(m, { prefix }, 'microcode', { doc: 'The programs.', words, address: counter, enable: advance }),
+      { enable: advance },
+    );
     const fetched = m.register('fetched', running, { reset: 0 });
     m.update(valid, all(running, fetched), { reset: 0 });
     const issue = m.wire('issue', all(valid, running, instruction.low(units.length).and(busy).equals(0)));

@@ -5,7 +5,7 @@ import { isAllOnes, next } from '../../hdl/logic.ts';
 import type { Body } from '../../hdl/module.ts';
 import { BIT, type Range, below, bits } from '../../hdl/range.ts';
 import { type Signal, concat } from '../../hdl/signal.ts';
-import { ram } from '../../primitives/ram.ts';
+import { pipelinedRam as ram } from '../../tech/memory.ts';
 import type { Layout } from '../program/assemble.ts';
 import type { Shape } from '../shape.ts';
 

@@ -1,19 +1,44 @@
-/** Block RAM with one write port and one read port. */
+/** Lattice ECP5. */
 import { times } from '../../src/times.ts';
 import { pack } from '../hdl/logic.ts';
 import type { Body } from '../hdl/module.ts';
-import { type Pipeline, type Pipelined, definePipeline } from '../hdl/pipeline.ts';
-import { BIT, below, bits } from '../hdl/range.ts';
+import { bits, signedBits } from '../hdl/range.ts';
 import { HdlError, type Signal, concat, signal } from '../hdl/signal.ts';
-import { numberedPins } from './pins.ts';
-import type { Platform } from './platform.ts';
+import type { Operands, RamPorts, Technology } from './technology.ts';
 
-type Input = 'write_enable' | 'write_address' | 'write_data' | 'read_address';
-
+const DSP_CELL = 'MULT18X18D';
 const [LOW, HIGH] = [signal(0), signal(1)];
 
+/** ECP5 cells have one pin for each bit: A0, A1 and so on. */
+function numberedPins(name: string, value: Signal, count: number): Record<string, Signal> {
+  return Object.fromEntries(times(count, (i) => [`${name}${i}`, value.bit(i)]));
+}
+
+/** Yosys moves no register into an ECP5 DSP, and without them it stops at 146 MHz. */
+function multiplier(m: Body, { a, b }: Operands): Signal {
+  const p = m.declare('product', a.multiply(b).range);
+  m.cell('dsp', {
+    type: DSP_CELL,
+    parameters: { REG_INPUTA_CLK: 'CLK0', REG_INPUTB_CLK: 'CLK0', REG_OUTPUT_CLK: 'CLK0' },
+    clocks: ['CLK0'],
+    inputs: {
+      CE0: HIGH,
+      RST0: LOW,
+      SIGNEDA: signal(Number(a.signed)),
+      SIGNEDB: LOW,
+      SOURCEA: LOW,
+      SOURCEB: LOW,
+      ...numberedPins('A', a, 18),
+      ...numberedPins('B', b, 18),
+      ...numberedPins('C', LOW, 18),
+    },
+    outputs: numberedPins('P', p, p.width),
+  });
+  return p;
+}
+
 /** The shapes of a DP16KD. Its 14 address bits count single bits; the lowest are byte enables in the wide shapes. */
-const ECP5_SHAPES = [
+const RAM_SHAPES = [
   { width: 36, depth: 512, byteEnables: 0b1111 },
   { width: 18, depth: 1024, byteEnables: 0b11 },
   { width: 9, depth: 2048, byteEnables: 0 },
@@ -21,8 +46,8 @@ const ECP5_SHAPES = [
 ];
 
 /** Yosys does not use the output register of an ECP5 RAM, and without it the RAM stops at 145 MHz. */
-function ecp5Blocks(m: Body, ports: Record<Input, Signal>, depth: number): Signal {
-  const shape = ECP5_SHAPES.find((candidate) => candidate.depth >= depth);
+function blockRam(m: Body, ports: RamPorts, depth: number): Signal {
+  const shape = RAM_SHAPES.find((candidate) => candidate.depth >= depth);
   if (!shape) throw new HdlError(`no DP16KD is ${depth} words deep`);
   const address = (word: Signal, low: number): Signal => concat(word, signal(low).low(14 - Math.log2(shape.depth)));
   const blocks = times(Math.ceil(ports.write_data.width / shape.width), (i) => {
@@ -59,29 +84,16 @@ function ecp5Blocks(m: Body, ports: Record<Input, Signal>, depth: number): Signa
   return pack(blocks, shape.width).low(ports.write_data.width);
 }
 
-export function ram(platform: Platform, width: number, depth: number): Pipelined<Input, 'read_data'> {
-  const spec = {
-    name: `${platform.prefix}_ram`,
-    doc: `${depth} words of ${width} bits in block RAM. A word that is read while it is written reads as undefined.`,
-    inputs: {
-      write_enable: [BIT, ''],
-      write_address: [below(depth), ''],
-      write_data: [bits(width), ''],
-      read_address: [below(depth), ''],
-    },
-    outputs: { read_data: '' },
-  } as const;
-  const inferred = (pipe: Pipeline, ports: Record<Input, Signal>): Record<'read_data', Signal> => {
-    const write = { enable: ports.write_enable, address: ports.write_address, data: ports.write_data };
-    const word = pipe.place(
-      pipe.m.memory('words', { depth, style: 'block', write, readAddress: ports.read_address }),
-      1,
-    );
-    // An iCE40 RAM is fast enough as it is, and has no output register of its own.
-    return { read_data: platform.family === 'ice40' ? word : pipe.register('word', word) };
-  };
-  const fromCells = (m: Body, ports: Record<Input, Signal>): Record<'read_data', Signal> => ({
-    read_data: ecp5Blocks(m, ports, depth),
-  });
-  return definePipeline(spec, platform, inferred, platform.family === 'ecp5' ? fromCells : undefined);
-}
+export const ECP5: Technology = {
+  family: 'ecp5',
+  title: 'ECP5',
+  distributedRam: true,
+  blockRam: { outputRegister: true, slowOutput: true, build: blockRam },
+  largeRamWithDsp: false,
+  dsp: {
+    cell: DSP_CELL,
+    operands: (isSigned) => ({ a: isSigned ? signedBits(18) : bits(18), b: bits(18) }),
+    build: multiplier,
+  },
+  dspPipeline: 'deep',
+};

@@ -1,0 +1,38 @@
+/** All that the generators know about a kind of chip. They ask this description, and never a family's name. */
+import type { Body } from '../hdl/module.ts';
+import type { Depth } from '../hdl/pipeline.ts';
+import type { Range } from '../hdl/range.ts';
+import type { Signal } from '../hdl/signal.ts';
+
+export type Operands = Record<'a' | 'b', Signal>;
+export type RamPorts = Record<'write_enable' | 'write_address' | 'write_data' | 'read_address', Signal>;
+
+/** A vendor's multiplier, with registers on its operands and on its product. */
+export interface Dsp {
+  readonly cell: string;
+  /** The values that each operand may take. */
+  readonly operands: (isSigned: boolean) => Record<keyof Operands, Range>;
+  readonly build: (m: Body, operands: Operands) => Signal;
+}
+
+export interface Technology {
+  readonly family: 'generic' | 'ice40' | 'ecp5';
+  /** The vendor's name for the parts. The generic technology has none, and uses no vendor cell. */
+  readonly title?: string;
+  /** Whether LUTs can serve as small RAMs. */
+  readonly distributedRam: boolean;
+  readonly blockRam: {
+    /** Whether a pipeline should give the word a second register. */
+    readonly outputRegister: boolean;
+    /** Whether the word comes so late in its cycle that a short FIFO belongs in distributed RAM. */
+    readonly slowOutput: boolean;
+    /** The RAM with both registers, from the vendor's cells, where synthesis would not infer that. */
+    readonly build?: (m: Body, ports: RamPorts, depth: number) => Signal;
+  };
+  /** Whether the parts that have DSP blocks also have large single-port RAMs. */
+  readonly largeRamWithDsp: boolean;
+  /** Left out where synthesis infers it well. */
+  readonly dsp?: Dsp;
+  /** The pipeline that keeps up with a DSP block. */
+  readonly dspPipeline: Depth;
+}
