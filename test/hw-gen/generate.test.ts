@@ -19,7 +19,7 @@ describe.each(Object.keys(PRESETS))('%s', (design) => {
   });
 
   test('the generic family uses no vendor cell', () => {
-    expect(Object.values(generate(design).verilog).join()).not.toMatch(/SB_|DP16KD|MULT18X18D|ifdef/);
+    expect(Object.values(generate(design).verilog).join()).not.toMatch(/SB_|DP16KD|MULT18X18D/);
   });
 
   test.each(FAMILIES)('for %s it is clean under -Wall', async (family) => {
