@@ -9,10 +9,8 @@ export interface CircuitPort {
 /** Verilog to be measured, whether generated or a user's own. */
 export interface Circuit {
   readonly top: string;
-  /** By relative path. Those that end in .v or .sv are read; the rest are there to be included. */
+  /** By relative path. Verilog, or Yosys's own RTLIL; none may name a file that is not here. */
   readonly files: Files;
-  /** Files that are only there to be included, whatever they end in. */
-  readonly included?: readonly string[];
   /** Without the clock. */
   readonly ports: readonly CircuitPort[];
   readonly clock: string | undefined;

@@ -1,5 +1,5 @@
 /** Puts nextpnr's critical path in the names that the Verilog uses. */
-import { type Bit, type Netlist, type NetlistModule, cellBits, isFlipFlop } from './netlist.ts';
+import { INVENTED, type Netlist, type NetlistModule, cellBits, isFlipFlop, ownName } from './netlist.ts';
 import { CORE_INSTANCE, WRAPPER } from './wrapper.ts';
 
 /** One step of a path in nextpnr's report. */
@@ -14,19 +14,6 @@ export interface PathPoint {
   readonly signal: string;
   /** Since the clock edge. */
   readonly ns: number;
-}
-
-/** Synthesis names what it makes after the cells around it. */
-const INVENTED = /\$|_(LUT4|TRELLIS_|CCU2C|PFUMX|L6MUX21|SB_|MULT18X18D|DP16KD)/;
-
-/** The design's own name for a bit: of its aliases the deepest in the hierarchy, which is where it is defined. */
-function ownName(module: NetlistModule, bit: Bit | undefined): string | undefined {
-  const aliases = Object.entries(module.netnames).filter(
-    ([name, { bits }]) => !INVENTED.test(name) && bits.includes(bit!),
-  );
-  const rank = ([name, { bits }]: (typeof aliases)[number]): number => bits.length * 100 - name.split('.').length;
-  const [name, net] = aliases.toSorted((a, b) => rank(a) - rank(b))[0] ?? [];
-  return net && net.bits.length > 1 ? `${name}[${net.bits.indexOf(bit!) + (net.offset ?? 0)}]` : name;
 }
 
 function netName(module: NetlistModule, name: string): string | undefined {

@@ -52,6 +52,12 @@ export function refuseUntimedDsps(top: string, core: NetlistModule): void {
       [false, true, setting(`${half}_8x8_MULT_REG`) === 1, setting('PIPELINE_16x16_MULT_REG2') === 1][
         setting(`${half}OUTPUT_SELECT`)
       ]!;
+    if (setting('NEG_TRIGGER')) {
+      throw new Failure(
+        `the DSP block ${name} of ${top} runs on the clock's falling edge, which nextpnr takes for the rising one. ` +
+          'Use the rising edge, or measure with --no-dsp.',
+      );
+    }
     if (setting('A_REG') && setting('B_REG') && resultIsRegistered('TOP') && resultIsRegistered('BOT')) continue;
     throw new Failure(
       `the DSP block ${name} of ${top} does not hold its operands and its result in its own registers, so nextpnr cannot time it. ` +

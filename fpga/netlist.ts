@@ -44,3 +44,16 @@ export function isFlipFlop({ type }: NetlistCell): boolean {
 export function cellBits({ connections, port_directions = {} }: NetlistCell, direction: 'input' | 'output'): Bit[] {
   return Object.entries(connections).flatMap(([pin, bits]) => (port_directions[pin] === direction ? bits : []));
 }
+
+/** Synthesis names what it makes after the cells around it. */
+export const INVENTED: RegExp = /\$|_(LUT4|TRELLIS_|CCU2C|PFUMX|L6MUX21|SB_|MULT18X18D|DP16KD)/;
+
+/** The design's own name for a bit: of its aliases the deepest in the hierarchy, which is where it is defined. */
+export function ownName(module: NetlistModule, bit: Bit | undefined): string | undefined {
+  const aliases = Object.entries(module.netnames).filter(
+    ([name, { bits }]) => !INVENTED.test(name) && bits.includes(bit!),
+  );
+  const rank = ([name, { bits }]: (typeof aliases)[number]): number => bits.length * 100 - name.split('.').length;
+  const [name, net] = aliases.toSorted((a, b) => rank(a) - rank(b))[0] ?? [];
+  return net && net.bits.length > 1 ? `${name}[${net.bits.indexOf(bit!) + (net.offset ?? 0)}]` : name;
+}

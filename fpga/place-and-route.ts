@@ -75,6 +75,20 @@ function resourcesOf({ netlist, top }: Synthesis, { utilization }: Report): Reso
   };
 }
 
+/** The one clock, and the path that bounds it. A path between two clocks is in neither's figure, so it is refused. */
+function limitingPath(top: string, report: Report): { clock: Report['fmax'][string]; path: Segment[] } {
+  const clocked = report.critical_paths.filter(({ from, to }) => !`${from}${to}`.includes('<async>'));
+  const edges = clocked.flatMap(({ from, to }) => [from, to]);
+  const names = new Set([...Object.keys(report.fmax), ...edges.map((edge) => edge.replace(/^\w+edge /, ''))]);
+  const [clock] = Object.values(report.fmax);
+  if (!clock || names.size > 1)
+    throw new Failure(`${top} has ${names.size} clocks after routing (${[...names].join(', ')}), and must have one`);
+  // From one edge to the other there is half a period.
+  const period = ({ from, to, path }: (typeof clocked)[number]): number =>
+    path.reduce((sum, { delay }) => sum + delay, 0) * (from === to ? 1 : 2);
+  return { clock, path: clocked.toSorted((a, b) => period(b) - period(a))[0]!.path };
+}
+
 export interface RouteOptions {
   readonly nextpnr: Tool;
   readonly timeoutSeconds: number;
@@ -118,19 +132,13 @@ export async function placeAndRoute(
   );
 
   const report = JSON.parse(await readFile(join(folder, 'report.json'), 'utf8')) as Report;
-  const clocks = Object.values(report.fmax);
-  if (clocks.length !== 1)
-    throw new Failure(`${top} has ${clocks.length} clocks after routing; the method measures designs with one`);
-  const delay = (path: Segment[]): number => path.reduce((sum, segment) => sum + segment.delay, 0);
-  const [longest] = report.critical_paths
-    .filter(({ from, to }) => !`${from}${to}`.includes('<async>'))
-    .toSorted((a, b) => delay(b.path) - delay(a.path));
+  const { clock, path } = limitingPath(top, report);
   return {
     seed,
     resources: resourcesOf(synthesis, report),
-    mhz: clocks[0]!.achieved,
-    criticalPath: criticalPath(synthesis.netlist, top, longest!.path),
-    goalMHz: clocks[0]!.constraint,
+    mhz: clock.achieved,
+    criticalPath: criticalPath(synthesis.netlist, top, path),
+    goalMHz: clock.constraint,
     folder,
   };
 }

@@ -31,7 +31,7 @@ export interface SynthesisOptions {
 
 function script(top: string, root: string, { family, hasDsp }: Target, files: Files, dsp: boolean): string[] {
   // With -dsp, Yosys would also take over the SB_MAC16s that a core instantiates, and turn their registers off.
-  const instantiates = Object.values(files).some((text) => /^\s*SB_MAC16\b/m.test(text));
+  const instantiates = Object.values(files).some((text) => /^\s*(cell \\)?SB_MAC16\b/m.test(text));
   const option = family === 'ice40' ? (dsp && hasDsp && !instantiates ? ' -dsp' : '') : dsp ? '' : ' -nodsp';
   return [
     `synth_${family}${option} -top ${root}`,
@@ -57,14 +57,14 @@ export async function synthesise(
   target: Target,
   { dsp, bare, progress }: SynthesisOptions,
 ): Promise<Synthesis> {
-  const { top, included = [] } = circuit;
+  const { top } = circuit;
   const yosys = await requireTool('yosys');
   const files = { ...circuit.files, ...(!bare && wrapperFiles(circuit, target.pins)) };
   const commands = script(top, bare ? top : WRAPPER, target, circuit.files, dsp);
-  const key = contentHash([files, commands, describeVersion(yosys), ...included]);
+  const key = contentHash([files, commands, describeVersion(yosys)]);
   const folder = await ensureFolder(workspacePath('synth', `${top}-${target.family}-${key}`), async (draft) => {
     progress(`Synthesising ${top} for ${target.name} with Yosys ${describeVersion(yosys)}`);
-    await writeFile(join(draft, 'yosys.log'), await runYosys(yosys, draft, files, commands, included));
+    await writeFile(join(draft, 'yosys.log'), await runYosys(yosys, draft, files, commands));
   });
   const netlist = await readNetlist(join(folder, 'netlist.json'));
   refuseLostLogic(top, netlist[top]!, await readFile(join(folder, 'yosys.log'), 'utf8'));

@@ -1,93 +1,90 @@
-/** Collects a user's Verilog and the files that it names, so that Yosys can read them in a folder of ours. */
-import { statSync } from 'node:fs';
-import { dirname, join, parse, relative, resolve } from 'node:path';
+/**
+ * Copies of a user's files, laid out as on their disk, for Yosys to read in a folder of ours. The copies have plain
+ * line ends and no byte-order mark. Only Yosys knows which files a design names, so they are added as it asks.
+ */
+import { readFile, readdir, stat } from 'node:fs/promises';
+import { dirname, extname, join, resolve } from 'node:path';
 import { UsageError } from '../src/errors.ts';
-import { readText } from '../src/files.ts';
-import type { Circuit } from './circuit.ts';
-import { isSource } from './yosys.ts';
+import { readText, writeAtomically } from '../src/files.ts';
 
+const ROOT = 'src';
 const VERILOG_ENDING = /\.(s?v)h?$/i;
-const INCLUDES = /`include\s*"([^"\n]+)"/g;
-const READS_MEMORY = /\$readmem[hb]\b/;
-/** The name of a memory's file often reaches $readmemh through a parameter, so any string may be one. */
-const STRINGS = /"((?:[^"\\\n]|\\.)*)"/g;
-const COMMENTS = /("(?:[^"\\\n]|\\.)*")|\/\/[^\n]*|\/\*.*?\*\//gs;
+const SMALL_FILE_BYTES = 2 ** 20;
 
-/** A file on disk. Its code is its text without comments. */
-interface Entry {
-  readonly path: string;
-  readonly text: string;
-  readonly code: string;
-  /** The chain of files that led to it. */
-  readonly includers: readonly string[];
+async function sizeOf(path: string): Promise<number | undefined> {
+  const stats = await stat(path).catch(() => undefined);
+  return stats?.isFile() ? stats.size : undefined;
 }
 
-async function readEntry(path: string, includers: readonly string[] = []): Promise<Entry> {
-  const text = await readText(path);
-  return { path, text, code: text.replaceAll(COMMENTS, '$1'), includers };
+/** Yosys's messages, with the user's own paths. */
+export function withUserPaths(message: string): string {
+  return message.replaceAll(/(?<![\w/.])(\.\/)?src\//g, '/').replaceAll(`${process.cwd()}/`, '');
 }
 
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
+/** For a file that native Yosys read from its absolute path, and so not from a copy. */
+export async function refuseMisreadFile(path: string): Promise<void> {
+  if (/^\uFEFF|\r(?!\n)/.test(await readFile(path, 'utf8'))) {
+    throw new UsageError(
+      `${path} has a byte-order mark or bare CR line ends, which Yosys misreads: remove them, or name the file by a relative path`,
+    );
   }
 }
 
-/** The files that `pattern` names in an entry. Tools look beside the file, and in the current folder. */
-function namedIn({ path, code }: Entry, pattern: RegExp): { name: string; found: string }[] {
-  return [...code.matchAll(pattern)].flatMap(([, name]) => {
-    const found = [resolve(dirname(path), name!), resolve(name!)].find(isFile);
-    return found ? [{ name: name!, found }] : [];
-  });
-}
+export class UserFiles {
+  readonly #folder: string;
+  /** Each copy's original, by the copy's path in the folder. */
+  readonly #originals = new Map<string, string>();
 
-function commonFolder(paths: readonly string[]): string {
-  let base = dirname(paths[0]!);
-  while (base !== parse(base).root && paths.some((path) => relative(base, path).startsWith('..'))) base = dirname(base);
-  return base;
-}
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
 
-/** The files under the folder "src", each beside the one that names it. */
-export async function gatherFiles(paths: readonly string[]): Promise<Pick<Circuit, 'files' | 'included'>> {
-  const stranger = paths.find((path) => !VERILOG_ENDING.test(path));
-  if (stranger) throw new UsageError(`${stranger} is not Verilog: give files that end in .v or .sv`);
-  const entries = new Map<string, Entry>();
-  for (const path of paths) entries.set(resolve(path), await readEntry(path));
-  const given = new Set(entries.keys());
+  async #copy(original: string, copy: string): Promise<void> {
+    await writeAtomically(join(this.#folder, copy), (await readText(original)).replaceAll(/\r\n?/g, '\n'));
+    this.#originals.set(copy, resolve(original));
+  }
 
-  const included = new Set<string>();
-  // A map visits what is added while it is walked.
-  for (const [place, entry] of entries) {
-    // Files with include guards may include each other.
-    if (entry.includers.includes(entry.path)) continue;
-    for (const { name, found } of namedIn(entry, INCLUDES)) {
-      included.add(found);
-      const beside = resolve(dirname(place), name);
-      if (!entries.has(beside)) entries.set(beside, await readEntry(found, [...entry.includers, entry.path]));
+  /** Returns the copy's path, which ends in .v or .sv: Yosys would read neither defs.vh nor CORE.V. */
+  async addSource(path: string): Promise<string> {
+    const language = VERILOG_ENDING.exec(path)?.[1]!.toLowerCase();
+    if (!language) throw new UsageError(`${path} is not Verilog: give files that end in .v or .sv`);
+    const copy = join(ROOT, resolve(path)) + (path.endsWith(`.${language}`) ? '' : `.${language}`);
+    await this.#copy(path, copy);
+    return copy;
+  }
+
+  /** The original of a copy that Yosys says it read. */
+  originalOf(copy: string): string | undefined {
+    return this.#originals.get(join(copy));
+  }
+
+  /** Where each file would look for `name`, and what it should find: its own neighbour, or the current folder's. */
+  async #placesFor(name: string, folders: ReadonlyMap<string, string>): Promise<Map<string, string>> {
+    const places = new Map<string, string>();
+    for (const [folder, beside] of folders) {
+      const copy = join('.', resolve('/', folder, name));
+      for (const original of [resolve(name), resolve(beside, name)]) {
+        if (!this.#originals.has(copy) && (await sizeOf(original)) !== undefined) places.set(copy, original);
+      }
     }
+    return places;
   }
 
-  const verilog = [...entries];
-  const readers = verilog.filter(([, { code }]) => READS_MEMORY.test(code)).map(([place]) => dirname(place));
-  for (const { name, found } of verilog.flatMap(([, entry]) => namedIn(entry, STRINGS))) {
-    for (const place of readers.map((folder) => resolve(folder, name))) {
-      // Where the reader has a neighbour of that name, Yosys would take that one.
-      if (!entries.has(place)) entries.set(place, await readEntry(isFile(place) ? place : found));
+  /** Adds a file that Yosys missed, and says whether there was one. */
+  async addNamed(name: string): Promise<boolean> {
+    const folders = new Map([...this.#originals].map(([copy, original]) => [dirname(copy), dirname(original)]));
+    const places = await this.#placesFor(name, folders);
+    for (const [copy, original] of places) await this.#copy(original, copy);
+
+    // Each miss costs a run of Yosys, so small files of the same kind come along. One that is not text is left.
+    for (const folder of new Set([...places.values()].map((original) => dirname(original)))) {
+      for (const sibling of await readdir(folder).catch(() => [])) {
+        if (extname(sibling) !== extname(name)) continue;
+        for (const [copy, original] of await this.#placesFor(join(dirname(name), sibling), folders)) {
+          if ((await sizeOf(original))! <= SMALL_FILE_BYTES) await this.#copy(original, copy).catch(() => {});
+        }
+      }
     }
+    return places.size > 0;
   }
-
-  const base = commonFolder([...entries.keys()]);
-  const laidOut = [...entries].map(([place, { text }]) => {
-    const name = join('src', relative(base, place));
-    const isRead = given.has(place) && (isSource(place) || !included.has(place));
-    // Yosys knows a source by its ending, and reads neither defs.vh nor CORE.V.
-    const ending = isRead && !isSource(name) ? `.${VERILOG_ENDING.exec(name)![1]!.toLowerCase()}` : '';
-    return { name: name + ending, text, isRead };
-  });
-  return {
-    files: Object.fromEntries(laidOut.map(({ name, text }) => [name, text])),
-    included: laidOut.filter(({ isRead }) => !isRead).map(({ name }) => name),
-  };
 }

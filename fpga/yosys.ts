@@ -4,25 +4,20 @@ import { type Files, contentHash, workspacePath, writeFiles } from '../tools/wor
 
 const TIMEOUT_SECONDS = 1800;
 
-export function isSource(path: string): boolean {
-  return /\.s?v$/.test(path);
-}
-
-/** Reads `files`, less those that others include, runs `script` on them in `folder`, and returns the log. */
+/**
+ * Writes `files` into `folder`, runs `script` there, and returns the log. `args` are what Yosys reads first: by default,
+ * the Verilog and RTLIL among `files`. File names are never part of the script, where they could be read as commands.
+ */
 export async function runYosys(
   yosys: Tool,
   folder: string,
   files: Files,
   script: readonly string[],
-  included: readonly string[] = [],
+  args: readonly string[] = Object.keys(files).flatMap((path) => (/\.(s?v|il)$/.test(path) ? `./${path}` : [])),
 ): Promise<string> {
   await writeFiles(folder, { ...files, 'script.ys': `${script.join('\n')}\n` });
-  // File names are arguments and never part of the script, where they could be read as commands.
-  const sources = Object.keys(files)
-    .filter((path) => isSource(path) && !included.includes(path))
-    .map((path) => `./${path}`);
-  const log = workspacePath('logs', `yosys-${contentHash([files, script])}.log`);
+  const log = workspacePath('logs', `yosys-${contentHash([files, script, args])}.log`);
   return onFreeCore(() =>
-    runTool(yosys, ['-s', 'script.ys', ...sources], { cwd: folder, timeoutSeconds: TIMEOUT_SECONDS, log }),
+    runTool(yosys, ['-s', 'script.ys', ...args], { cwd: folder, timeoutSeconds: TIMEOUT_SECONDS, log }),
   );
 }

@@ -1,11 +1,12 @@
 /** The CPU and the compiler that only `soc` needs: the user's own copies, or else Debian's. */
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { UsageError } from '../src/errors.ts';
 import { readText } from '../src/files.ts';
-import { ensureFolder } from './cache.ts';
+import { ensureFolder, isIntact } from './cache.ts';
 import { isDebian, takeFromDebianSource } from './debian.ts';
 import { aptInstall } from './install.ts';
+import { commandLine } from './invocation.ts';
 import type { Progress } from './jobs.ts';
 import { run } from './run.ts';
 import { contentHash, workspacePath } from './workspace.ts';
@@ -52,15 +53,19 @@ export async function searchForSocTool(name: SocToolName): Promise<{ tool?: SocT
     : isCpu
       ? ['private', workspacePath('tools', name, 'picorv32.v')]
       : ['PATH', DEBIAN_GCC];
-  const version = await (isCpu ? cpuVersion : compilerVersion)(path);
+  const isWhole = origin !== 'private' || isIntact(dirname(path));
+  const version = isWhole && await (isCpu ? cpuVersion : compilerVersion)(path);
   if (version) return { tool: { name, version, origin, path } };
   if (named) return { cure: `${variable} names ${named}, which is not ${ownCopy}` };
   return {
-    cure: `on Debian, "kemforge setup ${name}" installs it; elsewhere, set ${variable} to the path of ${ownCopy}`,
+    cure: `on Debian, "${commandLine(['setup', name])}" installs it; elsewhere, set ${variable} to the path of ${ownCopy}`,
   };
 }
 
 export async function requireSocTool(name: SocToolName): Promise<SocTool> {
+  const hasPrivateCopy = !process.env[SOC_TOOLS[name].variable] && existsSync(workspacePath('tools', name));
+  // This mends a copy that is damaged.
+  if (hasPrivateCopy && isDebian()) await unpackCpu();
   const { tool, cure } = await searchForSocTool(name);
   if (tool) return tool;
   throw new UsageError(`${name} is needed for ${SOC_TOOLS[name].purpose}: ${cure}`);

@@ -1,10 +1,26 @@
 // Runs a YoWASP tool on the files of the current folder, as its native build would: yowasp.js PACKAGE TOOL ARGS...
 // Plain JavaScript, so that a bare Node can run it from the source tree and from an installed package alike.
 import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 
 const [packageName, tool, ...args] = process.argv.slice(2);
 const { commands, Exit } = await import(packageName);
+
+// YoWASP's file system skips ".." in a path, and would open a/x.vh for a/../x.vh. So it is given paths without one.
+const instantiate = WebAssembly.instantiate.bind(WebAssembly);
+WebAssembly.instantiate = async (module, imports) => {
+  const wasi = imports?.wasi_snapshot_preview1;
+  if (!wasi?.path_open) return instantiate(module, imports);
+  const path_open = (folder, flags, address, length, ...rest) => {
+    const memory = () => Buffer.from(instance.exports.memory.buffer, address, length);
+    const given = Buffer.from(memory());
+    const status = wasi.path_open(folder, flags, address, memory().write(posix.normalize(`${given}`)), ...rest);
+    given.copy(memory());
+    return status;
+  };
+  const instance = await instantiate(module, { ...imports, wasi_snapshot_preview1: { ...wasi, path_open } });
+  return instance;
+};
 
 const readTree = (folder) =>
   Object.fromEntries(
