@@ -36,7 +36,12 @@ interface Job {
 }
 
 /** Runs Yosys until it misses no file. Returns the user's files that its own reader opened. */
-async function read(job: Job, sources: readonly string[], commands: string[] = [], files: Files = {}): Promise<string[]> {
+async function read(
+  job: Job,
+  sources: readonly string[],
+  commands: string[] = [],
+  files: Files = {},
+): Promise<string[]> {
   const { yosys, folder, userFiles, top, libraries } = job;
   const script = [
     ...libraries.map((path) => `read_verilog -lib -nowb -nooverwrite ${path}`),
@@ -104,7 +109,11 @@ async function readSystemVerilog(job: Job, sources: readonly string[], failure: 
   await read(job, [], [`read_slang --ignore-timing --ignore-assertions --top ${top} sources.sv`], files);
 }
 
-export async function elaborate(paths: readonly string[], top: string, libraries: readonly string[]): Promise<Elaborated> {
+export async function elaborate(
+  paths: readonly string[],
+  top: string,
+  libraries: readonly string[],
+): Promise<Elaborated> {
   const yosys = await requireTool('yosys');
   return inScratchFolder(async (folder) => {
     const job = { yosys, folder, userFiles: new UserFiles(folder), top, libraries };
@@ -116,7 +125,9 @@ export async function elaborate(paths: readonly string[], top: string, libraries
         return readSystemVerilog(job, sources, error);
       })
       .catch((error: unknown) => {
-        throw error instanceof ToolFailure ? new UsageError(`cannot read ${top}: ${withUserPaths(error.message)}`) : error;
+        throw error instanceof ToolFailure
+          ? new UsageError(`cannot read ${top}: ${withUserPaths(error.message)}`)
+          : error;
       });
     return {
       rtlil: await readFile(join(folder, 'design.il'), 'utf8'),

@@ -54,7 +54,7 @@ export async function searchForSocTool(name: SocToolName): Promise<{ tool?: SocT
       ? ['private', workspacePath('tools', name, 'picorv32.v')]
       : ['PATH', DEBIAN_GCC];
   const isWhole = origin !== 'private' || isIntact(dirname(path));
-  const version = isWhole && await (isCpu ? cpuVersion : compilerVersion)(path);
+  const version = isWhole && (await (isCpu ? cpuVersion : compilerVersion)(path));
   if (version) return { tool: { name, version, origin, path } };
   if (named) return { cure: `${variable} names ${named}, which is not ${ownCopy}` };
   return {

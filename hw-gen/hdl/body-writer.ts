@@ -1,5 +1,6 @@
 /** Writes a module's statements as Verilog-2005. Nets that no output depends on are left out. */
 import { ExpressionWriter, literal, sliceText } from './expression-writer.ts';
+import { isKeyword } from './keywords.ts';
 import { type Body, nameOf } from './module.ts';
 import type { Cell, Statement } from './statement.ts';
 import { BIT, below, formatRange, widthOf } from './range.ts';
@@ -11,7 +12,7 @@ const CLOCKED = new Set(['update', 'memory', 'rom']);
 
 /** A name from outside, escaped unless it is a plain identifier. */
 function identifier(name: string): string {
-  return /^[A-Za-z_]\w*$/.test(name) ? name : `\\${name} `;
+  return /^[A-Za-z_]\w*$/.test(name) && !isKeyword(name) ? name : `\\${name} `;
 }
 
 function displayText(message: string): string {

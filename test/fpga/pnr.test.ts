@@ -83,6 +83,26 @@ describe("a user's own core", () => {
     expect(result).toMatchObject({ design: 'm', ffs: 12 });
   });
 
+  test('may have escaped port names and bare CR line ends', async () => {
+    const text = String.raw`// A comment.
+      module m(input \clk$1 , input [3:0] \a.b , input \reg , \1st , output reg [3:0] \q[0] );
+      always @(posedge \clk$1 ) if (\reg & \1st ) \q[0] <= \q[0] + \a.b ; endmodule`;
+    const { stdout } = await measure(text.replaceAll('\n', '\r'), '--json');
+    expect(JSON.parse(stdout)).toMatchObject({ design: 'm', ffs: 14 });
+  });
+
+  test('has half a period from a falling edge to a rising one', async () => {
+    const text = `module m(input clk, input [3:0] a, b, output reg [7:0] q); reg [3:0] x, y;
+      always @(negedge clk) {x, y} <= {a, b}; always @(posedge clk) q <= x * y; endmodule`;
+    const { fmaxMHz, criticalPath } = JSON.parse((await measure(text, '--no-dsp', '--json')).stdout);
+    expect((fmaxMHz * criticalPath.at(-1).ns) / 1000).toBeCloseTo(0.5, 1);
+  });
+
+  test('is refused when a DSP block runs on the falling edge', async () => {
+    const { exitCode, stderr } = await measure(pipelinedMultiplier('(* keep *)').replace('posedge', 'negedge'));
+    expect({ exitCode, stderr }).toEqual({ exitCode: 1, stderr: expect.stringContaining("the clock's falling edge") });
+  });
+
   test('is refused when Yosys deletes its multiplier', async () => {
     const { exitCode, stdout, stderr } = await measure(pipelinedMultiplier(''));
     expect({ exitCode, stdout }).toEqual({ exitCode: 1, stdout: '' });
