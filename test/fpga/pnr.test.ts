@@ -99,7 +99,9 @@ describe("a user's own core", () => {
   });
 
   test('is refused when a DSP block runs on the falling edge', async () => {
-    const { exitCode, stderr } = await measure(pipelinedMultiplier('(* keep *)').replace('posedge', 'negedge'));
+    const { exitCode, stderr } = await measure(`module m(input clk, input [15:0] a, b, output [31:0] o);
+      SB_MAC16 #(.NEG_TRIGGER(1), .A_REG(1), .B_REG(1), .TOPOUTPUT_SELECT(1), .BOTOUTPUT_SELECT(1))
+      dsp(.CLK(clk), .CE(1'b1), .A(a), .B(b), .O(o)); endmodule`);
     expect({ exitCode, stderr }).toEqual({ exitCode: 1, stderr: expect.stringContaining("the clock's falling edge") });
   });
 
