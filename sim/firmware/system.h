@@ -8,8 +8,10 @@
 /* Includes the driver's header, and defines DRIVER(name) and MACRO(NAME) to put the core's name before another. */
 #include "config.h"
 
-#define CORE ((uintptr_t)0x40000000)
+#ifndef CORE
+#define CORE 0x40000000u
 #define CORE_IRQ 3
+#endif
 
 /* Room for `bytes` bytes, which starts MISALIGNMENT bytes after a word's boundary. */
 #define BUFFER(name, bytes)                                                         \

@@ -56,7 +56,7 @@ test.each(['barrett', 'keccak-small', 'ntt-2'])("%s's FuseSoC file lists exactly
   const { top, files } = generate(design);
   const text = files[`${top}.core`]!;
   const listed = [...text.matchAll(/^ +- (.*)/gm)].map(([, path]) => path!);
-  expect(new Set(listed)).toEqual(new Set(Object.keys(files).filter((path) => /\.[vch]$/.test(path))));
+  expect(new Set(listed)).toEqual(new Set(Object.keys(files).filter((path) => /\.([vch]|svd|py)$/.test(path))));
   for (const [, name] of text.matchAll(/toplevel: (.*)/g))
     expect(Object.values(files).join()).toContain(`module ${name}`);
 });
