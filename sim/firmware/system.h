@@ -5,8 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Includes the driver's header, and defines DRIVER(name) and MACRO(NAME) to put the core's name before another. */
-#include "config.h"
+/* The build also defines DRIVER(name) and MACRO(NAME), which put the core's name before another. */
+#include DRIVER_HEADER
 
 #ifndef CORE
 #define CORE 0x40000000u

@@ -33,13 +33,16 @@ export async function shippedFiles(folder: string, names: readonly string[]): Pr
   return Object.fromEntries(await Promise.all(names.map(read)));
 }
 
-function configHeader({ top }: Core, defines: Program['defines']): string {
-  const lines = Object.entries({
+function defineFlags({ top }: Core, defines: Program['defines']): string[] {
+  const macro = top.toUpperCase();
+  return Object.entries({
+    DRIVER_HEADER: `"${top}.h"`,
     'DRIVER(name)': `${top}_##name`,
-    'MACRO(name)': `${top.toUpperCase()}_##name`,
+    'MACRO(name)': `${macro}_##name`,
+    // The CPU has no cache and no MMU.
+    [`${macro}_DMA_COHERENT`]: true,
     ...defines,
-  }).map(([name, value]) => `#define ${name} ${typeof value === 'boolean' ? Number(value) : value}\n`);
-  return `#include "${top}.h"\n${lines.join('')}`;
+  }).map(([name, value]) => `-D${name}=${typeof value === 'boolean' ? Number(value) : value}`);
 }
 
 function functionFinder(symbolTable: string): Firmware['functionAt'] {
@@ -50,20 +53,28 @@ function functionFinder(symbolTable: string): Firmware['functionAt'] {
 export function compileFirmware(core: Core, program: Program, compiler: SocTool): Promise<Firmware> {
   const { files, defines, optimization = '2' } = program;
   const driver = Object.entries(core.files).filter(([path]) => path.startsWith('driver/'));
-  const sources = ['start.S', 'system.c', `driver/${core.top}.c`, ...Object.keys(files).filter((f) => /\.c$/.test(f))];
+  const sources = [
+    'start.S',
+    'system.c',
+    `driver/${core.top}.c`,
+    ...Object.keys(files).filter((path) => path.endsWith('.c')),
+  ];
   return inScratchFolder(async (cwd) => {
     const runtime = await shippedFiles('sim/firmware', RUNTIME);
     await writeFiles(cwd, {
       ...runtime,
       ...Object.fromEntries(driver),
       ...files,
-      'config.h': configHeader(core, defines),
     });
     const options = { cwd, timeoutSeconds: 120 };
     const binutil = async (name: string, ...args: string[]): Promise<string> =>
       run((await run(compiler.path, [`-print-prog-name=${name}`], options)).trim(), args, options);
 
-    await run(compiler.path, [...FLAGS.split(' '), `-O${optimization}`, ...sources, '-o', 'firmware.elf'], options);
+    await run(
+      compiler.path,
+      [...FLAGS.split(' '), `-O${optimization}`, ...defineFlags(core, defines), ...sources, '-o', 'firmware.elf'],
+      options,
+    );
     await binutil('objcopy', '-O', 'verilog', 'firmware.elf', 'firmware.hex');
     return {
       image: await readFile(join(cwd, 'firmware.hex'), 'utf8'),

@@ -38,7 +38,7 @@ export function kemWorkload({ operations }: KemInterface, set: KemName, unaligne
     },
     input: concatBytes(seed, m, ...absent.flatMap((name) => outputs[name])),
     steps: KEM_OPERATIONS.map((name) => (absent.includes(name) ? undefined : name)),
-    answers: { ek, dk, c, "Encaps's K": sharedSecret, "Decaps's K": sharedSecret },
+    answers: { ek, dk, c, 'K from Encaps': sharedSecret, 'K from Decaps': sharedSecret },
     oracle: '@noble/post-quantum',
   };
 }

@@ -1,0 +1,4 @@
+// Clocks a SoC that LiteX has built.
+module bench (input wire clk);
+  litex soc (.clk(clk));
+endmodule
