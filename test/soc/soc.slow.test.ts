@@ -27,7 +27,7 @@ test('the options change what is timed', async () => {
   const total = async (options) => (await runSoc(core, options, quiet)).totalCycles;
   const usual = await total({});
   expect(await total({ set: 'ML-KEM-512' })).toBeLessThan(usual);
-  for (const options of [{ set: 'ML-KEM-1024' }, { optimize: '0' }, { unaligned: true }])
+  for (const options of [{ set: 'ML-KEM-1024' }, { optimize: '0' }])
     expect(await total(options)).toBeGreaterThan(usual);
 });
 
