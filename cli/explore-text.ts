@@ -32,6 +32,7 @@ function targetText(findings: Findings, found: TargetFindings, all: boolean): st
   const { family } = findTarget(target);
   const head = ['', 'Core', family === 'ice40' ? 'Logic cells' : 'LUT4', 'FF', 'DSP', 'BRAM', 'Area', 'MHz'];
   const hidden = points.length - shown.length;
+  const works = new Set(points.map(({ work }) => work?.name));
   const limited = Object.values(limits).some((limit) => limit !== undefined);
   return [
     `${generator} on ${target}: ${points.length} of ${points.length + failures.length} points verified, placed and routed`,
@@ -45,6 +46,7 @@ function targetText(findings: Findings, found: TargetFindings, all: boolean): st
       : []),
     ...(hidden > 0 ? [`  --all shows ${hidden} more, behind the front`] : []),
     ...(shown.some(({ capped }) => capped) ? [`  ${findTarget(target).cap!.mhz} MHz is the cap for hard blocks`] : []),
+    ...(works.size > 1 ? [`  These times are for different work: ${[...works].join('; ')}`] : []),
     ...failures.map(({ label, status, reason }) => `  ${label}: ${status}: ${reason}`),
     ...(failures.some(({ id, status }) => id && status !== 'unfinished') ? ['  --retry runs these again'] : []),
     ...(answer

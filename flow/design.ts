@@ -3,7 +3,7 @@ import { parse } from 'node:path';
 import type { Circuit } from '../fpga/circuit.ts';
 import type { Target } from '../fpga/targets.ts';
 import { type ConfigInput, configSchema } from '../hw-gen/config.ts';
-import { type Core, generate } from '../hw-gen/generate.ts';
+import { type Core, type GenerateOptions, completeConfig, generate } from '../hw-gen/generate.ts';
 import { portsOf } from '../hw-gen/hdl/module.ts';
 import { widthOf } from '../hw-gen/hdl/range.ts';
 import { DEFAULT_DESIGN, preset } from '../hw-gen/presets.ts';
@@ -37,18 +37,29 @@ export async function findDesign(
   };
 }
 
-/** The core for a target: in that target's own family, unless the generic one is asked for. */
-export function coreFor({ name, source }: Design, target: Target, family: Family = target.family): Core {
+const optionsFor = (target: Target, family: Family): GenerateOptions => ({
+  family,
+  multiplier: target.hasDsp ? 'dsp' : 'lut',
+});
+
+/** The configuration of `coreFor`'s core, without the cost of generating it. */
+export function configFor({ name, source }: Design, target: Target, family: Family = target.family): Core['config'] {
   if (family !== 'generic' && family !== target.family) {
     throw new UsageError(`the ${family} family cannot be built for ${target.name}: choose ${target.family} or generic`);
   }
-  const core = generate(source, { family, multiplier: target.hasDsp ? 'dsp' : 'lut' });
-  if (core.dsp && !target.hasDsp) {
+  const config = completeConfig(source, optionsFor(target, family));
+  if ('multiplier' in config && config.multiplier === 'dsp' && !target.hasDsp) {
     throw new Failure(
       `${name} does not fit ${target.name}, which has no DSP block: set "multiplier" to "lut", or leave it out`,
     );
   }
-  return core;
+  return config;
+}
+
+/** The core for a target: in that target's own family, unless the generic one is asked for. */
+export function coreFor(design: Design, target: Target, family: Family = target.family): Core {
+  configFor(design, target, family);
+  return generate(design.source, optionsFor(target, family));
 }
 
 export function circuitOf({ top, verilog, module }: Pick<Core, 'top' | 'verilog' | 'module'>): Circuit {

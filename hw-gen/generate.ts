@@ -1,4 +1,5 @@
 /** Configuration in, text out. */
+import { isDeepStrictEqual } from 'node:util';
 import { validate } from '../src/files.ts';
 import { butterflyBlock, multiplierBlock } from './arith/blocks.ts';
 import type { Arithmetic } from './arith/modular-multiplier.ts';
@@ -79,8 +80,8 @@ function refuseClashes(top: Module, files: readonly string[]): void {
   if (clash) throw new UsageError(`the core cannot be named "${top.name}": ${clash}`);
 }
 
-/** Generates a named design, or one from a configuration of your own. */
-export function generate(design: string | ConfigInput, options: GenerateOptions = {}): Core {
+/** The configuration that `generate` uses, with every default filled in. */
+export function completeConfig(design: string | ConfigInput, options: GenerateOptions = {}): Required<Config> {
   const { family = 'generic', prefix } = options;
   if (!FAMILIES.includes(family))
     throw new UsageError(`there is no family "${family}": choose one of ${FAMILIES.join(', ')}`);
@@ -95,13 +96,23 @@ export function generate(design: string | ConfigInput, options: GenerateOptions 
     prefix,
   );
   const memory = given.generator === 'ntt' && !technology.distributedRam && { memory: 'block' };
-  const config = { ...given, name, ...(chosen && { multiplier, pipeline }), ...memory } as Required<Config>;
+  return { ...given, name, ...(chosen && { multiplier, pipeline }), ...memory } as Required<Config>;
+}
+
+/** Generates a named design, or one from a configuration of your own. */
+export function generate(design: string | ConfigInput, options: GenerateOptions = {}): Core {
+  const { family = 'generic', prefix } = options;
+  const config = completeConfig(design, options);
+  const chosen = config.generator === 'keccak' ? undefined : config;
+  const { multiplier = 'dsp', pipeline = 'deep', reduction = 'barrett' } = chosen ?? {};
+  const technology = TECHNOLOGIES[family];
   // A complete core has flip-flops to spare, and is bound by its LUTs.
-  const platform = platformOf({ technology, multiplier, prefix: name, depth: pipeline, delaysInRam: !isKem });
-  const arithmetic = { ...platform, reduction: chosen?.reduction ?? 'barrett' };
+  const delaysInRam = config.generator !== 'mlkem';
+  const platform = platformOf({ technology, multiplier, prefix: config.name, depth: pipeline, delaysInRam });
+  const arithmetic = { ...platform, reduction };
   const block = buildBlock(config, arithmetic);
 
-  const isPreset = typeof design === 'string' && (!chosen || multiplier === (chosen.multiplier ?? 'dsp'));
+  const isPreset = typeof design === 'string' && isDeepStrictEqual(config, completeConfig(design, { family, prefix }));
   const origin = isPreset
     ? `${ORIGIN_PREFIX}${design} --family ${family}${prefix ? ` --prefix ${prefix}` : ''}\`.`
     : `${ORIGIN_PREFIX}--config FILE.json --family ${family}\`, with \`${JSON.stringify(config)}\` in that file.`;

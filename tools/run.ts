@@ -11,7 +11,8 @@ export interface RunOptions {
   /** What to call the program in errors. Default: its command. */
   readonly name?: string;
   readonly cwd?: string;
-  readonly env?: Readonly<Record<string, string>>;
+  /** Added to this process's own. An undefined value removes a variable. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
   readonly timeoutSeconds: number;
   /** Its standard input. */
   readonly input?: string;

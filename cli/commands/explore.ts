@@ -1,4 +1,4 @@
-import { join, relative } from 'node:path';
+import { relative } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { Goal, Limits } from '../../flow/explore/pareto.ts';
 import type { Point } from '../../flow/explore/sweep.ts';
@@ -10,7 +10,7 @@ import { integer, positiveNumber } from '../arguments.ts';
 import { findingsText } from '../explore-text.ts';
 import { commandLine } from '../../tools/invocation.ts';
 import { printResult, progress } from '../output.ts';
-import { TARGET_NAMES, configOption, jsonOption, seedsOption } from './options.ts';
+import { TARGET_NAMES, configOption, destinationOf, forceOption, jsonOption, seedsOption } from './options.ts';
 
 interface Options extends Limits {
   readonly config?: string;
@@ -27,6 +27,7 @@ interface Options extends Limits {
   readonly sbatch?: string[];
   readonly dryRun?: boolean;
   readonly out?: string;
+  readonly force?: boolean;
   readonly all?: boolean;
   readonly json?: boolean;
 }
@@ -50,12 +51,11 @@ function printPlan(points: readonly Point[], pointArgs: readonly string[], json?
 
 async function explore(name: string | undefined, options: Options): Promise<void> {
   const { defaultJobs, localExecutor } = await import('../../flow/explore/executor.ts');
-  const { findingsOf, writeAnswers } = await import('../../flow/explore/findings.ts');
+  const { findingsOf } = await import('../../flow/explore/findings.ts');
   const { slurmExecutor } = await import('../../flow/explore/slurm.ts');
-  const { findBase, spaceOf } = await import('../../flow/explore/space.ts');
+  const { findBase, spaceOf, valueText } = await import('../../flow/explore/space.ts');
   const { plan, runPoints } = await import('../../flow/explore/sweep.ts');
   const { chooseSimulators } = await import('../../flow/verify.ts');
-  const { writeAtomically } = await import('../../src/files.ts');
   const { workspacePath } = await import('../../tools/workspace.ts');
   const { vary = [], set = [], sbatch = [], seeds, jobs, goal, timeout: timeoutSeconds, retry = false } = options;
   if (sbatch.length > 0 && options.executor !== 'slurm') throw new UsageError('--sbatch goes with --executor slurm');
@@ -63,7 +63,7 @@ async function explore(name: string | undefined, options: Options): Promise<void
   const targets = [...new Set(options.target)].map(findTarget);
   const base = await findBase(name, options.config);
   const space = spaceOf(typeof base.source === 'string' ? preset(base.source) : base.source, vary, set);
-  const axes = Object.entries(space.axes).map(([parameter, values]) => `${parameter}=${values.join()}`);
+  const axes = Object.entries(space.axes).map(([parameter, values]) => `${parameter}=${values.map(valueText).join()}`);
   const invalid = space.invalid > 0 ? `, less ${space.invalid} combinations that are not valid` : '';
   progress(`Sweeping ${[base.name, ...axes].join(' ')}${invalid}`);
   const simulators = (await chooseSimulators(options.sim, false)).map((tool) => tool.name as SimulatorName);
@@ -71,6 +71,9 @@ async function explore(name: string | undefined, options: Options): Promise<void
   const pointArgs = ['explore-point', '--timeout', `${timeoutSeconds}`];
   if (options.dryRun) return printPlan(points, pointArgs, options.json);
 
+  const { prepareFindings, writeFindings } = await import('../../flow/explore/write-findings.ts');
+  const destination = destinationOf(options, relative('', workspacePath('explore', base.name)));
+  await prepareFindings(destination, options.target);
   await runPoints(points, {
     executor:
       options.executor === 'slurm' ? slurmExecutor({ jobs, sbatch }) : localExecutor(jobs ?? defaultJobs(seeds)),
@@ -80,12 +83,9 @@ async function explore(name: string | undefined, options: Options): Promise<void
   });
 
   const { maxLuts, maxFfs, maxDsps, maxBrams, minMhz } = options;
-  const out = options.out ?? relative('', workspacePath('explore', base.name));
+  const out = destination.folder;
   const findings = findingsOf(space, points, { limits: { maxLuts, maxFfs, maxDsps, maxBrams, minMhz }, goal, out });
-  const { paretoChart } = await import('../../flow/explore/chart.ts');
-  await writeAnswers(findings, out);
-  await writeAtomically(findings.plot, await paretoChart(findings));
-  await writeAtomically(join(out, 'sweep.json'), `${JSON.stringify(findings, null, 2)}\n`);
+  await writeFindings(destination, findings);
   printResult(findings, options.json, () => findingsText(findings, options.all ?? false));
   if (!findings.targets.some(({ answer }) => answer)) {
     const measured = findings.targets.some((found) => found.points.length > 0);
@@ -95,7 +95,7 @@ async function explore(name: string | undefined, options: Options): Promise<void
 
 async function explorePoint(id: string, options: { timeout: number; quiet?: boolean; json?: boolean }): Promise<void> {
   const { pointPath, runPoint } = await import('../../flow/explore/point.ts');
-  const result = await runPoint(id, options.timeout, options.quiet ? () => {} : progress);
+  const result = await runPoint(id, { seconds: options.timeout, progress: options.quiet ? () => {} : progress });
   if (!options.quiet) printResult(result, options.json, () => `${result.status}: ${pointPath(id, 'result.json')}`);
   if (result.status !== 'measured') throw new Failure(`point ${id}: ${result.reason}`);
 }
@@ -114,7 +114,7 @@ export function register(program: Command): void {
     .addOption(configOption())
     .optionsGroup('What to sweep:')
     .option('--vary <parameters...>', 'each NAME or NAME=A,B (default: all that leave the ports as they are)')
-    .option('--set <parameters...>', 'hold each NAME=VALUE')
+    .option('--set <parameters...>', 'hold each NAME=VALUE, such as streamWidth=4 or operations=keygen+decaps')
     .option('--target <targets...>', TARGET_NAMES, [DEFAULT_TARGET])
     .addOption(seedsOption(3))
     .addOption(
@@ -139,6 +139,7 @@ export function register(program: Command): void {
     .option('--dry-run', "print each point's command, and run none")
     .optionsGroup('Output:')
     .option('--out <folder>', 'for the answers, the plot and sweep.json (default: build/explore/DESIGN)')
+    .addOption(forceOption())
     .option('--all', 'list the points behind the front too')
     .addOption(jsonOption())
     .action(explore);

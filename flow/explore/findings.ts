@@ -1,15 +1,13 @@
 /** What a sweep found: its figures, its Pareto fronts, the peers beside them, and the best core within the limits. */
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ConfigInput } from '../../hw-gen/config.ts';
-import { fileError, writeAtomically } from '../../src/files.ts';
 import { type Measurement, summarisePeer } from '../measure.ts';
 import { PEERS, PEER_CAVEAT, PEER_METHOD, type Peer } from '../peers.ts';
 import { type Figures, type Goal, type Limits, best, isWithin, paretoFront } from './pareto.ts';
 import type { Axes, Space } from './space.ts';
 import type { Point } from './sweep.ts';
 
-export interface MeasuredPoint extends Figures, Pick<Measurement, 'capped' | 'cycles' | 'tools'> {
+export interface MeasuredPoint extends Figures, Pick<Measurement, 'capped' | 'cycles' | 'work' | 'tools'> {
   readonly id: string;
   readonly label: string;
   readonly config: ConfigInput;
@@ -45,7 +43,8 @@ export interface Findings extends Omit<Question, 'out'> {
   readonly plot: string;
 }
 
-const answerFile = (out: string, target: string): string => join(out, `best-${target}.json`);
+export const PLOT_FILE = 'pareto.svg';
+export const answerFile = (target: string): string => `best-${target}.json`;
 
 function figuresOf(measurement: Omit<Measurement, 'tools'>, pipelined: boolean): Figures {
   const { luts, ffs, dsps, brams, area, fmaxMHz } = measurement;
@@ -56,8 +55,17 @@ function findingsOn(target: string, generator: string, all: readonly Point[], qu
   const { limits, goal, out } = question;
   const measured = all.flatMap(({ label, config, job, result }) => {
     if (result?.status !== 'measured') return [];
-    const { capped, cycles, tools } = result.measurement;
-    return { id: job!.id, label, config, ...figuresOf(result.measurement, job!.pipelined), capped, cycles, tools };
+    const { capped, cycles, work, tools } = result.measurement;
+    return {
+      id: job!.id,
+      label,
+      config,
+      ...figuresOf(result.measurement, result.pipelined),
+      capped,
+      cycles,
+      work,
+      tools,
+    };
   });
   const front = new Set(paretoFront(measured));
   const winner = best(measured, limits, goal);
@@ -79,7 +87,7 @@ function findingsOn(target: string, generator: string, all: readonly Point[], qu
       source: peer.source,
       ...figuresOf(summarisePeer(peer), !peer.cycles),
     })),
-    answer: winner && { id: winner.id, label: winner.label, file: answerFile(out, target) },
+    answer: winner && { id: winner.id, label: winner.label, file: join(out, answerFile(target)) },
   };
 }
 
@@ -92,19 +100,9 @@ export function findingsOf({ generator, axes }: Space, points: readonly Point[],
     axes,
     limits: question.limits,
     goal: question.goal,
-    pipelined: points.some(({ job }) => job?.pipelined),
+    pipelined: points.some(({ result }) => result?.status === 'measured' && result.pipelined),
     targets: [...targets].map((target) => findingsOn(target, generator, on(target), question)),
     peerNote: `${PEER_CAVEAT} ${PEER_METHOD}`,
-    plot: join(question.out, 'pareto.svg'),
+    plot: join(question.out, PLOT_FILE),
   };
-}
-
-/** Writes each target's answer, and removes one that earlier limits left, which would no longer be true. */
-export async function writeAnswers({ targets }: Findings, out: string): Promise<void> {
-  for (const { target, points, answer } of targets) {
-    const file = answerFile(out, target);
-    const config = points.find(({ id }) => id === answer?.id)?.config;
-    if (config) await writeAtomically(file, `${JSON.stringify(config, null, 2)}\n`);
-    else await rm(file, { force: true }).catch(fileError('remove', file));
-  }
 }

@@ -1,5 +1,5 @@
 /** One point of a sweep: a folder, named by a hash of all that decides its result, with a request and then a result. */
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { readFile, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -10,9 +10,10 @@ import { SIMULATORS, type SimulatorName } from '../../sim/simulators.ts';
 import { Failure, UsageError } from '../../src/errors.ts';
 import { formatVersion, readJson, writeAtomically } from '../../src/files.ts';
 import type { Progress } from '../../tools/jobs.ts';
+import { ToolFailure } from '../../tools/run.ts';
 import { describeVersion, requireTool } from '../../tools/toolchain.ts';
 import { contentHash, packagePath, workspacePath } from '../../tools/workspace.ts';
-import { coreFor } from '../design.ts';
+import { type Design, coreFor } from '../design.ts';
 import { type Measurement, measureCore } from '../measure.ts';
 import { verify } from '../verify.ts';
 
@@ -25,36 +26,40 @@ const requestSchema = z.strictObject({
 });
 export type Request = z.output<typeof requestSchema>;
 
-const resultSchema = z.discriminatedUnion('status', [
-  z.object({
-    version: formatVersion,
-    status: z.literal('measured'),
-    casesPassed: z.int(),
-    measurement: z.custom<Measurement>(),
-  }),
-  z.object({ version: formatVersion, status: z.literal('failed'), reason: z.string() }),
-  z.object({ version: formatVersion, status: z.literal('timed out'), reason: z.string(), seconds: z.number() }),
-]);
-export type PointResult = z.output<typeof resultSchema>;
+export type PointResult = { readonly version: 1 } & (
+  | {
+      readonly status: 'measured';
+      readonly casesPassed: number;
+      /** The core gives a result every cycle. */
+      readonly pipelined: boolean;
+      readonly measurement: Measurement;
+    }
+  | { readonly status: 'failed'; readonly reason: string }
+  | { readonly status: 'timed out'; readonly reason: string; readonly seconds: number }
+);
+
+export interface PointOptions {
+  readonly seconds: number;
+  readonly progress: Progress;
+}
 
 export function pointPath(id: string, file: '' | 'point.json' | 'result.json' | 'progress.log'): string {
   return workspacePath('points', id, file);
 }
 
-export function coreOf(config: ConfigInput, target: Target): Core {
-  return coreFor({ name: config.generator, source: config, args: [] }, target);
-}
+export const designOf = (config: ConfigInput): Design => ({ name: config.generator, source: config, args: [] });
 
-/** The code that verifies and measures, whether it runs from source or from dist/. */
+/** The code that generates, verifies and measures, whether it runs from source or from dist/. */
 async function methodSources(): Promise<string[]> {
-  const root = join(import.meta.dirname, '../..');
-  const folders = [join(root, 'fpga'), join(root, 'sim'), packagePath('sim/verilog'), join(root, 'flow')];
+  const code = ['hw-gen', 'sim', 'fpga', 'flow', 'src/mlkem/model'].map((name) =>
+    join(import.meta.dirname, '../..', name),
+  );
   const paths = [];
-  for (const folder of folders) {
-    const files = (await readdir(folder)).filter((name) => /^\w.*\.(ts|js|vh?|cpp)$/.test(name));
+  for (const folder of [...code, packagePath('sim/verilog')]) {
+    const files = (await readdir(folder, { recursive: true })).filter((name) => /\w\.(ts|js|vh?|cpp)$/.test(name));
     paths.push(...files.toSorted().map((name) => join(folder, name)));
   }
-  return Promise.all(paths.map((path) => readFile(path, 'utf8')));
+  return paths.map((path) => readFileSync(path, 'utf8'));
 }
 
 /** A hash of the tools and the method that this machine would use for a target. */
@@ -63,44 +68,74 @@ export async function toolchainHash({ family }: Target, simulators: readonly Sim
   return contentHash([tools.map(describeVersion), await methodSources()]);
 }
 
-export function pointId(request: Request, { verilog }: Core, toolchain: string): string {
-  // A file's header says how the core was asked for, which changes nothing in it.
-  const code = Object.values(verilog).map((text) => text.replaceAll(/^\/\/.*\n/gm, ''));
-  return contentHash([requestSchema.parse(request), code, toolchain]);
+/** It follows from the generator's code and not from the Verilog, so that planning a sweep generates nothing. */
+export function pointId(request: Request, toolchain: string): string {
+  return contentHash([requestSchema.parse(request), toolchain]);
 }
 
 export async function writeRequest(id: string, request: Request): Promise<void> {
-  await writeAtomically(pointPath(id, 'point.json'), `${JSON.stringify(request, null, 2)}\n`);
+  const [path, text] = [pointPath(id, 'point.json'), `${JSON.stringify(request, null, 2)}\n`];
+  if ((await readFile(path, 'utf8').catch(() => '')) !== text) await writeAtomically(path, text);
 }
 
 export function dropResult(id: string): Promise<void> {
   return rm(pointPath(id, 'result.json'), { force: true });
 }
 
+export function writeResult(id: string, result: PointResult): Promise<void> {
+  const stored = { ...result, checksum: contentHash(result) };
+  return writeAtomically(pointPath(id, 'result.json'), `${JSON.stringify(stored, null, 2)}\n`);
+}
+
+/** A damaged result counts as none. */
 export async function readResult(id: string): Promise<PointResult | undefined> {
   // Listing the folder, unlike asking for the file, makes NFS look again for what another machine wrote.
   const files = await readdir(pointPath(id, '')).catch((): string[] => []);
-  return files.includes('result.json') ? readJson(pointPath(id, 'result.json'), resultSchema) : undefined;
+  if (!files.includes('result.json')) return undefined;
+  const stored = readJson(pointPath(id, 'result.json'), z.record(z.string(), z.unknown()));
+  const { checksum, ...result } = await stored.catch(() => ({ checksum: '' }));
+  return checksum === contentHash(result) ? (result as PointResult) : undefined;
 }
 
-async function evaluate(core: Core, request: Request, seconds: number, progress: Progress): Promise<PointResult> {
-  const { seeds, target } = request;
+export async function lastStep(id: string): Promise<string | undefined> {
+  const log = await readFile(pointPath(id, 'progress.log'), 'utf8').catch(() => '');
+  return /^\S+ (.+)/.exec(log.trimEnd().split('\n').at(-1)!)?.[1];
+}
+
+/** How make, g++, Yosys and shells report that a program of theirs was killed, or ran out of memory or disk. */
+const MACHINE_TROUBLE =
+  /\bKilled\b|Terminated|return code 1(37|43)|bad_alloc|out of memory|No space left|quota exceeded/i;
+
+/** Whether an error says something about the design, so that it would come again. */
+function isVerdict(error: unknown): error is Failure {
+  if (error instanceof ToolFailure)
+    return error.ending === 'exited' && !MACHINE_TROUBLE.test(error.output.slice(-2000));
+  return error instanceof Failure;
+}
+
+function coreOf(config: ConfigInput, target: Target): Core {
+  try {
+    return coreFor(designOf(config), target);
+  } catch (cause) {
+    throw new Failure(`it cannot be generated: ${(cause as Error).message}`, { cause });
+  }
+}
+
+async function evaluate(request: Request, { seconds, progress }: PointOptions): Promise<PointResult> {
+  const target = findTarget(request.target);
   const simulators = await Promise.all(request.simulators.map(requireTool));
   try {
+    const core = coreOf(request.config, target);
     progress(`Verifying ${core.top} in ${request.simulators.join(' and ')}`);
     const { passed, failures } = await verify(core, { simulators, seed: 1, progress });
     const [first] = failures;
     if (first) throw new Failure(`${core.top} is wrong: ${first.case} in ${first.simulator}: ${first.message}`);
-    const measurement = await measureCore(core, {
-      target: findTarget(target),
-      seeds,
-      timeoutSeconds: seconds,
-      progress,
-    });
-    return { version: 1, status: 'measured', casesPassed: passed, measurement };
+    const measurement = await measureCore(core, { target, seeds: request.seeds, timeoutSeconds: seconds, progress });
+    const pipelined = core.interface.kind === 'function';
+    return { version: 1, status: 'measured', casesPassed: passed, pipelined, measurement };
   } catch (error) {
-    // Anything else, such as a full disk, says nothing about the design. It leaves no result, and is tried again.
-    if (!(error instanceof Failure)) throw error;
+    // Anything else leaves no result, and is tried again.
+    if (!isVerdict(error)) throw error;
     return { version: 1, status: 'failed', reason: error.message };
   }
 }
@@ -109,12 +144,11 @@ async function evaluate(core: Core, request: Request, seconds: number, progress:
  * Verifies and measures a point, and stores the result. After a failure or a timeout, tools may still be running:
  * the caller must then exit, which stops them.
  */
-export async function runPoint(id: string, seconds: number, echo: Progress): Promise<PointResult> {
+export async function runPoint(id: string, options: PointOptions): Promise<PointResult> {
+  const { seconds, progress: echo } = options;
   if (!/^[0-9a-f]+$/.test(id)) throw new UsageError(`"${id}" is no point's id: "explore --dry-run" lists them`);
   const request = await readJson(pointPath(id, 'point.json'), requestSchema);
-  const target = findTarget(request.target);
-  const core = coreOf(request.config, target);
-  if (pointId(request, core, await toolchainHash(target, request.simulators)) !== id) {
+  if (pointId(request, await toolchainHash(findTarget(request.target), request.simulators)) !== id) {
     throw new UsageError(`point ${id} was planned with other tools or another kemforge than this machine has now`);
   }
   const earlier = await readResult(id);
@@ -128,7 +162,7 @@ export async function runPoint(id: string, seconds: number, echo: Progress): Pro
     const result = { version: 1, status: 'timed out', reason: `not done after ${seconds} s`, seconds } as const;
     setTimeout(resolve, 1000 * seconds, result).unref();
   });
-  const result = await Promise.race([timeout, evaluate(core, request, seconds, progress)]);
-  await writeAtomically(pointPath(id, 'result.json'), `${JSON.stringify(result, null, 2)}\n`);
+  const result = await Promise.race([timeout, evaluate(request, { ...options, progress })]);
+  await writeResult(id, result);
   return result;
 }

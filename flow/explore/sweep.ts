@@ -6,18 +6,19 @@ import type { SimulatorName } from '../../sim/simulators.ts';
 import { UsageError } from '../../src/errors.ts';
 import type { Progress } from '../../tools/jobs.ts';
 import { contentHash } from '../../tools/workspace.ts';
+import { configFor } from '../design.ts';
 import type { Batch, Executor } from './executor.ts';
 import {
   type PointResult,
   type Request,
-  coreOf,
+  designOf,
   dropResult,
   pointId,
   readResult,
   toolchainHash,
   writeRequest,
 } from './point.ts';
-import type { Space } from './space.ts';
+import { type Space, type Value, valueText } from './space.ts';
 
 const MAX_POINTS = 10_000;
 /** On top of a point's own time limit: for starting, and for stopping its tools. */
@@ -28,8 +29,8 @@ export interface Point {
   readonly label: string;
   readonly target: string;
   readonly config: ConfigInput;
-  /** Absent if the core cannot be generated for the target. */
-  readonly job?: { readonly id: string; readonly request: Request; readonly pipelined: boolean };
+  /** Absent if the configuration does not suit the target. */
+  readonly job?: { readonly id: string; readonly request: Request };
   result?: PointResult;
 }
 
@@ -51,17 +52,10 @@ function stillHolds(result: PointResult, { retry, timeoutSeconds }: PlanOptions)
 function planPoint(label: string, config: ConfigInput, target: Target, toolchain: string, options: PlanOptions): Point {
   const point = { label, target: target.name, config };
   try {
-    const core = coreOf(config, target);
     const { seeds, simulators } = options;
-    const request: Request = {
-      version: 1,
-      config: core.config,
-      target: target.name,
-      seeds,
-      simulators: [...simulators],
-    };
-    const job = { id: pointId(request, core, toolchain), request, pipelined: core.interface.kind === 'function' };
-    return { ...point, config: core.config, job };
+    const complete = configFor(designOf(config), target);
+    const request: Request = { version: 1, config: complete, target: target.name, seeds, simulators: [...simulators] };
+    return { ...point, config: complete, job: { id: pointId(request, toolchain), request } };
   } catch (error) {
     return { ...point, result: { version: 1, status: 'failed', reason: (error as Error).message } };
   }
@@ -78,7 +72,7 @@ export async function plan({ axes, configs }: Space, options: PlanOptions): Prom
   for (const target of options.targets) {
     const toolchain = await toolchainHash(target, options.simulators);
     for (const config of configs) {
-      const label = Object.keys(axes).map((name) => `${name}=${Reflect.get(config, name)}`);
+      const label = Object.keys(axes).map((name) => `${name}=${valueText(Reflect.get(config, name) as Value)}`);
       const point = planPoint(label.join(' ') || config.generator, config, target, toolchain, options);
       if (point.job) {
         // A parameter may make no difference on a target.
@@ -87,7 +81,7 @@ export async function plan({ axes, configs }: Space, options: PlanOptions): Prom
         const stored = await readResult(point.job.id);
         if (stored && stillHolds(stored, options)) point.result = stored;
         else if (stored) await dropResult(point.job.id);
-        else await writeRequest(point.job.id, point.job.request);
+        if (!point.result) await writeRequest(point.job.id, point.job.request);
       }
       points.push(point);
     }
@@ -98,6 +92,14 @@ export async function plan({ axes, configs }: Space, options: PlanOptions): Prom
 export interface RunOptions extends Pick<Batch, 'command'>, Pick<PlanOptions, 'timeoutSeconds'> {
   readonly executor: Executor;
   readonly progress: Progress;
+}
+
+const titleOf = ({ label, target }: Point): string => `${label} on ${target}`;
+
+function outcomeText(result: PointResult): string {
+  if (result.status !== 'measured') return result.status;
+  const { luts, fmaxMHz } = result.measurement;
+  return `measured, ${luts} LUTs at ${fmaxMHz} MHz`;
 }
 
 /** Fills in the results. A point whose process died is left without one, so the next run tries it again. */
@@ -113,14 +115,16 @@ export async function runPoints(points: readonly Point[], options: RunOptions): 
       if (!point.result) continue;
       waiting.delete(point);
       const count = `${points.length - waiting.size}/${points.length}`;
-      progress(`[${count}] ${point.label} on ${point.target}: ${point.result.status}`);
+      progress(`[${count}] ${titleOf(point)}: ${outcomeText(point.result)}`);
     }
     return [...waiting].map(({ job }) => job!.id);
   }
   const inTurn = pLimit(1);
   const unfinished = (): Promise<string[]> => inTurn(collect);
+  const titles = new Map(points.map((point) => [point.job?.id, titleOf(point)]));
+  const describe = (id: string): string => titles.get(id)!;
 
   const name = `kemforge-${contentHash([process.cwd(), points.map(({ job }) => job?.id)])}`;
-  await executor({ name, command, deadlineSeconds: timeoutSeconds + GRACE_SECONDS, unfinished, progress });
+  await executor({ name, command, deadlineSeconds: timeoutSeconds + GRACE_SECONDS, unfinished, describe, progress });
   await unfinished();
 }

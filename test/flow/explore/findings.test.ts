@@ -1,10 +1,15 @@
+import { readFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findingsText } from '../../../cli/explore-text.ts';
 import { paretoChart } from '../../../flow/explore/chart.ts';
 import { findingsOf } from '../../../flow/explore/findings.ts';
 import { isWithin, paretoFront } from '../../../flow/explore/pareto.ts';
+import { prepareFindings, writeFindings } from '../../../flow/explore/write-findings.ts';
 import { PEER_CAVEAT } from '../../../flow/peers.ts';
+import { MANIFEST } from '../../../tools/output-folder.ts';
+import { scratchFolder } from '../../support/cli.ts';
 
 test('the front is exactly the cores that no other dominates', () => {
   const cores = fc.array(fc.record({ area: fc.nat(6), microseconds: fc.nat(6) }));
@@ -58,7 +63,7 @@ test.each([
 
 test('a pipeline is as fast as its clock, whatever its latency', () => {
   const points = [point('shallow', 100, 1, 0.03, 100), point('deep', 110, 1, 0.05, 150)];
-  for (const { job } of points) job.pipelined = true;
+  for (const { result } of points) result.pipelined = true;
   expect(ask({}, 'time', points, 'barrett').targets[0].answer.label).toBe('deep');
 });
 
@@ -82,6 +87,23 @@ test('the table has the front, the answer, the peers and the failures', () => {
     expect(text).toContain(line);
   }
   expect([false, true].map((all) => findingsText(ask({}), all).includes('no-dsp'))).toEqual([false, true]);
+});
+
+test('times for different work are pointed out', () => {
+  const points = [point('a', 100, 1, 1), point('b', 100, 1, 2)];
+  expect(findingsText(ask({}, 'time', points), false)).not.toContain('different work');
+  for (const { label, result } of points) result.measurement.work = { name: `work ${label}` };
+  expect(findingsText(ask({}, 'time', points), false)).toContain('different work: work a; work b');
+});
+
+test("the files of a sweep replace its own, never the user's, and leave other targets' answers", async () => {
+  const folder = scratchFolder({ 'best-ice40-up5k.json': 'mine' });
+  const points = POINTS.map((each) => ({ ...each, config: { name: each.label } }));
+  await writeFindings({ folder }, ask({}, 'time', points));
+  expect(JSON.parse(readFileSync(join(folder, 'best-ecp5-25k.json'), 'utf8'))).toEqual({ name: 'fast' });
+  await writeFindings({ folder }, ask({ maxLuts: 1 }, 'time', points));
+  expect(readdirSync(folder).toSorted()).toEqual([MANIFEST, 'best-ice40-up5k.json', 'pareto.svg', 'sweep.json']);
+  await expect(prepareFindings({ folder }, ['ice40-up5k'])).rejects.toThrow('best-ice40-up5k.json is not recorded');
 });
 
 test('the plot names the front and the peers', async () => {

@@ -61,7 +61,8 @@ test('a sweep runs as one array, and when killed finds its jobs again instead of
   const [, job] = /Submitted batch job (\d+), an array of 2/.exec(first.stderr);
   expect(await slurm('squeue', '--noheader', '--format=%i')).toBe(`${job}_[0-1%2]`);
 
-  const resumed = sweep(folder, '--json');
+  const filtered = [...inCluster(folder), 'SQUEUE_STATES=RUNNING', 'SQUEUE_ACCOUNT=other'];
+  const resumed = kemforge(folder, [...SWEEP, '--executor', 'slurm', '--json'], filtered);
   let printed = '';
   resumed.stderr.on('data', (chunk) => (printed += chunk));
   await vi.waitFor(() => expect(printed).toContain('an earlier run of this sweep'), { timeout: 120_000 });
