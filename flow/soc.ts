@@ -3,7 +3,7 @@ import type { Core } from '../hw-gen/generate.ts';
 import { seededRandom } from '../sim/random.ts';
 import { type Optimization, shippedFiles } from '../sim/soc/firmware.ts';
 import { type Bus, type Transcript, buildSystem } from '../sim/soc/system.ts';
-import { type Workload, kemWorkload, productWorkload } from '../sim/soc/workloads.ts';
+import { type KemChoices, type Workload, kemWorkload, productWorkload } from '../sim/soc/workloads.ts';
 import { Failure, UsageError } from '../src/errors.ts';
 import type { KemName } from '../src/mlkem/params.ts';
 import type { Progress } from '../tools/jobs.ts';
@@ -17,13 +17,14 @@ export interface SocOptions {
   readonly optimize?: Optimization;
   readonly unaligned?: boolean;
   /** `plain` is keygen, encaps and decaps, with every key in the CPU's memory. Default: fastest. */
-  readonly calls?: 'fastest' | 'plain';
+  readonly calls?: KemChoices['calls'];
   /** Default: 1. */
   readonly seed?: number;
 }
 
-export interface SocResult extends Required<Omit<SocOptions, 'set'>>, Pick<Transcript, 'profile'> {
-  readonly set?: KemName;
+type Settings = Required<Omit<SocOptions, 'set'>> & Pick<SocOptions, 'set'>;
+
+export interface SocResult extends Settings, Pick<Transcript, 'profile'> {
   /** CPU cycles, by step. */
   readonly cycles: Readonly<Record<string, number>>;
   readonly totalCycles: number;
@@ -31,14 +32,12 @@ export interface SocResult extends Required<Omit<SocOptions, 'set'>>, Pick<Trans
   readonly tools: Readonly<Record<string, string>>;
 }
 
-function workloadOf(core: Core, { set, unaligned, seed }: Omit<SocResult, keyof Measured>): Workload {
+function workloadOf(core: Core, { set, calls, unaligned, seed }: Settings): Workload {
   const random = seededRandom(seed, 'soc');
-  if (core.interface.kind === 'kem') return kemWorkload(core.interface, set!, unaligned, random);
+  if (core.interface.kind === 'kem') return kemWorkload(core.interface, { set: set!, calls, unaligned }, random);
   if (core.interface.kind === 'engine') return productWorkload(core.interface, unaligned, random);
   throw new UsageError(`${core.top} has no bus or driver: choose an mlkem-* or ntt-* design`);
 }
-
-type Measured = Pick<SocResult, 'cycles' | 'totalCycles' | 'checkedAgainst' | 'tools' | 'profile'>;
 
 function chooseSet(core: Core, wanted: KemName | undefined): KemName | undefined {
   const sets = core.interface.kind === 'kem' ? core.interface.sets : [];

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { hexToBytes } from '@noble/hashes/utils.js';
 import type { Core } from '../../hw-gen/generate.ts';
+import { portsOf } from '../../hw-gen/hdl/module.ts';
 import { Failure } from '../../src/errors.ts';
 import { readText } from '../../src/files.ts';
 import { type Progress, onFreeCore } from '../../tools/jobs.ts';
@@ -74,10 +75,17 @@ function readLog(log: string, core: Core, { functionAt }: Firmware, maxCycles: n
 export async function buildSystem(core: Core, bus: Bus, progress: Progress): Promise<System> {
   const verilator = await requireTool('verilator');
   const [cpu, compiler] = [await requireSocTool('picorv32'), await requireSocTool('riscv-gcc')];
-  const wordBits = core.interface.kind === 'kem' ? 8 * core.interface.wordBytes : 8;
+  const top = core.buses![bus];
+  const defines = {
+    CORE: top.name,
+    WORD_BITS: core.interface.kind === 'kem' ? 8 * core.interface.wordBytes : 8,
+    HAS_DMA: Number(portsOf(top).some(({ name }) => /^(wbm|m_axil)_/.test(name))),
+  };
   const files = {
     ...(await shippedFiles('sim/verilog', ['soc/system.vh', 'soc/ram.v', 'soc/axil_port.v'])),
-    'config.vh': `\`define CORE ${core.buses![bus].name}\n\`define WORD_BITS ${wordBits}\n`,
+    'config.vh': Object.entries(defines)
+      .map(([name, value]) => `\`define ${name} ${value}\n`)
+      .join(''),
     'picorv32.v': await readText(cpu.path),
     ...core.verilog,
     ...Object.fromEntries(Object.entries(core.files).filter(([path]) => /^bus\/.*\.v$/.test(path))),

@@ -23,24 +23,34 @@ export interface Workload extends Stimulus {
 const hasDefines = (every: readonly string[], some: readonly string[]): Program['defines'] =>
   Object.fromEntries(every.map((name) => [`HAS_${name.toUpperCase()}`, some.includes(name)]));
 
-export function kemWorkload({ operations }: KemInterface, set: KemName, unaligned: boolean, random: Random): Workload {
+export interface KemChoices {
+  readonly set: KemName;
+  readonly calls: 'fastest' | 'plain';
+  readonly unaligned: boolean;
+}
+
+export function kemWorkload({ operations, keySlots }: KemInterface, choices: KemChoices, random: Random): Workload {
+  const { set, calls, unaligned } = choices;
   const [seed, m] = [randomBytes(random, 2 * SEED_BYTES), randomBytes(random, SEED_BYTES)];
   const { publicKey: ek, secretKey: dk } = ORACLES[set].keygen(seed);
   const { cipherText: c, sharedSecret } = ORACLES[set].encapsulate(ek, m);
-  const outputs = { keygen: [ek, dk], encaps: [c, sharedSecret], decaps: [sharedSecret] };
   const absent = KEM_OPERATIONS.filter((name) => !operations.includes(name));
-  return {
-    source: 'mlkem.c',
+  const exchanged = { c, 'K from Encaps': sharedSecret, 'K from Decaps': sharedSecret };
+  const common = {
     defines: {
       SET: KEM_NAMES.indexOf(set),
       MISALIGNMENT: unaligned ? 1 : 0,
       ...hasDefines(KEM_OPERATIONS, operations),
     },
-    input: concatBytes(seed, m, ...absent.flatMap((name) => outputs[name])),
     steps: KEM_OPERATIONS.map((name) => (absent.includes(name) ? undefined : name)),
-    answers: { ek, dk, c, 'K from Encaps': sharedSecret, 'K from Decaps': sharedSecret },
     oracle: '@noble/post-quantum',
   };
+  if (calls === 'fastest' && keySlots > 0 && absent.length === 0)
+    return { ...common, source: 'mlkem_slot.c', random: concatBytes(seed, m), answers: { ek, ...exchanged } };
+
+  const outputs = { keygen: [ek, dk], encaps: [c, sharedSecret], decaps: [sharedSecret] };
+  const input = concatBytes(seed, m, ...absent.flatMap((name) => outputs[name]));
+  return { ...common, source: 'mlkem.c', input, answers: { ek, dk, ...exchanged } };
 }
 
 export function productWorkload({ commands }: EngineInterface, unaligned: boolean, random: Random): Workload {

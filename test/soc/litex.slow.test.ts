@@ -55,12 +55,11 @@ async function simulate(core: Core, busStandard: string) {
   return (await execa(await build(await requireTool('verilator'), sources, quiet), { cwd })).stdout;
 }
 
-const printed = (output: string, label: string) =>
-  Uint8Array.from(
-    [...output.matchAll(new RegExp(`^${label} (\\w+)`, 'gm'))].flatMap(([, hex]) => [
-      ...Buffer.from(hex, 'hex').toReversed(),
-    ]),
-  );
+/** The bytes of the words that were printed with this label, the lowest first. */
+function printed(output: string, label: string) {
+  const words = Array.from(output.matchAll(new RegExp(`^${label} (\\w+)`, 'gm')), ([, hex]) => Buffer.from(hex, 'hex'));
+  return [...Buffer.concat(words.map((word) => word.toReversed()))];
+}
 
 function secretFor(seed: Uint8Array, m: Uint8Array) {
   return [...noble.encapsulate(noble.keygen(seed).publicKey, m).sharedSecret];
@@ -71,5 +70,5 @@ test.each(['wishbone', 'axi-lite'])('a LiteX SoC on %s runs crypto_kem, and take
   const output = await simulate(generate('mlkem-small'), standard);
   expect(output).toMatch(/^exit +0$/m);
   const secret = secretFor(counting(64), counting(32));
-  expect([...printed(output, 'word')]).toEqual([...secret, ...secret]);
+  expect(printed(output, 'word')).toEqual([...secret, ...secret]);
 });

@@ -35,11 +35,29 @@ module bench (input wire clk);
     .*
   );
 
+  // A core without DMA leaves these undriven.
+  wire m_axil_awvalid, m_axil_wvalid, m_axil_wready, m_axil_bvalid, m_axil_bready;
+  wire m_axil_arvalid, m_axil_arready, m_axil_rvalid, m_axil_rready;
+  wire [31:0] m_axil_awaddr, m_axil_wdata, m_axil_araddr, m_axil_rdata;
+  wire [3:0] m_axil_wstrb;
+  wire [2:0] m_axil_awprot, m_axil_arprot;
+  wire [1:0] m_axil_bresp;
+  wire [1:0] m_axil_rresp = m_axil_bresp;
+  wire m_axil_awready = m_axil_wready;
+  axil_port dma_port (
+    .awvalid(`HAS_DMA && m_axil_awvalid), .awaddr(m_axil_awaddr), .wvalid(m_axil_wvalid), .wready(m_axil_wready),
+    .bvalid(m_axil_bvalid), .bready(m_axil_bready), .resp(m_axil_bresp),
+    .arvalid(`HAS_DMA && m_axil_arvalid), .araddr(m_axil_araddr), .arready(m_axil_arready),
+    .rvalid(m_axil_rvalid), .rready(m_axil_rready), .rdata(m_axil_rdata),
+    .request(dma_request), .write(dma_write), .address(dma_address), .taken(dma_taken), .answered(dma_answered),
+    .*
+  );
+  assign {dma_keeps_turn, dma_data, dma_strobes} = {1'b0, m_axil_wdata, m_axil_wstrb};
+
   `CORE core (
     .s_axil_awvalid(awvalid && to_core), .s_axil_awaddr(address[11:0]), .s_axil_wvalid(wvalid && to_core),
     .s_axil_wdata(cpu_data), .s_axil_wstrb(cpu_strobes), .s_axil_bready(bready),
     .s_axil_arvalid(arvalid && to_core), .s_axil_araddr(address[11:0]), .s_axil_rready(rready),
     .*
   );
-  assign dma_request = 0;
 endmodule

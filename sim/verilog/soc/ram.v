@@ -1,5 +1,5 @@
 // One single-port RAM for the CPU and the core's DMA. An access is taken in one cycle and answered in the next, and
-// the port is busy for both. When both masters ask, they take turns.
+// the port is busy for both. When both masters ask, they take turns. A Wishbone master's turn lasts for its whole cycle.
 module ram #(parameter BYTES = 65536) (
   input  wire        clk,
   input  wire        rst,
@@ -11,6 +11,7 @@ module ram #(parameter BYTES = 65536) (
   output wire        cpu_taken,
   output reg         cpu_answered,
   input  wire        dma_request,
+  input  wire        dma_keeps_turn,
   input  wire        dma_write,
   input  wire [31:0] dma_address,
   input  wire [31:0] dma_data,
@@ -21,10 +22,10 @@ module ram #(parameter BYTES = 65536) (
   output reg         failed      // with the answer: the address is not in the RAM
 );
   reg [7:0] bytes [0:BYTES-1];
-  reg dma_was_last;
+  reg dma_was_last, dma_has_turn;
 
   wire free = !rst && !cpu_answered && !dma_answered;
-  assign cpu_taken = free && cpu_request && (!dma_request || dma_was_last);
+  assign cpu_taken = free && cpu_request && (!dma_request || dma_was_last) && !(dma_has_turn && dma_keeps_turn);
   assign dma_taken = free && dma_request && !cpu_taken;
 
   wire        write   = dma_taken ? dma_write : cpu_write;
@@ -36,6 +37,7 @@ module ram #(parameter BYTES = 65536) (
   always @(posedge clk) begin
     cpu_answered <= cpu_taken;
     dma_answered <= dma_taken;
+    dma_has_turn <= !rst && dma_keeps_turn && (dma_has_turn || dma_taken);
     if (rst) dma_was_last <= 0;
     if (cpu_taken || dma_taken) begin
       dma_was_last <= dma_taken;

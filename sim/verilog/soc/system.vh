@@ -13,7 +13,7 @@ wire rst = cycle < 4;
 wire trap, irq;
 
 wire cpu_request, cpu_write, cpu_taken, cpu_answered, cpu_fetches;
-wire dma_request, dma_write, dma_taken, dma_answered, failed;
+wire dma_request, dma_keeps_turn, dma_write, dma_taken, dma_answered, failed;
 wire [31:0] cpu_address, cpu_data, dma_address, dma_data, read_data;
 wire [3:0] cpu_strobes, dma_strobes;
 ram ram (.*);

@@ -17,10 +17,19 @@ module bench (input wire clk);
   assign cpu_request = cpu_cyc && cpu_stb && !to_core;
   assign refused = wb_err_o;
 
+  // A core without DMA leaves these undriven.
+  wire wbm_cyc_o, wbm_stb_o, wbm_we_o;
+  wire [31:0] wbm_adr_o, wbm_dat_o;
+  wire [3:0] wbm_sel_o;
+  wire wbm_ack_i = dma_answered && !failed, wbm_err_i = dma_answered && failed;
+  wire [31:0] wbm_dat_i = read_data;
+  assign dma_keeps_turn = `HAS_DMA && wbm_cyc_o;
+  assign dma_request = `HAS_DMA && wbm_cyc_o && wbm_stb_o;
+  assign {dma_write, dma_address, dma_data, dma_strobes} = {wbm_we_o, wbm_adr_o, wbm_dat_o, wbm_sel_o};
+
   `CORE core (
     .wb_cyc_i(cpu_cyc && to_core), .wb_stb_i(cpu_stb && to_core), .wb_we_i(cpu_write),
     .wb_adr_i(cpu_address[11:0]), .wb_dat_i(cpu_data), .wb_sel_i(cpu_strobes),
     .*
   );
-  assign dma_request = 0;
 endmodule
