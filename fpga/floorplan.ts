@@ -32,14 +32,20 @@ function slicedFlops({ netnames, cells }: NetlistModule): Flop[] {
     /LUT4|MUX/.test(driverOf(bit)?.type ?? '')
       ? cellBits(driverOf(bit)!, 'input').flatMap(sourcesOf)
       : [sliceOf.get(bit) ?? []].flat();
-  return marked.flatMap(([name, { bits }]) =>
+  return marked.flatMap(([, { bits, attributes }]) =>
     bits.flatMap((bit, slice) => {
       const cell = driverOf(bit);
       const input = cell && isFlipFlop(cell) ? cell.connections['DI']![0]! : undefined;
       // The outputs of wide multiplexers have places of their own in a tile, so the placer keeps those.
       if (input === undefined || driverOf(input)?.type.includes('MUX')) return [];
       const lut = driverOf(input)?.type === 'LUT4' ? drivers.get(input) : undefined;
-      return { slice, lane: Number(/\d*$/.exec(name)![0]), cell: drivers.get(bit)!, lut, sources: sourcesOf(input) };
+      return {
+        slice,
+        lane: Number.parseInt(attributes[SLICED_ATTRIBUTE]!, 2),
+        cell: drivers.get(bit)!,
+        lut,
+        sources: sourcesOf(input),
+      };
     }),
   );
 }

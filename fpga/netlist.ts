@@ -19,7 +19,10 @@ export interface NetlistModule {
   >;
   readonly cells: Readonly<Record<string, NetlistCell>>;
   readonly netnames: Readonly<
-    Record<string, { readonly bits: readonly Bit[]; readonly offset?: number; readonly attributes: object }>
+    Record<
+      string,
+      { readonly bits: readonly Bit[]; readonly offset?: number; readonly attributes: Readonly<Record<string, string>> }
+    >
   >;
 }
 

@@ -9,6 +9,7 @@ import { type FrontEnds, frontEnds } from './bus/ports.ts';
 import { type Config, type ConfigInput, configSchema } from './config.ts';
 import { folderOf } from './folder.ts';
 import { type Module, portsOf } from './hdl/module.ts';
+import { withPlainPorts } from './hdl/module.ts';
 import { writeVerilog } from './hdl/verilog.ts';
 import { keccakBlock } from './keccak/block.ts';
 import { kemBlock } from './mlkem/block.ts';
@@ -18,6 +19,7 @@ import { geometryOf } from './ntt/geometry.ts';
 import { preset } from './presets.ts';
 import { platformOf } from './tech/platform.ts';
 import { FAMILIES, type Family, TECHNOLOGIES } from './tech/technologies.ts';
+import { clockAndReset } from './tech/vivado.ts';
 import { UsageError } from '../src/errors.ts';
 
 export interface GenerateOptions {
@@ -110,7 +112,8 @@ export function generate(design: string | ConfigInput, options: GenerateOptions 
   const delaysInRam = config.generator !== 'mlkem';
   const platform = platformOf({ technology, multiplier, prefix: config.name, depth: pipeline, delaysInRam });
   const arithmetic = { ...platform, reduction };
-  const block = buildBlock(config, arithmetic);
+  const built = buildBlock(config, arithmetic);
+  const block = { ...built, module: { ...withPlainPorts(built.module), portAttributes: clockAndReset() } };
 
   const isPreset = typeof design === 'string' && isDeepStrictEqual(config, completeConfig(design, { family, prefix }));
   const origin = isPreset

@@ -3,7 +3,7 @@ import { Q } from '../../src/mlkem/params.ts';
 import { times } from '../../src/times.ts';
 import { onHighBits } from '../hdl/logic.ts';
 import type { Pipeline } from '../hdl/pipeline.ts';
-import { type Range, formatRange, range, widthOf } from '../hdl/range.ts';
+import { type Range, formatRange, range, signedBits, widthOf } from '../hdl/range.ts';
 import { HdlError, type Signal, concat, signal, table } from '../hdl/signal.ts';
 
 /** Multiplies by 1 + sign / 2^shift, rounding the shifted term down: one adder. */
@@ -77,7 +77,7 @@ export function barrettReduce(pipe: Pipeline, value: Signal): Signal {
   const estimate = pipe.register('estimate', scale(scaled, factors[1]));
 
   pipe.m.comment(
-    `Subtract the rounded quotient times ${Q} = ${Q_HIGH} * ${2 ** Q_ZEROS} + 1. The remainder fits ${width} bits, so no higher bit is computed.`,
+    `Subtract the rounded quotient times ${Q} = ${Q_HIGH} * ${2 ** Q_ZEROS} + 1. The remainder fits ${width} bits, so no higher bit is computed. With halves = estimate >> ${fractionBits - 1}, the quotient is (halves + 1) >> 1, and multiple is ${Q_HIGH} * quotient mod ${2 ** (width - Q_ZEROS)}.`,
   );
   const halves = estimate.shiftRight(fractionBits - 1);
   const highBits = width - Q_ZEROS;
@@ -94,8 +94,6 @@ export function barrettReduce(pipe: Pipeline, value: Signal): Signal {
     )
     .shiftRight(1);
   const multiple = pipe.cut('multiple', table(halves.low(highBits + 1), multiples), 'deep');
-  return pipe.register(
-    'remainder',
-    onHighBits(partial, Q_ZEROS, (high) => high.subtract(multiple)).reinterpret(remainder),
-  );
+  const difference = onHighBits(partial, Q_ZEROS, (high) => high.subtract(multiple)).reinterpret(signedBits(width));
+  return pipe.register('remainder', difference.assume(remainder, pipe.inRange('value_in_range', value)));
 }

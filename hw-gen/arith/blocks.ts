@@ -36,8 +36,14 @@ function functionBlock<Operand extends string, Result extends string>(
     (pipe, inputs) => ({ ...spec.build(pipe, inputs), out_valid: pipe.control(inputs.in_valid) }),
   );
   const operands = module.inputs.slice(1).map(({ name, range }) => ({ name, values: Number(range.max) + 1 }));
-  const face = { kind: 'function', latency, operands, results: Object.keys(spec.outputs), model: spec.model } as const;
-  return { module, interface: face, usage: functionUsage(face), example: functionExample(face) };
+  const description = {
+    kind: 'function',
+    latency,
+    operands,
+    results: Object.keys(spec.outputs),
+    model: spec.model,
+  } as const;
+  return { module, interface: description, usage: functionUsage(description), example: functionExample(description) };
 }
 
 const IN_RANGE = `in [0, ${Q})`;

@@ -6,11 +6,11 @@
  * The inverse uses the first adders and the forward direction the last, so the mode may change every cycle.
  */
 import { Q } from '../../src/mlkem/params.ts';
-import { firstOf } from '../hdl/logic.ts';
+import { all, firstOf } from '../hdl/logic.ts';
 import type { Pipeline } from '../hdl/pipeline.ts';
 import { range } from '../hdl/range.ts';
 import { type Signal, mux } from '../hdl/signal.ts';
-import { addQIfNegative, halve, subtractQUnlessNegative } from './coefficient.ts';
+import { MINUS_MODULUS, MODULUS, addQIfNegative, halve, subtractQUnlessNegative } from './coefficient.ts';
 import { type Arithmetic, multiplyModQ } from './modular-multiplier.ts';
 
 /** With every mode bit clear, x = a + w·b and y = a - w·b. */
@@ -36,7 +36,7 @@ const WITHIN_Q = range(-Q, Q - 1);
  */
 function correctedBases(high: Signal, low: Signal, product: Signal, split: Signal): [Signal, Signal] {
   const negative = product.isNegative();
-  return [mux(negative, high, low), mux(split, mux(negative, -Q, 0), mux(negative, low, high))];
+  return [mux(negative, high, low), mux(split, mux(negative, MINUS_MODULUS, 0), mux(negative, low, high))];
 }
 
 export function butterfly(pipe: Pipeline, arithmetic: Arithmetic, inputs: ButterflyInputs): Record<'x' | 'y', Signal> {
@@ -58,6 +58,7 @@ export function butterfly(pipe: Pipeline, arithmetic: Arithmetic, inputs: Butter
     ),
   );
   const factor = pipe.register('factor', mux(dot, a, w));
+  m.comment('Halve modulo Q. An odd sum gains Q, or loses Q if it is at least that.');
   const half = pipe.register('half', halve(sum));
 
   m.comment('The product.');
@@ -71,9 +72,13 @@ export function butterfly(pipe: Pipeline, arithmetic: Arithmetic, inputs: Butter
   const base = m.wire('base', mux(pipe.at(dot, before), product, kept));
   const early = (name: string, value: Signal): Signal => pipe.place(m.register(name, value), before + 1);
   const [addend, minuend] = corrected
-    ? [early('x_base', base.subtract(Q)), pipe.register('y_base', mux(split, 0, kept))]
+    ? [early('x_base', base.subtract(MODULUS)), pipe.register('y_base', mux(split, 0, kept))]
     : correctedBases(early('high', addQIfNegative(base)), early('low', subtractQUnlessNegative(base)), product, split);
-  const x = pipe.register('x_signed', addend.add(mux(split, 0, product)).reinterpret(WITHIN_Q));
-  const y = pipe.register('y_signed', minuend.subtract(product).reinterpret(WITHIN_Q));
+  const trusted = all(
+    pipe.inRange('base_in_range', pipe.place(base, before)),
+    pipe.inRange('product_in_range', product),
+  );
+  const x = pipe.register('x_signed', addend.add(mux(split, 0, product)).assume(WITHIN_Q, trusted));
+  const y = pipe.register('y_signed', minuend.subtract(product).assume(WITHIN_Q, trusted));
   return { x: pipe.register('x', addQIfNegative(x)), y: pipe.register('y', addQIfNegative(y)) };
 }

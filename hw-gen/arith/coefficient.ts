@@ -1,5 +1,6 @@
 /** Coefficients modulo q, and the corrections that keep them in [0, q). */
 import { Q } from '../../src/mlkem/params.ts';
+import { constant } from '../hdl/constant.ts';
 import { tighten } from '../hdl/evaluate.ts';
 import { times } from '../../src/times.ts';
 import { atLeast, pack } from '../hdl/logic.ts';
@@ -9,6 +10,9 @@ import { type Signal, mux, requireWithin } from '../hdl/signal.ts';
 export const COEFFICIENT: Range = below(Q);
 export const COEFFICIENT_BITS: number = widthOf(COEFFICIENT);
 
+export const MODULUS: Signal = constant('Q', Q, 'the modulus, 13 * 2^8 + 1');
+export const MINUS_MODULUS: Signal = constant('MINUS_Q', -Q, '-Q');
+
 export function wordOf(count: number): Range {
   return bits(count * COEFFICIENT_BITS);
 }
@@ -16,26 +20,31 @@ export function wordOf(count: number): Range {
 /** Coefficients side by side, the first one lowest. Only values in [0, q) get into a word. */
 export function toWord(coefficients: readonly Signal[]): Signal {
   for (const coefficient of coefficients) requireWithin(coefficient, COEFFICIENT, 'a coefficient in a word');
-  return pack(coefficients, COEFFICIENT_BITS).reinterpret(wordOf(coefficients.length));
+  return pack(coefficients, COEFFICIENT_BITS).widen(wordOf(coefficients.length));
 }
 
+/** Nothing is checked: an idle word may hold anything, and what is computed from it is then not used. */
 export function fromWord(word: Signal): Signal[] {
   return times(word.width / COEFFICIENT_BITS, (i) => word.shiftRight(i * COEFFICIENT_BITS).reinterpret(COEFFICIENT));
 }
 
 /** From [-q, q) to [0, q). */
 export function addQIfNegative(value: Signal): Signal {
-  return tighten(value.add(mux(value.isNegative(), Q, 0)));
+  return tighten(value.add(mux(value.isNegative(), MODULUS, 0)));
 }
 
 /** From [-q, q) to [-q, 0). */
 export function subtractQUnlessNegative(value: Signal): Signal {
-  return tighten(value.subtract(mux(value.isNegative(), 0, Q)));
+  return tighten(value.subtract(mux(value.isNegative(), 0, MODULUS)));
 }
 
 /** value / 2 modulo q, from [0, 2q) to [0, q): an odd value is first made even by adding or subtracting q. */
 export function halve(value: Signal): Signal {
   // An odd value is at least q exactly when it is at least q - 1, whose low bits are all zero.
-  const correction = mux(atLeast(value, Q - 1), (1 - Q) / 2, (1 + Q) / 2);
+  const correction = mux(
+    atLeast(value, Q - 1),
+    constant('HALF_MINUS_Q', (1 - Q) / 2, '(1 - Q) / 2'),
+    constant('HALF_PLUS_Q', (1 + Q) / 2, '(1 + Q) / 2'),
+  );
   return tighten(value.shiftRight(1).add(mux(value.bit(0), correction, 0)));
 }

@@ -12,6 +12,12 @@ interface Digit {
   readonly sign: number;
 }
 
+/** factor / 2^shift */
+interface Fraction {
+  readonly factor: number;
+  readonly shift: number;
+}
+
 /** The form with the fewest digits of 1 and -1, lowest first. */
 function signedDigits(value: number): Digit[] {
   const digits: Digit[] = [];
@@ -25,8 +31,12 @@ function signedDigits(value: number): Digit[] {
 }
 
 /** floor(x · factor / 2^shift), exactly. From the lowest digit up, bits below the next one can never carry, and are dropped. */
-function scale(pipe: Pipeline, name: string, x: Signal, factor: number, shift: number): Signal {
+function scale(pipe: Pipeline, name: string, x: Signal, { factor, shift }: Fraction, meaning: string): Signal {
   const [first, ...others] = signedDigits(factor) as [Digit, ...Digit[]];
+  const terms = [first, ...others].map(({ sign, position }) => `${sign > 0 ? '+' : '-'} 2^${position}`).toReversed();
+  pipe.m.comment(
+    `${name}: multiply by ${factor} / 2^${shift}, which is ${meaning}. ${factor} = ${terms.join(' ').slice(2)}.`,
+  );
   let [sum, position] = [first.sign > 0 ? x : signal(0).subtract(x), first.position];
   others.forEach((digit, i) => {
     const kept = Math.min(digit.position, shift);
@@ -37,15 +47,17 @@ function scale(pipe: Pipeline, name: string, x: Signal, factor: number, shift: n
     position = kept;
   });
   const exact = (value: bigint): bigint => (value * BigInt(factor)) >> BigInt(shift);
-  return sum.shiftRight(shift - position).reinterpret(range(exact(x.range.min), exact(x.range.max)));
+  return sum
+    .shiftRight(shift - position)
+    .assume(range(exact(x.range.min), exact(x.range.max)), pipe.inRange(`${name}_operand_in_range`, x));
 }
 
 /** Of the fractions that give floor(x · 2^12 / q) for every coefficient, the one with the fewest digits. */
-function reciprocal(): { factor: number; shift: number } {
-  const isExact = ({ factor, shift }: { factor: number; shift: number }): boolean =>
+function reciprocal(): Fraction {
+  const isExact = ({ factor, shift }: Fraction): boolean =>
     times(Q, (x) => x).every((x) => Math.floor((x * factor) / 2 ** shift) === Math.floor((x << COEFFICIENT_BITS) / Q));
   const shift = 2 * COEFFICIENT_BITS + 2;
-  const best = times(64, (more) => ({ factor: Math.ceil(2 ** (shift + COEFFICIENT_BITS) / Q) + more, shift }))
+  const best = times(64, (excess) => ({ factor: Math.ceil(2 ** (shift + COEFFICIENT_BITS) / Q) + excess, shift }))
     .filter(({ factor }) => signedDigits(factor)[0]!.sign > 0)
     .toSorted((a, b) => signedDigits(a.factor).length - signedDigits(b.factor).length)
     .find(isExact);
@@ -55,13 +67,18 @@ function reciprocal(): { factor: number; shift: number } {
 
 /** x / q to 12 binary places, rounded down. Add half of the last place that is wanted, and the top d bits are Compress_d(x). */
 export function fractionOfQ(pipe: Pipeline, name: string, x: Signal): Signal {
-  const { factor, shift } = reciprocal();
-  return scale(pipe, name, x, factor, shift);
+  return scale(
+    pipe,
+    name,
+    x,
+    reciprocal(),
+    `close enough to 2^${COEFFICIENT_BITS} / ${Q} to round down alike for every coefficient`,
+  );
 }
 
 /** Decompress_d(y), given y in the top d of `fraction`'s bits. */
 export function timesQ(pipe: Pipeline, name: string, fraction: Signal): Signal {
-  return scale(pipe, name, fraction, Q, fraction.width - 1)
+  return scale(pipe, name, fraction, { factor: Q, shift: fraction.width - 1 }, `twice Q / 2^${fraction.width}`)
     .add(1)
     .shiftRight(1);
 }

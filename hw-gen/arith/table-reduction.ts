@@ -21,7 +21,9 @@ function residue(group: Signal, position: number, offset = 0): Signal {
 
 export function tableReduce(pipe: Pipeline, value: Signal): Signal {
   const [first, second, third] = [COEFFICIENT_BITS, COEFFICIENT_BITS + GROUP_BITS, COEFFICIENT_BITS + 2 * GROUP_BITS];
-  pipe.m.comment('Replace each group of high bits by its residue.');
+  pipe.m.comment(
+    `Replace each group of ${GROUP_BITS} high bits by its residue: a table holds group * 2^position mod ${Q}.`,
+  );
   const lower = pipe.register('lower', value.low(first).add(residue(value.slice(first, GROUP_BITS), first)));
   const upper = pipe.register(
     'upper',

@@ -1,6 +1,6 @@
 /** Turns each `assume` into an assertion. */
 import type { Body } from './body.ts';
-import { all } from './logic.ts';
+import { all, implies, isWithin } from './logic.ts';
 import { formatRange } from './range.ts';
 import { type Signal, nameOf } from './signal.ts';
 import { type Statement, reads } from './statement.ts';
@@ -14,13 +14,7 @@ function check(m: Body, owner: string, expression: Signal, conditions: readonly 
     check(m, owner, second, [...conditions, first]);
     check(m, owner, third, [...conditions, first.not()]);
   } else if (operation.kind === 'assume') {
-    const isInRange = first
-      .atMost(range.min - 1n)
-      .not()
-      .and(first.atMost(range.max));
-    const holds = all(...conditions, second)
-      .not()
-      .or(isInRange);
+    const holds = implies(all(...conditions, second), isWithin(first, range));
     m.assert(`${owner}_in_range`, holds, `a value for ${owner} is outside ${formatRange(range)}`);
     check(m, owner, first, [...conditions, second]);
   } else {

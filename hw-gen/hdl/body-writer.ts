@@ -5,8 +5,8 @@ import { type Body, nameOf } from './module.ts';
 import type { Cell, Statement } from './statement.ts';
 import { BIT, below, formatRange, widthOf } from './range.ts';
 import { all } from './logic.ts';
-import { Signal, signal } from './signal.ts';
-import { attributeText, fill, indented, vectorText, wrap } from './text.ts';
+import { type Operation, Signal, signal } from './signal.ts';
+import { attributeText, fill, indented, paragraphs, vectorText, wrap } from './text.ts';
 
 const CLOCKED = new Set(['update', 'memory', 'rom']);
 
@@ -57,7 +57,7 @@ class BodyWriter {
   }
 
   #wire(net: Signal, value: Signal): void {
-    if (value.operation.kind === 'table') return this.#table(net, value.operands[0]!, value.operation.values);
+    if (value.operation.kind === 'table') return this.#table(net, value.operands[0]!, value.operation);
     if (this.#isPort(net)) this.#assign(net, value);
     else this.#declare(net, 'wire', this.#expressions.assigned(value));
   }
@@ -67,14 +67,16 @@ class BodyWriter {
     this.lines.push(`assign ${nameOf(net)} = ${text};`);
   }
 
-  #table(net: Signal, index: Signal, values: readonly bigint[]): void {
+  #table(net: Signal, index: Signal, { values, labels: names }: Operation & { kind: 'table' }): void {
     const selector = this.#expressions.assigned(index);
     const result = (value: bigint): string => `${nameOf(net)} = ${literal(value, net.width)};`;
     const otherwise = values.at(-1)!;
     const labels = new Map<bigint, string[]>();
     // A label too wide for the index would wrap onto another.
     for (const [i, value] of values.slice(0, 2 ** index.width).entries()) {
-      if (value !== otherwise) labels.set(value, [...(labels.get(value) ?? []), literal(BigInt(i), index.width)]);
+      if (value === otherwise) continue;
+      const label = this.#expressions.assigned(names?.[i] ?? signal(i), index.width);
+      labels.set(value, [...(labels.get(value) ?? []), label]);
     }
     const entries = [...labels].map(([value, some]) => `${some.join(', ')}: ${result(value)}`);
     this.#declare(net, 'reg');
@@ -83,6 +85,7 @@ class BodyWriter {
       `  (* rom_style = "logic" *) case (${selector})`,
       ...indented(indented([...entries, `default: ${result(otherwise)}`])),
       '  endcase',
+      '',
     );
   }
 
@@ -95,7 +98,7 @@ class BodyWriter {
             ...this.#guarded(this.#body.rst, `${nameOf(net)} <= ${literal(BigInt(reset), net.width)};`),
             ...this.#guarded(enable, load, 'else '),
           ];
-    this.lines.push('always @(posedge clk)', ...indented(branches));
+    this.lines.push('always @(posedge clk)', ...indented(branches), '');
   }
 
   #guarded(condition: Signal | undefined, statement: string, before = ''): string[] {
@@ -167,6 +170,7 @@ class BodyWriter {
       ...(settings.length > 0 ? [`${head} #(`, ...settings, `) ${name} (`] : [`${head} ${name} (`]),
       ...pins,
       ');',
+      '',
     );
   }
 
@@ -246,9 +250,7 @@ class BodyWriter {
   section(): string[] {
     const parameters = [...this.#expressions.parameters.values()].slice(this.#parametersWritten);
     this.#parametersWritten += parameters.length;
-    const lines = this.lines.splice(0);
-    const gap = parameters.length > 0 && lines[0] !== '' ? [''] : [];
-    return [...parameters.toSorted(), ...gap, ...lines].flatMap(wrap);
+    return paragraphs([...parameters.toSorted(), '', ...this.lines.splice(0)]).flatMap(wrap);
   }
 }
 

@@ -1,7 +1,7 @@
 import { constant } from './constant.ts';
 import { any } from './logic.ts';
 import { type Range, below, widthOf } from './range.ts';
-import { HdlError, type Signal } from './signal.ts';
+import { HdlError, type Signal, table } from './signal.ts';
 
 /** A set of names, each coded by its position. */
 export interface Enum<Member extends string = string> {
@@ -14,6 +14,8 @@ export interface Enum<Member extends string = string> {
   /** The constant `NAME_MEMBER`. */
   of(member: Member): Signal;
   is(value: Signal, ...members: Member[]): Signal;
+  /** A constant for each member, as a `case` over their names. */
+  table(value: Signal, entry: (member: Member, code: number) => number | boolean): Signal;
 }
 
 export function defineEnum<const Member extends string>(name: string, names: readonly Member[]): Enum<Member> {
@@ -33,5 +35,6 @@ export function defineEnum<const Member extends string>(name: string, names: rea
     code,
     of,
     is: (value, ...members) => any(...members.map((member) => value.equals(of(member)))),
+    table: (value, entry) => table(value, names.map(entry), names.map(of)),
   };
 }

@@ -1,12 +1,12 @@
 /** The meaning of an expression, for proofs at generation time. */
 import { spanning } from './range.ts';
-import { HdlError, type Signal, netsOf } from './signal.ts';
+import { HdlError, type Signal, dataOperands, netsOf } from './signal.ts';
 
 const MAX_ENUMERATED_BITS = 16;
 
 export function evaluate(expression: Signal, valueOf: (net: Signal) => bigint): bigint {
   const { operation, operands, width } = expression;
-  const values = operands.map((operand) => evaluate(operand, valueOf));
+  const values = dataOperands(expression).map((operand) => evaluate(operand, valueOf));
   const [first = 0n, second = 0n, third = 0n] = values;
   switch (operation.kind) {
     case 'constant':

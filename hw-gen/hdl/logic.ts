@@ -1,5 +1,5 @@
 /** Small combinational idioms. */
-import { formatRange } from './range.ts';
+import { type Range, bits, formatRange, signedBits } from './range.ts';
 import { HdlError, type Operand, type Signal, concat, mux, signal } from './signal.ts';
 
 export function all(...conditions: Signal[]): Signal {
@@ -41,6 +41,19 @@ export function atLeast(value: Signal, bound: number): Signal {
   for (let i = 0; i < value.width; i++)
     result = pattern.bit(i).value ? value.bit(i).and(result) : value.bit(i).or(result);
   return result;
+}
+
+export function isWithin(value: Signal, { min, max }: Range): Signal {
+  return signal(min).atMost(value).and(value.atMost(max));
+}
+
+/** For an assertion: whether the bits of a signal keep to its range, which those of idle data need not. */
+export function isInRange(value: Signal): Signal {
+  return isWithin(value.reinterpret((value.signed ? signedBits : bits)(value.width)), value.range);
+}
+
+export function implies(condition: Signal, consequence: Signal): Signal {
+  return condition.not().or(consequence);
 }
 
 /** Replaces the bits of `value` from `shift` up by a function of them, so that no adder spans the bits below. */

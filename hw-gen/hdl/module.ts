@@ -129,6 +129,14 @@ export function defineModule<
   };
 }
 
+/** The same module for a parent that connects the ports of its streams one by one. */
+export function withPlainPorts<Input extends string = string, Output extends string = string>(
+  module: Module,
+): Module<Input, Output> {
+  const plain = { plainInputs: module.inputs, plainOutputs: module.outputs.map(({ name }) => name) };
+  return { ...module, ...plain, sinks: {}, sources: {} } as Module as Module<Input, Output>;
+}
+
 /** A module's ports, with the clock and reset that it needs. */
 export function portsOf(module: Module): (Port & { readonly direction: 'input' | 'output' })[] {
   const implied = [

@@ -1,4 +1,5 @@
 /** Keeps track of the cycle in which each net is valid, and delays operands until they meet. */
+import { all, isInRange } from './logic.ts';
 import {
   type Body,
   type Builder,
@@ -64,6 +65,14 @@ export class Pipeline {
   steady(net: Signal): Signal {
     this.#steady.add(net);
     return net;
+  }
+
+  /**
+   * For the `when` of an `assume`: these values kept to their ranges. It follows them down the pipeline, in simulation
+   * only, and is low for whatever was in the pipeline at reset.
+   */
+  inRange(name: string, ...values: Signal[]): Signal {
+    return this.control(this.wire(name, all(this.steady(this.m.rst).not(), ...values.map(isInRange))));
   }
 
   /** The first stage in which all of these can be computed. */

@@ -10,8 +10,8 @@ export function repeated(m: Body, prefix: string, name: string, value: Signal, c
     {
       name: `${prefix}_repeater${value.width}`,
       doc: 'A register that synthesis must not merge with its twins.',
-      inputs: { value: [value.range, ''] },
-      outputs: { copy: '' },
+      inputs: { value: [value.range, 'what to copy'] },
+      outputs: { copy: 'value, one cycle later' },
       keepHierarchy: true,
     },
     (inner, inputs) => ({ copy: inner.register('copy', inputs.value) }),

@@ -24,7 +24,7 @@ export type Operation =
   /** A wrap that simulation checks to change nothing, while the second operand is high. */
   | { readonly kind: 'assume' }
   | { readonly kind: 'field'; readonly name: string; readonly offset: number }
-  | { readonly kind: 'table'; readonly values: readonly bigint[] };
+  | { readonly kind: 'table'; readonly values: readonly bigint[]; readonly labels?: readonly Signal[] };
 
 export type Operand = Signal | number;
 
@@ -205,13 +205,18 @@ export function concat(...fields: Signal[]): Signal {
   return derive('concat', fields, { min: join('min'), max: join('max') });
 }
 
-/** A constant table in logic. An index past its end reads the last entry. */
-export function table(index: Signal, entries: readonly (number | boolean)[]): Signal {
+/** A constant table in logic. An index past its end reads the last entry. `labels` are the indices, by name. */
+export function table(index: Signal, entries: readonly (number | boolean)[], labels?: readonly Signal[]): Signal {
   const values = entries.map(BigInt);
   // A simulator never runs a case statement whose selector is a constant.
   if (index.value !== undefined) return signal(values[Number(index.value)] ?? values.at(-1)!);
   const all = spanning(values);
-  return all.min === all.max ? signal(all.min) : new Signal({ kind: 'table', values }, [index], all);
+  return all.min === all.max ? signal(all.min) : new Signal({ kind: 'table', values, labels }, [index], all);
+}
+
+/** The operands on which a value depends: all but the condition of an `assume`. */
+export function dataOperands({ operation, operands }: Signal): readonly Signal[] {
+  return operation.kind === 'assume' ? operands.slice(0, 1) : operands;
 }
 
 /** The nets that an expression reads. */

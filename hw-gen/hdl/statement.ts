@@ -1,5 +1,5 @@
 /** What a module's body is made of, and which of it is needed. */
-import type { Signal } from './signal.ts';
+import { type Signal, dataOperands } from './signal.ts';
 
 /** Verilog attributes, by name. `true` stands for one without a value. */
 export type Attributes = Readonly<Record<string, string | number | true>>;
@@ -86,8 +86,7 @@ export function statementsBehind(statements: readonly Statement[], roots: Iterab
   for (const part of needed) {
     if (!part) continue;
     const driver = drivers.get(part);
-    const operands = part.operation.kind === 'assume' ? part.operands.slice(0, 1) : part.operands;
-    for (const source of driver ? reads(driver) : operands) needed.add(source);
+    for (const source of driver ? reads(driver) : dataOperands(part)) needed.add(source);
   }
   return statements.filter((statement) => !('net' in statement) || needed.has(statement.net));
 }

@@ -2,6 +2,7 @@
  * Streams follow AXI4-Stream: a beat moves on a clock edge where valid and ready are both high; valid never waits for
  * ready; once valid is high, it and the data stay until the beat has moved.
  */
+import { implies } from './logic.ts';
 import { BIT, type Range, contains, formatRange } from './range.ts';
 import { HdlError, type Signal, requireWithin, signal } from './signal.ts';
 
@@ -102,7 +103,7 @@ function incoming(terminals: Terminals, stream: string, type: StreamType): Incom
       requireWithin(ready, BIT, `the ready of ${name}`);
       if (!type.stalls) {
         const message = `a beat of ${stream} was lost: it cannot wait, and its receiver was not ready`;
-        return terminals.assert(`${stream}_taken`, this.valid.not().or(ready), message);
+        return terminals.assert(`${stream}_taken`, implies(this.valid, ready), message);
       }
       close(terminals, name);
       terminals.drive(`${stream}_ready`, ready);

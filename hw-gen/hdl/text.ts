@@ -30,15 +30,21 @@ export function indented(lines: readonly string[]): string[] {
   return lines.map((line) => (/^(`|$)/.test(line) ? line : `  ${line}`));
 }
 
+/** One blank line between paragraphs, and none before or after them. */
+export function paragraphs(lines: readonly string[]): string[] {
+  const kept = lines.filter((line, i) => line || lines[i - 1]);
+  return kept.at(-1) ? kept : kept.slice(0, -1);
+}
+
 /** Fills lines, and indents all but the first. */
 function hang(items: readonly string[]): string[] {
   return fill(items, '').map((line, i) => (i > 0 ? `  ${line}` : line));
 }
 
-/** Breaks a long statement at its spaces. A comment stays on the last line; lines with a string stay whole. */
+/** Breaks a long statement before its operators and after its commas. A comment stays on the last line; lines with a string stay whole. */
 export function wrap(line: string): string[] {
   const [, indent = '', code = '', comment = ''] = /^( *)(.*?)( *\/\/.*)?$/.exec(line)!;
   if (indent.length + code.length <= LINE_WIDTH || code.includes('"')) return [line];
-  const lines = hang(code.split(/(?<!\\\S*) /)).map((part) => indent + part);
+  const lines = hang(code.split(/ (?=(?:[-?:|&^+]|&&) )|(?<=,| <?=) /)).map((part) => indent + part);
   return lines.with(-1, lines.at(-1) + comment);
 }

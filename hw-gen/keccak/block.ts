@@ -6,6 +6,11 @@ export const LENGTH_BITS = 16;
 
 export function keccakBlock(name: string, slices: number): Block {
   const keccak = sponge(name, slices, { lengthBits: LENGTH_BITS, concealed: true });
-  const face = { kind: 'hash', wordBytes: keccak.wordBits / 8 } as const;
-  return { module: keccak.module, interface: face, usage: hashUsage(face, keccak.cycles), example: hashExample(face) };
+  const description = { kind: 'hash', wordBytes: keccak.wordBits / 8 } as const;
+  return {
+    module: keccak.module,
+    interface: description,
+    usage: hashUsage(description, keccak.cycles),
+    example: hashExample(description),
+  };
 }

@@ -1,3 +1,5 @@
+import { type Enum, defineEnum } from '../hdl/enum.ts';
+
 /** The four functions of FIPS 202 that ML-KEM uses. A mode's code is its position here. Sizes are in bytes. */
 export const MODES = {
   'SHA3-256': { rate: 136, suffix: 0x06, digest: 32 },
@@ -8,5 +10,6 @@ export const MODES = {
 
 export type Mode = keyof typeof MODES;
 export const MODE_NAMES = Object.keys(MODES) as Mode[];
+export const MODE: Enum<Mode> = defineEnum('mode', MODE_NAMES);
 
 export const MAX_RATE: number = Math.max(...MODE_NAMES.map((name) => MODES[name].rate));

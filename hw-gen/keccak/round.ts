@@ -29,6 +29,9 @@ export const ROUND_CONSTANTS: readonly number[] = (() => {
   return times(ROUNDS, () => CONSTANT_BITS.reduce((constant, _, j) => constant | (step() << j), 0));
 })();
 
+export const ROUND_CONSTANT_DOC =
+  "Bit j of a round constant is rc(j + 7 * round) of FIPS 202's Algorithm 5, and goes to bit 2^j - 1 of lane 0.";
+
 export function column<Lane>(lanes: readonly Lane[], x: number): Lane[] {
   return times(5, (y) => lanes[x + 5 * y]!);
 }

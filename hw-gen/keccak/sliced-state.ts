@@ -7,15 +7,26 @@
  * Each begins a little before slice 0, which fills ρ's delays and gives θ the parity of slice 63.
  */
 import { times } from '../../src/times.ts';
-import { all, any, firstOf, isAllOnes, isOneOf, next, pack, select } from '../hdl/logic.ts';
-import { type Body, defineModule } from '../hdl/module.ts';
+import { constant } from '../hdl/constant.ts';
+import { all, any, firstOf, isAllOnes, next, pack, select } from '../hdl/logic.ts';
+import type { Body } from '../hdl/module.ts';
 import { BIT, bits } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
 import { ram } from '../tech/memory.ts';
 import { planBanks } from './banks.ts';
 import { MAX_RATE } from './modes.ts';
-import { CONSTANT_BITS, LANES, LANE_BITS, ROUNDS, ROUND_CONSTANTS, column, parity, permuteAndMix } from './round.ts';
-import { type KeccakState, STEPS, stateSpec } from './state.ts';
+import {
+  CONSTANT_BITS,
+  LANES,
+  LANE_BITS,
+  ROUNDS,
+  ROUND_CONSTANTS,
+  ROUND_CONSTANT_DOC,
+  column,
+  parity,
+  permuteAndMix,
+} from './round.ts';
+import { type KeccakState, STEP, defineState } from './state.ts';
 
 const WORD_BITS = 16;
 /** From a sweep's last read to the next one's first. */
@@ -36,31 +47,36 @@ export function slicedState(prefix: string, slices: number): KeccakState {
   const partBits = Math.log2(parts);
   const wordParts = WORD_BITS / slices;
   const lead = 1 + Math.max(...banks.flatMap(({ lanes }) => lanes.map(({ delay }) => Math.ceil(delay / slices))));
-  const spec = stateSpec(prefix, WORD_BITS, `The state of Keccak in block RAM, ${slices} slices in each cycle.`);
+  const doc = `The state of Keccak in block RAM, ${slices} slices in each cycle.`;
 
-  const module = defineModule(spec, (m, { step_valid, step, index, data, final_block, out_ready }) => {
+  const module = defineState(prefix, WORD_BITS, doc, (m, _, { sinks: { step }, sources: { out } }) => {
+    const { kind, index, data, final } = step.payload;
     m.comment('Take a step, and start its sweeps.');
     const [busy, reading, starting, half, valid] = ['busy', 'reading', 'starting', 'half', 'out_valid'].map((name) =>
       m.state(name, BIT),
     ) as [Signal, Signal, Signal, Signal, Signal];
     const ready = m.wire('step_ready', busy.or(valid).not());
-    const take = m.wire('take', step_valid.and(ready));
-    const [clearing, absorbing, permuting, emitting] = ['clearing', 'absorbing', 'permuting', 'emitting'].map(
-      (name, code) => m.register(name, step.equals(code), { enable: take }),
-    ) as [Signal, Signal, Signal, Signal];
+    const take = m.wire('take', step.valid.and(ready));
+    const doing = (name: string, member: (typeof STEP.names)[number]): Signal =>
+      m.register(name, STEP.is(kind, member), { enable: take });
+    const [clearing, absorbing] = [doing('clearing', 'clear'), doing('absorbing', 'absorb')];
+    const [permuting, emitting] = [doing('permuting', 'permute'), doing('emitting', 'emit')];
     const endIndex = m.register('end_index', index, { enable: take });
-    const ending = m.register('ending', final_block, { enable: take });
+    const ending = m.register('ending', final, { enable: take });
     const position = m.state('position', bits(index.width));
     const sweep = m.state('sweep', bits(5));
     const swept = m.state('swept', BIT);
     const mixing = m.register('mixing', permuting.and(sweep.equals(0).not()));
-    const withTheta = m.register('with_theta', permuting.and(sweep.equals(ROUNDS).not()));
+    const withTheta = m.register(
+      'with_theta',
+      permuting.and(sweep.equals(constant('ROUNDS', ROUNDS, '12 + 2 * log2(64)')).not()),
+    );
     const atEnd = m.register('at_end', position.equals(endIndex));
-    const sent = m.wire('sent', valid.and(out_ready));
+    const sent = m.wire('sent', valid.and(out.ready));
     const again = m.wire('again', any(swept.and(withTheta), sent.and(atEnd.not())));
     m.update(starting, take.or(again), { reset: 0 });
     m.update(busy, any(take, again, busy.and(swept.not())), { reset: 0 });
-    m.update(valid, swept.and(emitting).or(valid.and(out_ready.not())), { reset: 0 });
+    m.update(valid, swept.and(emitting).or(valid.and(out.ready.not())), { reset: 0 });
     m.update(sweep, mux(take, 0, next(sweep)), { enable: take.or(swept) });
     m.update(half, half.not(), { enable: swept.and(permuting), reset: 0 });
     m.update(
@@ -68,7 +84,7 @@ export function slicedState(prefix: string, slices: number): KeccakState {
       firstOf(
         [
           [valid, next(position)],
-          [isOneOf(step, STEPS, 'absorb'), index],
+          [STEP.is(kind, 'absorb'), index],
         ],
         0,
       ),
@@ -87,8 +103,8 @@ export function slicedState(prefix: string, slices: number): KeccakState {
       firstOf(
         [
           [reading, next(count)],
-          [permuting, parts - lead],
-          [clearing, parts],
+          [permuting, constant('EARLY_START', parts - lead, `PARTS - ${lead}, which fills the longest delay of rho`)],
+          [clearing, constant('PARTS', parts, `${LANE_BITS} bits in a lane / ${slices} slices`)],
         ],
         wordStart,
       ),
@@ -100,7 +116,9 @@ export function slicedState(prefix: string, slices: number): KeccakState {
     m.update(reading, starting.or(reading.and(last.not())), { reset: 0 });
     const part = count.low(partBits);
 
-    m.comment('Stage 1: the RAMs answer. Rho, pi, chi and iota.');
+    m.comment(
+      'Stage 1: the RAMs answer. Rho, pi, chi and iota. Lane x + 5y is rotated partly by its address, and partly by a delay.',
+    );
     const readPart = m.register('read_part', part);
     const writePart = m.register('write_part', readPart);
     const writing = m.register('writing', m.register('will_write', reading.and(count.bit(partBits)), { reset: 0 }), {
@@ -126,11 +144,12 @@ export function slicedState(prefix: string, slices: number): KeccakState {
         rotated[lane] = m.wire(`rho${lane}`, delayed(m, `history${lane}`, stored[lane], delay));
       }
     }
-    const constant = m.register('constant', table(sweep, [0, ...ROUND_CONSTANTS]));
+    m.comment(ROUND_CONSTANT_DOC);
+    const roundConstant = m.register('round_constant', table(sweep, [0, ...ROUND_CONSTANTS]));
     const iota = times(slices, (s) =>
       any(
         ...CONSTANT_BITS.flatMap((bit, j) =>
-          bit % slices === s ? [constant.bit(j).and(readPart.equals(Math.floor(bit / slices)))] : [],
+          bit % slices === s ? [roundConstant.bit(j).and(readPart.equals(Math.floor(bit / slices)))] : [],
         ),
       ),
     );
@@ -145,7 +164,7 @@ export function slicedState(prefix: string, slices: number): KeccakState {
     const old = select(lane, times((8 * MAX_RATE) / LANE_BITS, lanePart));
     m.update(
       word,
-      mux(take, mux(isOneOf(step, STEPS, 'absorb'), data, 0), concat(mux(emitting, old, 0), word.shiftRight(slices))),
+      mux(take, mux(STEP.is(kind, 'absorb'), data, 0), concat(mux(emitting, old, 0), word.shiftRight(slices))),
       { enable: take.or(writing), reset: 0 },
     );
     m.update(
@@ -184,7 +203,8 @@ export function slicedState(prefix: string, slices: number): KeccakState {
         ),
       );
     });
-    return { step_ready: ready, out_valid: valid, out_data: word, out_last: all(valid, ending, atEnd) };
+    step.accept(ready);
+    out.send(valid, { data: word, last: all(valid, ending, atEnd) });
   });
   const cycles = {
     word: wordParts + TURNAROUND + 1,

@@ -1,13 +1,15 @@
 /** The sponge: pads a message, and steps the state through absorbing and squeezing. */
 import { times } from '../../src/times.ts';
-import { all, any, firstOf, isOneOf, next, pack } from '../hdl/logic.ts';
-import { type Module, defineModule } from '../hdl/module.ts';
+import { all, firstOf, implies, next, pack } from '../hdl/logic.ts';
+import { type Module, defineModule, withPlainPorts } from '../hdl/module.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
-import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
-import { MODES, MODE_NAMES } from './modes.ts';
-import { slicedState } from './sliced-state.ts';
-import { type KeccakState, STEPS } from './state.ts';
+import { concat, mux, signal } from '../hdl/signal.ts';
+import { stateMachine } from '../hdl/state-machine.ts';
+import { streamType } from '../hdl/stream.ts';
+import { MODE, MODES } from './modes.ts';
 import { LANE_BITS } from './round.ts';
+import { slicedState } from './sliced-state.ts';
+import { type KeccakState, STEP, outputStream } from './state.ts';
 import { wideState } from './wide-state.ts';
 
 type Input = 'cmd_valid' | 'cmd_mode' | 'cmd_beats' | 'in_valid' | 'in_data' | 'in_keep' | 'in_last' | 'out_ready';
@@ -19,7 +21,6 @@ export interface Sponge extends Omit<KeccakState, 'module'> {
 
 /** `suffix` is a word of padding alone, after a message that filled its last word. `closing` is the block's last bit. */
 const PHASES = ['idle', 'clear', 'message', 'suffix', 'closing', 'permute', 'emit'] as const;
-type Phase = (typeof PHASES)[number];
 
 export interface SpongeOptions {
   /** The width of cmd_beats. */
@@ -33,145 +34,125 @@ export function sponge(name: string, slices: number, { lengthBits, concealed }: 
   const state = slices === LANE_BITS ? wideState(name) : slicedState(name, slices);
   const { wordBits } = state;
   const wordBytes = wordBits / 8;
-  const modes = MODE_NAMES.map((mode) => MODES[mode]);
+  const command = streamType(
+    {
+      mode: [MODE.range, MODE.doc],
+      beats: [bits(lengthBits), 'SHAKE: the beats of output, or 0 to go on until reset'],
+    },
+    { stalls: true },
+  );
+  const message = streamType(
+    {
+      data: [bits(wordBits), 'the first byte lowest'],
+      keep: [bits(wordBytes), 'in the last beat: a one for each byte, from bit 0 up'],
+      last: [BIT, "the message's last beat"],
+    },
+    { stalls: true },
+  );
   const spec = {
     name,
-    doc: `${MODE_NAMES.join(', ')}, with padding, on streams of ${wordBits} bits.`,
-    inputs: {
-      cmd_valid: [BIT, 'a hash is asked for'],
-      cmd_mode: [below(modes.length), MODE_NAMES.map((mode, code) => `${code} ${mode}`).join(', ')],
-      cmd_beats: [bits(lengthBits), 'SHAKE: the beats of output, or 0 to go on until reset'],
-      in_valid: [BIT, 'message: a beat is offered'],
-      in_data: [bits(wordBits), 'the first byte lowest'],
-      in_keep: [bits(wordBytes), 'in the last beat: a one for each byte, from bit 0 up'],
-      in_last: [BIT, "the message's last beat"],
-      out_ready: [BIT, 'output: a beat can be taken'],
-    },
-    outputs: {
-      cmd_ready: 'a command can be taken',
-      in_ready: 'message: a beat can be taken',
-      out_valid: 'output: a beat is offered',
-      out_data: 'the first byte lowest',
-      out_last: "the output's last beat",
-    },
+    doc: `${MODE.names.join(', ')}, with padding, on streams of ${wordBits} bits.`,
+    sinks: { cmd: [command, 'command'], in: [message, 'message'] },
+    sources: outputStream(wordBits),
   } as const;
 
-  const module = defineModule(
-    spec,
-    (m, { cmd_valid, cmd_mode, cmd_beats, in_valid, in_data, in_keep, in_last, out_ready }) => {
-      const held = m.instance('state', state.module);
-      const phases = PHASES.map((phase) => m.state(phase === 'idle' ? 'cmd_ready' : `in_${phase}`, BIT));
-      const is = (phase: Phase): Signal => phases[PHASES.indexOf(phase)]!;
-      const start = m.wire('start', is('idle').and(cmd_valid));
-      const mode = m.register('mode', cmd_mode, { enable: start });
-      const lastIndex = m.register(
-        'last_index',
-        table(
-          cmd_mode,
-          modes.map(({ rate }) => rate / wordBytes - 1),
-        ),
-        { enable: start },
-      );
-      const offered = m.wire('offered', mux(is('message'), in_valid, is('idle').not()));
-      const taken = m.wire('taken', offered.and(held.outputs.step_ready));
+  const module = defineModule(spec, (m, _, { sinks: { cmd, in: input }, sources: { out } }) => {
+    const {
+      sinks: { step },
+      sources: { out: squeezed },
+    } = m.instance('state', state.module);
+    const { is, transitions } = stateMachine(m, 'phase', PHASES);
+    const { keep, last } = input.payload;
+    const start = m.wire('start', is('idle').and(cmd.valid));
+    const mode = m.register('mode', cmd.payload.mode, { enable: start });
+    const offered = m.wire('offered', mux(is('message'), input.valid, is('idle').not()));
+    const taken = m.wire('taken', offered.and(step.ready));
+    cmd.accept(is('idle'));
+    input.accept(is('message').and(step.ready));
 
-      m.comment('Padding: the suffix stands in the first byte after the message, and the block ends with a one.');
-      const index = m.state('index', bits(lastIndex.width));
-      const atEnd = m.wire('at_end', index.equals(lastIndex));
-      const kept = times(wordBytes, (i) => m.wire(`kept${i}`, is('message').and(in_keep.bit(i).or(in_last.not()))));
-      const closes = m.wire('closes', kept.at(-1)!.not());
-      const suffix = m.wire(
-        'suffix',
-        table(
-          mode,
-          modes.map((each) => each.suffix),
-        ),
-      );
-      const bytes = kept.map((isKept, i) =>
-        firstOf(
-          [
-            [isKept, in_data.slice(8 * i, 8)],
-            [kept[i - 1] ?? is('closing').not(), suffix],
-          ],
-          0,
-        ),
-      );
-      const data = m.wire('data', pack(bytes, 8).or(concat(closes.and(atEnd), signal(0).low(wordBits - 1))));
+    m.comment(`A block's last word is its rate in bytes / ${wordBytes} - 1.`);
+    const lastWord = MODE.table(cmd.payload.mode, (each) => MODES[each].rate / wordBytes - 1);
+    const lastIndex = m.register('last_index', lastWord, { enable: start });
 
-      m.comment('The output: how many beats are still wanted after the next one.');
-      const wanted = m.state('wanted', bits(lengthBits));
-      const isShake = (code: Signal): Signal => isOneOf(code, MODE_NAMES, 'SHAKE128', 'SHAKE256');
-      const endless = m.register('endless', isShake(cmd_mode).and(cmd_beats.equals(0)), { enable: start });
-      const beats = mux(
-        isShake(cmd_mode),
-        cmd_beats,
-        table(
-          cmd_mode,
-          modes.map(({ digest = 0 }) => digest / wordBytes),
-        ),
-      );
-      const rest = m.wire('rest', wanted.subtract(lastIndex).subtract(1));
-      m.update(wanted, mux(start, beats.subtract(1), rest).low(lengthBits), {
-        enable: start.or(taken.and(is('emit'))),
-      });
-      const final = m.register('final_block', rest.isNegative().and(endless.not()));
+    m.comment('Padding: the suffix stands in the first byte after the message, and the block ends with a one.');
+    const index = m.state('index', bits(lastIndex.width));
+    const atEnd = m.wire('at_end', index.equals(lastIndex));
+    const kept = times(wordBytes, (i) => m.wire(`kept${i}`, is('message').and(keep.bit(i).or(last.not()))));
+    const closes = m.wire('closes', kept.at(-1)!.not());
+    const suffix = m.wire(
+      'suffix',
+      MODE.table(mode, (each) => MODES[each].suffix),
+    );
+    const bytes = kept.map((isKept, i) =>
+      mux(isKept, input.payload.data.slice(8 * i, 8), mux(kept[i - 1] ?? is('closing').not(), suffix, 0)),
+    );
+    const data = m.wire('data', pack(bytes, 8).or(concat(closes.and(atEnd), signal(0).low(wordBits - 1))));
+    m.assert(
+      'keep_has_no_gap',
+      implies(all(taken, is('message'), last), keep.and(next(keep)).equals(0)),
+      'in_keep has a zero below a one',
+    );
 
-      m.comment('The phases, one-hot.');
-      const absorbing = m.wire('absorbing', any(is('message'), is('suffix'), is('closing')));
-      const absorbed = m.wire('absorbed', taken.and(absorbing));
-      const ended = m.register('ended', in_last.or(is('message').not()), { enable: absorbed });
-      const closed = m.register('closed', closes, { enable: absorbed });
-      const within = (...conditions: Signal[]): Signal => all(absorbing, atEnd.not(), ...conditions);
-      const following: Record<Phase, Signal> = {
-        idle: is('emit').and(final),
-        clear: is('idle'),
-        message: any(is('clear'), within(closes.not(), in_last.not()), is('permute').and(ended.not())),
-        suffix: within(closes.not(), in_last).or(all(is('permute'), ended, closed.not())),
-        closing: within(closes),
-        permute: absorbing.and(atEnd).or(is('emit').and(final.not())),
-        emit: is('permute').and(closed),
-      };
-      const advance = m.wire('advance', start.or(taken));
-      for (const phase of PHASES)
-        m.update(is(phase), following[phase], { enable: advance, reset: Number(phase === 'idle') });
-      m.update(
-        index,
-        firstOf(
-          [
-            [absorbing.not().or(atEnd), 0],
-            [closes, lastIndex],
-          ],
-          next(index),
-        ),
-        { enable: taken },
-      );
+    m.comment(`The output: how many beats are still wanted after the next one. A digest has its bytes / ${wordBytes}.`);
+    const wanted = m.state('wanted', bits(lengthBits));
+    const isShake = MODE.is(cmd.payload.mode, 'SHAKE128', 'SHAKE256');
+    const endless = m.register('endless', isShake.and(cmd.payload.beats.equals(0)), { enable: start });
+    const digestBeats = MODE.table(cmd.payload.mode, (each) => (MODES[each].digest ?? 0) / wordBytes);
+    const beats = mux(isShake, cmd.payload.beats, digestBeats);
+    const rest = m.wire('rest', wanted.subtract(lastIndex).subtract(1));
+    m.update(wanted, mux(start, beats.subtract(1), rest).low(lengthBits), { enable: start.or(taken.and(is('emit'))) });
+    const final = m.register('final_block', rest.isNegative().and(endless.not()));
 
-      const { out_valid, out_data, out_last, step_ready } = held.connect({
-        step_valid: offered,
-        step: firstOf(
-          [
-            [is('emit'), STEPS.indexOf('emit')],
-            [is('permute'), STEPS.indexOf('permute')],
-            [absorbing, STEPS.indexOf('absorb')],
-          ],
-          STEPS.indexOf('clear'),
-        ),
-        // Neither the index nor the last block's length passes lastIndex.
-        index: mux(is('emit'), mux(final, wanted.low(index.width), lastIndex), index).reinterpret(
-          below(Number(lastIndex.range.max) + 1),
-        ),
-        data,
-        final_block: final,
-        out_ready,
-      });
-      return {
-        cmd_ready: is('idle'),
-        in_ready: is('message').and(step_ready),
-        out_valid,
-        out_data: concealed ? mux(out_valid, out_data, 0) : out_data,
-        out_last,
-      };
-    },
-  );
-  return { ...state, module };
+    m.comment('Each phase offers the state one step, and ends when that is taken.');
+    const absorbing = m.wire('absorbing', is('message', 'suffix', 'closing'));
+    const absorbed = m.wire('absorbed', taken.and(absorbing));
+    const ended = m.register('ended', last.or(is('message').not()), { enable: absorbed });
+    const closed = m.register('closed', closes, { enable: absorbed });
+    const always = signal(1);
+    transitions(
+      {
+        idle: [[always, 'clear']],
+        clear: [[always, 'message']],
+        message: [
+          [atEnd, 'permute'],
+          [closes, 'closing'],
+          [last, 'suffix'],
+        ],
+        suffix: [
+          [atEnd, 'permute'],
+          [always, 'closing'],
+        ],
+        closing: [[always, 'permute']],
+        permute: [
+          [closed, 'emit'],
+          [ended, 'suffix'],
+          [always, 'message'],
+        ],
+        emit: [
+          [final, 'idle'],
+          [always, 'permute'],
+        ],
+      },
+      { enable: m.wire('advance', start.or(taken)) },
+    );
+    m.update(index, mux(absorbing.not().or(atEnd), 0, mux(closes, lastIndex, next(index))), { enable: taken });
+
+    const kinds = [
+      [is('emit'), STEP.of('emit')],
+      [is('permute'), STEP.of('permute')],
+      [absorbing, STEP.of('absorb')],
+    ] as const;
+    // Neither the index nor the last block's length passes lastIndex.
+    const word = mux(is('emit'), mux(final, wanted.low(index.width), lastIndex), index);
+    step.send(offered, {
+      kind: firstOf(kinds, STEP.of('clear')),
+      index: word.assume(below(Number(lastIndex.range.max) + 1), absorbing.or(is('emit'))),
+      data,
+      final,
+    });
+    const { valid, payload } = squeezed;
+    out.send(valid, { ...payload, data: concealed ? mux(valid, payload.data, 0) : payload.data });
+    squeezed.accept(out.ready);
+  });
+  return { ...state, module: withPlainPorts(module) };
 }

@@ -1,33 +1,43 @@
 /** What the sponge asks of the module that holds Keccak's state, whichever way that is built. */
-import type { Module, ModuleSpec } from '../hdl/module.ts';
+import { defineEnum } from '../hdl/enum.ts';
+import { type Builder, type Module, defineModule } from '../hdl/module.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
+import { type StreamType, streamType } from '../hdl/stream.ts';
 import { MAX_RATE } from './modes.ts';
 
-/** A step's code is its position here. A word is absorbed at most once between two permutations. */
-export const STEPS = ['clear', 'absorb', 'permute', 'emit'] as const;
+/** A word is absorbed at most once between two permutations. */
+export const STEP = defineEnum('step', ['clear', 'absorb', 'permute', 'emit']);
 
-type Input = 'step_valid' | 'step' | 'index' | 'data' | 'final_block' | 'out_ready';
-type Output = 'step_ready' | 'out_valid' | 'out_data' | 'out_last';
+type Sinks = { readonly step: readonly [StreamType<'kind' | 'index' | 'data' | 'final'>, string] };
+type Sources = { readonly out: readonly [StreamType<'data' | 'last'>, string] };
 
 export interface KeccakState {
-  readonly module: Module<Input, Output>;
+  readonly module: Module<never, never, Sinks, Sources>;
   readonly wordBits: number;
   /** Estimates, for whoever schedules work on it. */
   readonly cycles: { readonly word: number; readonly permutation: number; readonly overlapsOutput: boolean };
 }
 
-export function stateSpec(prefix: string, wordBits: number, doc: string): ModuleSpec<Input, Output> {
-  return {
-    name: `${prefix}_state`,
-    doc,
-    inputs: {
-      step_valid: [BIT, ''],
-      step: [below(STEPS.length), STEPS.map((name, code) => `${code} ${name}`).join(', ')],
+export function outputStream(wordBits: number): Sources {
+  const payload = { data: [bits(wordBits), 'the first byte lowest'], last: [BIT, "the output's last beat"] } as const;
+  return { out: [streamType(payload, { stalls: true }), 'output'] };
+}
+
+export function defineState(
+  prefix: string,
+  wordBits: number,
+  doc: string,
+  build: Builder<never, never, Sinks, Sources>,
+): KeccakState['module'] {
+  const step = streamType(
+    {
+      kind: [STEP.range, STEP.doc],
       index: [below((8 * MAX_RATE) / wordBits), 'absorb: the word to change; emit: the last word to send'],
       data: [bits(wordBits), 'absorb: what to add to that word'],
-      final_block: [BIT, 'emit: the output ends with this block'],
-      out_ready: [BIT, ''],
+      final: [BIT, 'emit: the output ends with this block'],
     },
-    outputs: { step_ready: '', out_valid: '', out_data: '', out_last: '' },
-  };
+    { stalls: true },
+  );
+  const sinks: Sinks = { step: [step, 'steps'] };
+  return defineModule({ name: `${prefix}_state`, doc, sinks, sources: outputStream(wordBits) }, build);
 }

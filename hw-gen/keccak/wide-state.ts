@@ -6,7 +6,8 @@
  * while the next permutation runs.
  */
 import { times } from '../../src/times.ts';
-import { all, any, firstOf, isOneOf, next, pack, rotateLeft, select } from '../hdl/logic.ts';
+import { constant } from '../hdl/constant.ts';
+import { all, any, firstOf, next, pack, rotateLeft, select } from '../hdl/logic.ts';
 import { type Body, SLICED_ATTRIBUTE, defineModule } from '../hdl/module.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
@@ -18,11 +19,12 @@ import {
   ROTATIONS,
   ROUNDS,
   ROUND_CONSTANTS,
+  ROUND_CONSTANT_DOC,
   column,
   parity,
   permuteAndMix,
 } from './round.ts';
-import { type KeccakState, STEPS, stateSpec } from './state.ts';
+import { type KeccakState, STEP, defineState } from './state.ts';
 
 const LANE = bits(LANE_BITS);
 const RATE_LANES = (8 * MAX_RATE) / LANE_BITS;
@@ -34,8 +36,8 @@ function thetaAndRho(m: Body, prefix: string, lanes: readonly Signal[], run: Sig
     {
       name: `${prefix}_parity`,
       doc: 'The parity of each column in a sheet.',
-      inputs: Object.fromEntries(rows.map((name) => [name, [LANE, ''] as const])),
-      outputs: { parity: '' },
+      inputs: Object.fromEntries(rows.map((name) => [name, [LANE, 'a lane of the sheet'] as const])),
+      outputs: { parity: 'their exclusive OR' },
       keepHierarchy: true,
     },
     (_, inputs) => ({ parity: parity(Object.values(inputs)) }),
@@ -46,11 +48,11 @@ function thetaAndRho(m: Body, prefix: string, lanes: readonly Signal[], run: Sig
       doc: 'Theta for one lane, in one LUT4 for each bit.',
       inputs: {
         run: [BIT, 'otherwise the result is zero'],
-        lane: [LANE, ''],
-        left: [LANE, 'a parity'],
-        right: [LANE, 'a parity'],
+        lane: [LANE, 'lane (x, y)'],
+        left: [LANE, 'the parity of sheet x - 1'],
+        right: [LANE, 'the parity of sheet x + 1'],
       },
-      outputs: { result: '' },
+      outputs: { result: 'the lane after theta' },
       keepHierarchy: true,
     },
     (_, { run: running, lane, left, right }) => ({
@@ -69,19 +71,22 @@ function thetaAndRho(m: Body, prefix: string, lanes: readonly Signal[], run: Sig
 }
 
 /** Spreads the seven bits of a round constant over the lane. */
-function spread(constant: Signal): Signal {
+function spread(roundConstant: Signal): Signal {
   const gaps = CONSTANT_BITS.map((position, j) => position - (CONSTANT_BITS[j - 1] ?? -1) - 1);
-  return concat(...gaps.flatMap((gap, j) => [...(gap > 0 ? [signal(0).low(gap)] : []), constant.bit(j)]).toReversed());
+  return concat(
+    ...gaps.flatMap((gap, j) => [...(gap > 0 ? [signal(0).low(gap)] : []), roundConstant.bit(j)]).toReversed(),
+  );
 }
 
 export function wideState(prefix: string): KeccakState {
-  const spec = stateSpec(prefix, LANE_BITS, 'The state of Keccak in flip-flops, with a round in every cycle.');
-  const module = defineModule(spec, (m, { step_valid, step, index, data, final_block, out_ready }) => {
+  const doc = 'The state of Keccak in flip-flops, with a round in every cycle.';
+  const module = defineState(prefix, LANE_BITS, doc, (m, _, { sinks: { step }, sources: { out } }) => {
+    const { kind, index, data, final } = step.payload;
     m.comment('Stage 0: take a step. The copy is stale after a permutation, and not needed after a clear.');
     const [permuting, emitting, stale, fresh] = ['permuting', 'emitting', 'stale', 'fresh'].map((name) =>
       m.state(name, BIT),
     ) as [Signal, Signal, Signal, Signal];
-    const is = (name: (typeof STEPS)[number]): Signal => isOneOf(step, STEPS, name);
+    const is = (name: (typeof STEP.names)[number]): Signal => STEP.is(kind, name);
     const copying = m.state('copying', BIT);
     const ready = m.wire(
       'step_ready',
@@ -95,7 +100,7 @@ export function wideState(prefix: string): KeccakState {
         ),
       ),
     );
-    const [clear, absorb, permute, emit] = STEPS.map((name) => m.wire(name, all(step_valid, ready, is(name)))) as [
+    const [clear, absorb, permute, emit] = STEP.names.map((name) => m.wire(name, all(step.valid, ready, is(name)))) as [
       Signal,
       Signal,
       Signal,
@@ -106,7 +111,11 @@ export function wideState(prefix: string): KeccakState {
     m.update(fresh, clear, { enable: clear.or(permute) });
     const round = m.state('round', bits(5));
     m.update(round, mux(permuting, next(round), 0));
-    m.update(permuting, permute.or(permuting.and(round.equals(ROUNDS - 2).not())), { reset: 0 });
+    m.update(
+      permuting,
+      permute.or(permuting.and(round.equals(constant('LAST_BUT_ONE', ROUNDS - 2, `${ROUNDS} rounds - 2`)).not())),
+      { reset: 0 },
+    );
 
     m.comment('Stage 1: add the word to its old value.');
     const position = m.state('position', below(32));
@@ -122,7 +131,11 @@ export function wideState(prefix: string): KeccakState {
     m.comment('Stage 2: change the state.');
     const run = m.register('run', inRound);
     const word = m.register('word', mux(absorbing, addend.xor(mux(m.register('was_fresh', fresh), 0, chosen)), 0));
-    const constant = m.register('constant', mux(inRound, table(round, ROUND_CONSTANTS), 0).low(CONSTANT_BITS.length));
+    m.comment(ROUND_CONSTANT_DOC);
+    const roundConstant = m.register(
+      'round_constant',
+      mux(inRound, table(round, ROUND_CONSTANTS), 0).low(CONSTANT_BITS.length),
+    );
     const enables = m.register(
       'enables',
       pack(
@@ -133,14 +146,14 @@ export function wideState(prefix: string): KeccakState {
     const capture = m.register('capture', copying, { reset: 0 });
     const lanes = times(LANES, (i) => m.state(`lane${i}`, LANE, { [SLICED_ATTRIBUTE]: i }));
     permuteAndMix(thetaAndRho(m, prefix, lanes, run)).forEach((mixed, i) => {
-      const terms = [mixed, ...(i < RATE_LANES ? [word] : []), ...(i === 0 ? [spread(constant)] : [])];
+      const terms = [mixed, ...(i < RATE_LANES ? [word] : []), ...(i === 0 ? [spread(roundConstant)] : [])];
       m.update(lanes[i]!, parity(terms), { enable: enables.bit(Math.min(i, RATE_LANES)) });
     });
     copy.forEach((lane, i) => m.update(lane, lanes[i]!, { enable: capture }));
 
     m.comment('The output.');
     const valid = m.state('out_valid', BIT);
-    const free = m.wire('free', out_ready.or(valid.not()));
+    const free = m.wire('free', out.ready.or(valid.not()));
     const offered = m.wire('offered', all(emitting, copying.not(), capture.not()));
     const send = m.wire('send', offered.and(free));
     const atEnd = m.wire('at_end', position.equals(m.register('end_index', index, { enable: emit })));
@@ -157,15 +170,12 @@ export function wideState(prefix: string): KeccakState {
       { enable: send.or(emitting.not()) },
     );
     m.update(valid, offered, { reset: 0, enable: free });
-    return {
-      step_ready: ready,
-      out_valid: valid,
-      out_data: m.register('out_data', chosen, { enable: send, reset: 0 }),
-      out_last: m.register('out_last', atEnd.and(m.register('ending', final_block, { enable: emit })), {
-        enable: send,
-        reset: 0,
-      }),
-    };
+    const ending = m.register('ending', final, { enable: emit });
+    step.accept(ready);
+    out.send(valid, {
+      data: m.register('out_data', chosen, { enable: send, reset: 0 }),
+      last: m.register('out_last', atEnd.and(ending), { enable: send, reset: 0 }),
+    });
   });
   return { module, wordBits: LANE_BITS, cycles: { word: 1, permutation: ROUNDS + 2, overlapsOutput: true } };
 }

@@ -10,11 +10,11 @@ export function engineBlock(arithmetic: Arithmetic, geometry: Geometry): Block {
   const doc = `An ML-KEM polynomial engine with ${lanes} ${lanes === 1 ? 'butterfly' : 'butterflies'} and room for ${slots} polynomials: NTT, inverse NTT, multiply, multiply-accumulate, add and subtract.`;
   const commands = commandsOf(lanes);
   const { module, timing } = engine(arithmetic, geometry, doc, commands);
-  const face = { kind: 'engine', geometry, commands, timing } as const;
+  const description = { kind: 'engine', geometry, commands, timing } as const;
   return {
     module,
-    interface: face,
-    usage: engineUsage(face),
-    example: engineExample(face),
+    interface: description,
+    usage: engineUsage(description),
+    example: engineExample(description),
   };
 }

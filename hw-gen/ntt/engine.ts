@@ -1,14 +1,15 @@
 /** The polynomial engine: joins the RAM, the exchanges and the butterflies to their controls. See schedule.ts. */
 import { butterfly } from '../arith/butterfly.ts';
-import { COEFFICIENT, fromWord, toWord, wordOf } from '../arith/coefficient.ts';
+import { COEFFICIENT, fromWord, toWord } from '../arith/coefficient.ts';
 import type { Arithmetic } from '../arith/modular-multiplier.ts';
 import { times } from '../../src/times.ts';
 import { any } from '../hdl/logic.ts';
-import { type Module, defineModule } from '../hdl/module.ts';
+import { type Module, defineModule, withPlainPorts } from '../hdl/module.ts';
 import { Pipeline, type Pipelined, definePipeline } from '../hdl/pipeline.ts';
 import { BIT } from '../hdl/range.ts';
 import { repeated } from '../hdl/repeater.ts';
 import { type Signal, concat, mux, signal } from '../hdl/signal.ts';
+import { link } from '../hdl/stream.ts';
 import type { Command } from './commands.ts';
 import { readExchange, writeExchange } from './exchange.ts';
 import type { Geometry } from './geometry.ts';
@@ -16,7 +17,7 @@ import { schedule } from './schedule.ts';
 import { commandPorts, sequencer } from './sequencer.ts';
 import { store as storeOf } from './store.ts';
 import { type Timing, timingOf } from './timing.ts';
-import { loader, unloader } from './transfer.ts';
+import { loader, streamsOf, unloader } from './transfer.ts';
 import { twiddles } from './twiddles.ts';
 
 export interface Engine {
@@ -32,22 +33,22 @@ function lane(arithmetic: Arithmetic): Pipelined<'a' | 'b' | 'w' | 'mix' | 'spli
     name: `${arithmetic.prefix}_butterfly`,
     doc: 'One butterfly, modulo q. With every mode bit clear, x = a + w * b and y = a - w * b.',
     inputs: {
-      a: [COEFFICIENT, ''],
-      b: [COEFFICIENT, ''],
+      a: [COEFFICIENT, 'the coefficient with the lower index'],
+      b: [COEFFICIENT, 'its partner'],
       w: [COEFFICIENT, 'the twiddle'],
       mix: [BIT, 'first replace (a, b) by ((a + b) / 2, b - a)'],
       split: [BIT, 'x = a and y = -w * b'],
       negate: [BIT, 'first replace b by -b'],
       dot: [BIT, 'x = a * b + the a * b of the cycle before'],
     },
-    outputs: { x: '', y: '' },
+    outputs: { x: 'takes the place of a', y: 'takes the place of b' },
   } as const;
   return definePipeline(spec, arithmetic, (pipe, inputs) => butterfly(pipe, arithmetic, inputs));
 }
 
 export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string, commands: readonly Command[]): Engine {
   const { prefix } = arithmetic;
-  const { lanes, regions, beat } = geometry;
+  const { lanes, regions } = geometry;
   const memory = storeOf(arithmetic, geometry);
   const butterflies = lane(arithmetic);
 
@@ -57,27 +58,15 @@ export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string, 
   const writeStage = butterflyStage + butterflies.latency + WRITE_EXCHANGE_LATENCY;
   const passes = schedule(geometry, commands, writeStage + memory.settling);
 
-  const beatDoc = beat === 1 ? 'one coefficient' : `${beat} coefficients, the first one lowest`;
   const spec = {
     name: prefix,
     doc,
-    inputs: {
-      ...commandPorts(geometry, passes),
-      in_valid: [BIT, 'input stream: a beat is offered'],
-      in_data: [wordOf(beat), beatDoc],
-      out_ready: [BIT, 'output stream: a beat can be taken'],
-    },
-    outputs: {
-      cmd_ready: 'a command can be taken',
-      done: 'one pulse for each command, in order, once it is complete',
-      in_ready: 'input stream: a beat can be taken',
-      out_valid: 'output stream: a beat is offered',
-      out_data: beatDoc,
-      out_last: "the beat is its polynomial's last",
-    },
+    inputs: commandPorts(geometry, passes),
+    outputs: { cmd_ready: 'a command can be taken', done: 'one pulse for each command, in order, once it is complete' },
+    ...streamsOf(geometry),
   } as const;
 
-  const module = defineModule(spec, (m, { in_valid, in_data, out_ready, ...command }) => {
+  const module = defineModule(spec, (m, command, { sinks, sources }) => {
     m.notes.push(
       `Latency: ${writeStage} cycles from reading a word to writing its result. README.md gives the cycles of each command.`,
     );
@@ -111,7 +100,7 @@ export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string, 
       index: control.twiddle_index,
       in_order: control.twist,
     };
-    const w = fromWord(pipe.through('rom', factors, lookup, butterflyStage - factors.latency).twiddles);
+    const w = fromWord(pipe.through('factors', factors, lookup, butterflyStage - factors.latency).twiddles);
     const pairs = fromWord(pipe.place(read.pairs, butterflyStage));
     const modes = (['mix', 'split', 'negate', 'dot'] as const).map((name) =>
       repeated(m, prefix, name, pipe.at(control[name], butterflyStage - 1), regions).map((copy) =>
@@ -145,24 +134,21 @@ export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string, 
       beat: load.outputs.beat,
     });
     const destination = pipe.wire('destination', concat(control.write_slot, control.word));
+    const writing = pipe.at(pipe.control(control.write), writeStage - 1);
+    m.assert('one_writer', writing.and(loading).not(), 'a load began while results were still in the pipeline');
     store.connect({
       read_address: concat(control.read_slot, mux(unloading, unload.outputs.word, control.word)),
-      write_enable: pipe.at(pipe.control(control.write), writeStage - 1).or(load.outputs.write),
+      write_enable: writing.or(load.outputs.write),
       write_address: mux(loading, concat(control.write_slot, load.outputs.word), pipe.at(destination, writeStage - 1)),
       write_data: ordered,
     });
 
     m.comment('The streams.');
-    load.connect({ run: loading, valid: in_valid, data: in_data });
-    const out = unload.connect({ run: unloading, beat: read.beat, ready: out_ready });
-    return {
-      cmd_ready: control.cmd_ready,
-      done,
-      in_ready: load.outputs.ready,
-      out_valid: out.valid,
-      out_data: out.data,
-      out_last: out.last,
-    };
+    load.connect({ run: loading });
+    unload.connect({ run: unloading, beat: read.beat });
+    link(sinks.in, load.sinks.in);
+    link(unload.sources.out, sources.out);
+    return { cmd_ready: control.cmd_ready, done };
   });
-  return { module, timing: timingOf(passes, geometry, memory.latency, writeStage) };
+  return { module: withPlainPorts(module), timing: timingOf(passes, geometry, memory.latency, writeStage) };
 }

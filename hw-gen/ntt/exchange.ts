@@ -8,8 +8,8 @@
  *
  * The same registers also shift, which takes words from and to the streams at no further cost in flip-flops.
  */
-import { COEFFICIENT, fromWord, toWord, wordOf } from '../arith/coefficient.ts';
 import { times } from '../../src/times.ts';
+import { COEFFICIENT, fromWord, toWord, wordOf } from '../arith/coefficient.ts';
 import { firstOf } from '../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../hdl/module.ts';
 import { BIT, type Range } from '../hdl/range.ts';
@@ -22,7 +22,7 @@ type Input = Control | 'word' | 'shift' | 'advance';
 
 function ports({ lanes }: Geometry, shuffleDoc: string): Record<Input, [Range, string]> {
   return {
-    word: [wordOf(2 * lanes), ''],
+    word: [wordOf(2 * lanes), `${2 * lanes} coefficients, the first one lowest`],
     shuffle: [BIT, shuffleDoc],
     swap: [BIT, 'this word and the next trade coefficients'],
     hold: [BIT, 'the even coefficients wait a cycle'],
@@ -84,7 +84,7 @@ export function readExchange(prefix: string, geometry: Geometry): Module<Input, 
     name: `${prefix}_read_exchange`,
     doc: 'Brings the two inputs of each butterfly together, in 2 cycles. It also takes a word apart for the output stream.',
     inputs: ports(geometry, 'first unshuffle the word that comes in the next cycle'),
-    outputs: { pairs: '', beat: 'the lowest stored coefficients' },
+    outputs: { pairs: 'a and b for each butterfly, lane 0 lowest', beat: 'the lowest stored coefficients' },
   };
   return defineModule(spec, (m, inputs) => {
     const controls = registered(m, prefix, geometry, inputs);
@@ -105,7 +105,7 @@ export function writeExchange(prefix: string, geometry: Geometry): Module<Input 
       ...ports(geometry, 'shuffle this word as it leaves'),
       beat: [wordOf(geometry.beat), 'enters at the top when shifting'] as const,
     },
-    outputs: { ordered: '' },
+    outputs: { ordered: 'the word to write' },
   };
   return defineModule(spec, (m, inputs) => {
     const controls = registered(m, prefix, geometry, inputs);

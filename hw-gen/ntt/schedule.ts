@@ -8,11 +8,13 @@
  */
 import { N } from '../../src/mlkem/params.ts';
 import { times } from '../../src/times.ts';
+import { defineEnum } from '../hdl/enum.ts';
 import { type Command, isPaired } from './commands.ts';
 import type { Geometry } from './geometry.ts';
 
-export const SOURCES = ['a', 'b', 'dst', 'scratch'] as const;
-type Source = (typeof SOURCES)[number];
+/** The slots that a pass can name. */
+export const SOURCE = defineEnum('source', ['a', 'b', 'dst', 'scratch']);
+type Source = (typeof SOURCE.names)[number];
 
 export interface Pass {
   /**

@@ -1,21 +1,35 @@
 /** Takes commands and steps through their passes, giving each cycle's read the control bits that travel with it. */
 import { times } from '../../src/times.ts';
-import { all, firstOf, next, pack, select } from '../hdl/logic.ts';
+import { constant } from '../hdl/constant.ts';
+import { type Enum, defineEnum } from '../hdl/enum.ts';
+import { all, firstOf, implies, isInRange, next, pack, select } from '../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../hdl/module.ts';
 import { BIT, type Range, below, bits, widthOf } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
+import { type Command, isPaired } from './commands.ts';
 import type { Geometry } from './geometry.ts';
-import { type Pass, SOURCES, type TimedPass, isLayer, isTransfer, pivotOf, writingPhase } from './schedule.ts';
+import { type Pass, SOURCE, type TimedPass, isLayer, isTransfer, pivotOf, writingPhase } from './schedule.ts';
 
 /** An engine has the first few of the commands, so their codes are the same in all. */
+function opcodesOf(passes: readonly TimedPass[]): Enum<Command> {
+  return defineEnum('op', [...new Set(passes.map(({ command }) => command))]);
+}
+
+/** Such as `ntt_forward7`, or `ntt2_forward7_b` where a command works on two slots in turn. */
+function passName(pass: TimedPass): string {
+  const { command, kind, layer, writes } = pass;
+  if (!isLayer(pass)) return command === kind ? kind : `${command}_${kind}`;
+  return `${command}_${kind}${layer}${writes === 'dst' ? '' : `_${writes}`}`;
+}
+
 export function commandPorts(
   { slots }: Geometry,
   passes: readonly TimedPass[],
 ): Record<'cmd_valid' | 'cmd_op' | 'cmd_dst' | 'cmd_a' | 'cmd_b', [Range, string]> {
-  const commands = [...new Set(passes.map(({ command }) => command))];
+  const opcodes = opcodesOf(passes);
   return {
     cmd_valid: [BIT, 'a command is offered'],
-    cmd_op: [below(commands.length), commands.map((name, code) => `${code} ${name}`).join(', ')],
+    cmd_op: [opcodes.range, opcodes.doc],
     cmd_dst: [below(slots), 'the slot of the result'],
     cmd_a: [below(slots), 'the slot of the first operand'],
     cmd_b: [below(slots), 'the slot of the second operand'],
@@ -26,24 +40,24 @@ const OUTPUTS = {
   cmd_ready: 'a command can be taken',
   load: 'a load is the current command',
   unload: 'an unload is the current command',
-  read_slot: 'this and all below describe one read',
-  write_slot: '',
+  read_slot: 'the slot to read; this and all below travel with one read',
+  write_slot: 'the slot for its result',
   word: 'the word to read, and later to write',
   write: 'its result is to be written',
   finish: 'it is the last read of its command',
-  read_shuffle: 'for the exchange before the butterflies',
-  read_swap: '',
-  read_hold: '',
-  write_shuffle: 'for the exchange after them',
-  write_swap: '',
-  write_hold: '',
-  mix: 'for the butterflies',
-  split: '',
-  negate: 'for the even lanes',
-  dot: '',
-  twist: 'for the twiddles',
-  twiddle_layer: 'one-hot; none for the layers across words',
-  twiddle_index: '',
+  read_shuffle: 'before the butterflies, unshuffle the word',
+  read_swap: 'before the butterflies, trade coefficients with the next word',
+  read_hold: 'before the butterflies, keep the even coefficients for a cycle',
+  write_shuffle: 'after the butterflies, shuffle the word',
+  write_swap: 'after the butterflies, trade coefficients with the next word',
+  write_hold: 'after the butterflies, keep the even coefficients for a cycle',
+  mix: 'the butterflies add and subtract before they multiply',
+  split: 'the butterflies do not add or subtract after they multiply',
+  negate: 'the even lanes negate b',
+  dot: 'the butterflies sum two successive products',
+  twist: 'the twiddles are the gammas of the base case',
+  twiddle_layer: 'the layer within words, one-hot; zero for the layers across words',
+  twiddle_index: "the address in the twiddles' tables",
 } as const;
 
 type Input = keyof ReturnType<typeof commandPorts> | 'transferred';
@@ -52,14 +66,20 @@ export type Control = keyof typeof OUTPUTS;
 /** A property of the current pass, one cycle behind the pass counter. */
 type Decode = (name: string, property: (pass: TimedPass) => number | boolean) => Signal;
 
-/** See `pivotOf`. The twiddle's index is the step with the bits that do not matter to it replaced by 0, 1, ..., 1. */
+/**
+ * The word to read is the step with its lowest bit moved up to the pivot, so that the two words of a butterfly follow
+ * each other: with the pivot at bit 2, steps 0, 1, 2, 3 read words 0, 4, 1, 5.
+ *
+ * In a layer across words, the twiddle depends only on the bits above the pivot. The twiddle's index keeps those, and
+ * has a zero at the pivot and ones below it. That pattern names the layer too, so all such layers share one table.
+ */
 function addresses(
   m: Body,
   geometry: Geometry,
   decode: Decode,
   step: Signal,
   fourReads: Signal,
-  inLanes: Signal,
+  withinWords: Signal,
 ): Record<'word' | 'twiddle_index', Signal> {
   const under = times(geometry.wordBits, (i) => decode(`under_pivot${i}`, (pass) => i < pivotOf(pass, geometry)));
   const atPivot = (i: number): Signal => under[i - 1] ?? signal(1);
@@ -73,7 +93,7 @@ function addresses(
       step.bit(i),
     ),
   );
-  const index = under.map((isUnder, i) => isUnder.or(step.bit(i).and(i === 0 ? inLanes : atPivot(i).not())));
+  const index = under.map((isUnder, i) => isUnder.or(step.bit(i).and(i === 0 ? withinWords : atPivot(i).not())));
   const joined = (name: string, parts: Signal[]): Signal =>
     m.register(
       name,
@@ -89,17 +109,14 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
   const { laneBits, wordBits, slots } = geometry;
   const spec = {
     name: `${prefix}_sequencer`,
-    doc: `Takes commands and steps through their passes. The passes, with their lengths in cycles, are: ${passes
-      .map(
-        (pass, i) =>
-          `${i} ${pass.command}/${pass.kind}${isLayer(pass) ? pass.layer : ''}${isTransfer(pass) ? '' : ` (${pass.length})`}`,
-      )
-      .join(', ')}.`,
+    doc: 'Takes commands and steps through their passes. A pass reads one word in each cycle, and may end with idle cycles.',
     inputs: { ...commandPorts(geometry, passes), transferred: [BIT, 'the load or unload has ended'] },
     outputs: OUTPUTS,
   } as const;
+  const opcodes = opcodesOf(passes);
+  const passCodes = defineEnum('pass', passes.map(passName));
   const laneLayer = ({ layer = Infinity }: Pass): number => (layer <= laneBits ? 1 << (layer - 1) : 0);
-  // Once for each bit of a position: the layers within a word, and the one next to them.
+  // A word is back in order after one shuffle for each bit of a position in it: the layers within words, and one more.
   const shuffles =
     (kind: Pass['kind']) =>
     (pass: Pass): boolean =>
@@ -114,20 +131,28 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
     const [dst, a, b] = Object.entries({ dst: cmd_dst, a: cmd_a, b: cmd_b }).map(([name, slot]) =>
       m.register(name, slot, { enable: ready }),
     );
-    const firstPasses = passes.flatMap(({ command }, i) => (command === passes[i - 1]?.command ? [] : [i]));
-    const firstPass = m.wire('first_pass', table(cmd_op, firstPasses));
+    const firstPass = m.wire(
+      'first_pass',
+      opcodes.table(cmd_op, (op) => passes.findIndex(({ command }) => command === op)),
+    );
+    const taken = ready.and(cmd_valid);
+    m.assert('known_command', implies(taken, isInRange(cmd_op)), 'cmd_op is not a command of this engine');
+    m.assert(
+      'two_slots',
+      implies(taken.and(opcodes.is(cmd_op, ...opcodes.names.filter(isPaired))), cmd_a.equals(cmd_b).not()),
+      'this command needs two different slots in cmd_a and cmd_b',
+    );
     m.update(pass, mux(ready, firstPass, next(pass)), { enable: ready.or(last) });
     m.update(count, mux(ready.or(last), 0, next(count)));
 
     m.comment('Stage 1: what the pass does.');
-    const decode: Decode = (name, property) => m.register(name, table(pass, passes.map(property)));
+    const lookUp = (property: (each: TimedPass) => number | boolean): Signal =>
+      passCodes.table(pass, (_, i) => property(passes[i]!));
+    const decode: Decode = (name, property) => m.register(name, lookUp(property));
     const isKind = (name: string, kind: Pass['kind']): Signal =>
       m.wire(
         name,
-        table(
-          pass,
-          passes.map((each) => each.kind === kind),
-        ),
+        lookUp((each) => each.kind === kind),
       );
     const busy = m.register('busy', ready.not(), { reset: 0 });
     const load = m.register('load', ready.not().and(isKind('is_load', 'load')), { reset: 0 });
@@ -135,10 +160,12 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
     const step = m.register('step', count);
     const final = decode('final_pass', (each) => each.final);
     const transfer = decode('transfer', isTransfer);
+    m.comment('The length of each pass in cycles, less 2.');
     const lastButOne = decode('last_but_one', ({ length }) => length - 2);
     m.update(last, busy.and(mux(transfer, transferred, count.equals(lastButOne))), { reset: 0 });
     m.update(ready, mux(ready, cmd_valid.not(), last.and(final)), { reset: 1 });
-    const sources = passes.flatMap(({ reads }) => times(4, (phase) => SOURCES.indexOf(reads[phase % reads.length]!)));
+    m.comment(`The operand to read, by the pass and the two low bits of the cycle: ${SOURCE.doc}.`);
+    const sources = passes.flatMap(({ reads }) => times(4, (phase) => SOURCE.code(reads[phase % reads.length]!)));
     const source = m.register('source', table(concat(pass, count.low(2)), sources));
     const twoReads = decode('two_reads', ({ reads }) => reads.length >= 2);
     const fourReads = decode('four_reads', ({ reads }) => reads.length === 4);
@@ -151,7 +178,7 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
     m.comment('Stage 2: what this cycle does. A pass may end with cycles in which it reads nothing.');
     const [odd, second] = [step.bit(0), step.bit(1)];
     const round = step.shiftRight(wordBits);
-    const within = (rounds: number): Signal => round.shiftRight(Math.log2(rounds)).equals(0);
+    const isBefore = (rounds: number): Signal => round.shiftRight(Math.log2(rounds)).equals(0);
     const reading = m.wire(
       'reading',
       all(
@@ -159,10 +186,10 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
         transfer.not(),
         firstOf(
           [
-            [fourReads, within(4)],
-            [twoReads, within(2)],
+            [fourReads, isBefore(4)],
+            [twoReads, isBefore(2)],
           ],
-          within(1),
+          isBefore(1),
         ),
       ),
     );
@@ -173,14 +200,15 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
       ],
       1,
     );
-    const slotOf = (name: Signal): Signal => select(name, [a!, b!, dst!, slots]);
+    const slotOf = (name: Signal): Signal =>
+      select(name, [a!, b!, dst!, constant('SCRATCH_SLOT', slots, 'the slot after those that commands can name')]);
     const swap = m.wire('swap', all(reading, swaps, odd.not()));
     return {
       cmd_ready: ready,
       load,
       unload,
       read_slot: m.register('read_slot', slotOf(source)),
-      write_slot: m.register('write_slot', slotOf(decode('target', ({ writes }) => SOURCES.indexOf(writes)))),
+      write_slot: m.register('write_slot', slotOf(decode('target', ({ writes }) => SOURCE.code(writes)))),
       ...addresses(m, geometry, decode, step, fourReads, twiddleLayer.equals(0).not()),
       write: m.register(
         'write',
@@ -195,9 +223,22 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
         ),
         { reset: 0 },
       ),
-      finish: m.register('finish', all(reading, final, lastRound, step.low(wordBits).equals(geometry.words - 1)), {
-        reset: 0,
-      }),
+      finish: m.register(
+        'finish',
+        all(
+          reading,
+          final,
+          lastRound,
+          step
+            .low(wordBits)
+            .equals(
+              constant('LAST_WORD', geometry.words - 1, `256 / ${2 * geometry.lanes} coefficients in a word - 1`),
+            ),
+        ),
+        {
+          reset: 0,
+        },
+      ),
       read_shuffle: m.register('read_shuffle', decode('unshuffles', shuffles('inverse'))),
       write_shuffle: m.register('write_shuffle', decode('shuffles', shuffles('forward'))),
       twist: m.register('twist', twist),

@@ -65,12 +65,12 @@ export function store(platform: Platform, { lanes, words, slots, memory }: Geome
     name: `${platform.prefix}_store`,
     doc: 'Holds the polynomials, and one more as scratch space.',
     inputs: {
-      write_enable: [BIT, 'one cycle before the data'],
-      write_address: [below(depth), 'likewise'],
-      write_data: [wordOf(2 * lanes), ''],
-      read_address: [below(depth), ''],
+      write_enable: [BIT, 'write a word; one cycle before its data'],
+      write_address: [below(depth), 'the word to write; one cycle before its data'],
+      write_data: [wordOf(2 * lanes), `${2 * lanes} coefficients`],
+      read_address: [below(depth), `the word to read: slot * ${words} + word`],
     },
-    outputs: { read_data: '' },
+    outputs: { read_data: `that word, ${latency} cycle${latency === 1 ? '' : 's'} later` },
   } as const;
   // The way to the RAM is long, and a deep pipeline gives it a cycle of its own.
   const isDeep = platform.depth === 'deep';

@@ -1,11 +1,25 @@
 /** The two stream ports. The exchanges hold the words; these modules count the beats and drive them. */
 import { wordOf } from '../arith/coefficient.ts';
-import { all, firstOf, next } from '../hdl/logic.ts';
+import { constant } from '../hdl/constant.ts';
+import { all, next } from '../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../hdl/module.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal } from '../hdl/signal.ts';
 import { skidBuffer } from '../hdl/skid-buffer.ts';
+import { type StreamPorts, type StreamType, streamType } from '../hdl/stream.ts';
 import type { Geometry } from './geometry.ts';
+
+type Sinks = { readonly in: readonly [StreamType<'data'>, string] };
+type Sources = { readonly out: readonly [StreamType<'data' | 'last'>, string] };
+
+export function streamsOf({ beat }: Geometry): { sinks: Sinks; sources: Sources } {
+  const data = [wordOf(beat), beat === 1 ? 'one coefficient' : `${beat} coefficients, the first one lowest`] as const;
+  const last = [BIT, "the beat is its polynomial's last"] as const;
+  return {
+    sinks: { in: [streamType({ data }, { stalls: true }), 'input stream'] },
+    sources: { out: [streamType({ data, last }, { stalls: true }), 'output stream'] },
+  };
+}
 
 /** Counts the cycles in which `step` is high, wraps, and is zero after any cycle in which `run` is low. */
 function countWhile(m: Body, count: Signal, run: Signal, step: Signal): void {
@@ -14,16 +28,17 @@ function countWhile(m: Body, count: Signal, run: Signal, step: Signal): void {
 
 export function loader(
   prefix: string,
-  { words, wordBits, beat, beatsPerWord }: Geometry,
-): Module<'run' | 'valid' | 'data', 'ready' | 'beat' | 'advance' | 'write' | 'word' | 'finished'> {
+  geometry: Geometry,
+): Module<'run', 'beat' | 'advance' | 'write' | 'word' | 'finished', Sinks> {
+  const { words, wordBits, beatsPerWord } = geometry;
   const spec = {
     name: `${prefix}_loader`,
     doc: 'Takes one polynomial from the input stream each time that run rises.',
-    inputs: { run: [BIT, 'stays high until finished'], valid: [BIT, ''], data: [wordOf(beat), ''] },
+    inputs: { run: [BIT, 'stays high until finished'] },
+    sinks: streamsOf(geometry).sinks,
     outputs: {
-      ready: '',
-      beat: 'for the exchange',
-      advance: 'for the exchange',
+      beat: 'the last beat taken',
+      advance: 'the exchange shifts it in',
       write: 'the exchange is about to hold a whole word',
       word: 'its address',
       finished: 'the last word is being written',
@@ -31,20 +46,25 @@ export function loader(
   } as const;
   const beatBits = Math.log2(beatsPerWord);
 
-  return defineModule(spec, (m, { run, valid, data }) => {
-    const ready = m.state('ready', BIT);
-    const taken = m.wire('taken', valid.and(ready));
+  return defineModule(spec, (m, { run }, { sinks: { in: input } }) => {
+    const ready = m.state('in_ready', BIT);
+    input.accept(ready);
+    const taken = m.wire('taken', input.valid.and(ready));
     const count = m.state('count', below(words * beatsPerWord));
     countWhile(m, count, run, taken);
-    const takenLast = m.wire('taken_last', taken.and(count.equals(words * beatsPerWord - 1)));
+    const takenLast = m.wire(
+      'taken_last',
+      taken.and(
+        count.equals(constant('LAST_BEAT', words * beatsPerWord - 1, `${words} words * ${beatsPerWord} beats - 1`)),
+      ),
+    );
     const starting = m.wire('starting', run.and(m.register('running', run, { reset: 0 }).not()));
     m.update(ready, starting.or(ready.and(takenLast.not())), { reset: 0 });
 
     m.comment('A beat enters the exchange one cycle after it is taken, and its word is written in the next.');
     const wordEnds = beatBits === 0 ? signal(1) : count.low(beatBits).equals(beatsPerWord - 1);
     return {
-      ready,
-      beat: m.register('beat', data),
+      beat: m.register('beat', input.payload.data),
       advance: m.register('advance', taken.or(run.not())),
       write: m.register('write', taken.and(wordEnds), { reset: 0 }),
       word: m.register('word', count.slice(beatBits, wordBits)),
@@ -55,29 +75,28 @@ export function loader(
 
 export function unloader(
   prefix: string,
-  { wordBits, beat, beatsPerWord }: Geometry,
+  geometry: Geometry,
   readLatency: number,
-): Module<'run' | 'beat' | 'ready', 'valid' | 'data' | 'last' | 'word' | 'advance' | 'shift' | 'finished'> {
+): Module<'run' | 'beat', 'word' | 'advance' | 'shift' | 'finished', StreamPorts, Sources> {
+  const { wordBits, beat, beatsPerWord } = geometry;
   const spec = {
     name: `${prefix}_unloader`,
     doc: 'Sends one polynomial to the output stream each time that run rises. The RAM waits with the next word while the exchange shifts this one out.',
-    inputs: { run: [BIT, 'stays high until finished'], beat: [wordOf(beat), 'from the exchange'], ready: [BIT, ''] },
+    inputs: { run: [BIT, 'stays high until finished'], beat: [wordOf(beat), 'from the exchange'] },
+    sources: streamsOf(geometry).sources,
     outputs: {
-      valid: '',
-      data: '',
-      last: '',
       word: 'the address to read',
-      advance: 'for the exchange',
-      shift: 'for the exchange',
+      advance: 'the exchange may change',
+      shift: 'it then shifts by a beat, and otherwise takes the next word',
       finished: 'the last beat has left',
     },
   } as const;
 
-  return defineModule(spec, (m, { run, beat: offered, ready }) => {
+  return defineModule(spec, (m, { run, beat: offered }, { sources: { out } }) => {
     const count = m.state('count', bits(wordBits + 1));
     const shift = m.state('shift', BIT);
     let advance!: Signal;
-    const out = skidBuffer(m, 'out', ready, (room) => {
+    const buffered = skidBuffer(m, 'skid', out.ready, (room) => {
       advance = room;
       const exhausted = count.bit(wordBits);
       const settled = m.state('settled', bits(readLatency));
@@ -89,21 +108,19 @@ export function unloader(
 
       const position = m.state('position', below(Math.max(2, beatsPerWord)));
       m.update(position, mux(shift, next(position), 0), { enable: room });
-      const more =
-        beatsPerWord === 1 ? signal(0) : firstOf([[shift, position.equals(beatsPerWord - 2).not()]], available);
-      m.update(shift, more, { reset: 0, enable: room });
+      const hasNextBeat =
+        beatsPerWord === 1 ? signal(0) : mux(shift, position.equals(beatsPerWord - 2).not(), available);
+      m.update(shift, hasNextBeat, { reset: 0, enable: room });
       const full = m.register('full', shift.or(available), { reset: 0, enable: room });
       return { valid: full, data: concat(exhausted.and(shift.not()), offered) };
     });
-    const last = m.wire('last', out.data.bit(offered.width));
+    const last = m.wire('last', buffered.data.bit(offered.width));
+    out.send(buffered.valid, { data: buffered.data.low(offered.width), last });
     return {
-      valid: out.valid,
-      data: out.data.low(offered.width),
-      last,
       word: count.low(wordBits),
       advance,
       shift,
-      finished: m.register('finished', all(out.valid, ready, last), { reset: 0 }),
+      finished: m.register('finished', all(buffered.valid, out.ready, last), { reset: 0 }),
     };
   });
 }

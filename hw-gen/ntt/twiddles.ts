@@ -1,6 +1,6 @@
 /** The twiddle of each lane. Lanes share a table wherever they share a twiddle, so each twiddle is stored once. */
 import { ZETAS, inverse, mod } from '../../src/mlkem/model/field.ts';
-import { N } from '../../src/mlkem/params.ts';
+import { N, Q } from '../../src/mlkem/params.ts';
 import { toWord } from '../arith/coefficient.ts';
 import { times } from '../../src/times.ts';
 import { firstOf } from '../hdl/logic.ts';
@@ -26,18 +26,21 @@ export function twiddles(
 ): Pipelined<'backwards' | 'layer' | 'index' | 'in_order', 'twiddles'> {
   const spec = {
     name: `${platform.prefix}_twiddles`,
-    doc: 'The twiddle factors. Those of the inverse are multiplied by -1/2.',
+    doc: `The twiddle factors: the values of 17^BitRev7(i) mod ${Q} in FIPS 203's Appendix A. Those of the inverse are multiplied by -1/2, which is ${MINUS_HALF}.`,
     inputs: {
       backwards: [BIT, 'for the inverse transform'],
       layer: [bits(laneBits), 'one-hot, for a layer within words'],
-      index: [below(words), 'the word; across words, its ones from bit 0 up say which layer'],
+      index: [
+        below(words),
+        'the word; in a layer across words, its group, then a zero, then a one for each layer below',
+      ],
       in_order: [BIT, 'the word is not shuffled'],
     },
     outputs: { twiddles: 'one for each lane, lane 0 lowest' },
   } as const;
 
   return definePipeline(spec, platform, (pipe, { backwards, layer, index, in_order }) => {
-    const rom = (name: string, entry: (word: number, backwards: boolean) => number): Signal =>
+    const lookup = (name: string, entry: (word: number, backwards: boolean) => number): Signal =>
       pipe.register(
         name,
         table(
@@ -47,7 +50,7 @@ export function twiddles(
       );
 
     pipe.m.comment('The layers across words. An index of all ones gives 1, for addition and subtraction.');
-    const across = rom('across', (word, isBackwards) => {
+    const across = lookup('across', (word, isBackwards) => {
       const pivot = Math.log2((word + 1) & ~word);
       return pivot === wordBits ? 1 : twiddle(pivot + laneBits + 1, word * 2 * lanes, isBackwards);
     });
@@ -56,7 +59,7 @@ export function twiddles(
     pipe.m.comment('The layers within a word.');
     const within = times(laneBits, (i) =>
       times(lanes >> (i + 1), (group) =>
-        rom(`layer${i + 1}_group${group}`, (word, isBackwards) =>
+        lookup(`layer${i + 1}_group${group}`, (word, isBackwards) =>
           twiddle(i + 1, 2 * (word * lanes + (group << (i + 1))), isBackwards),
         ),
       ),

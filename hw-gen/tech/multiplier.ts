@@ -34,7 +34,7 @@ function adderTree(pipe: Pipeline, { a, b }: Operands): Product {
     return half === 2 ? pipe.cut(name, sum) : pipe.register(name, sum);
   };
   // The rows sum to a·b, so the product's own range holds, and is tighter than theirs.
-  return { p: rows(0, b.width).reinterpret(a.multiply(b).range) };
+  return { p: rows(0, b.width).assume(a.multiply(b).range, pipe.inRange('operands_in_range', a, b)) };
 }
 
 /** p = a·b. Only a may be negative. */
