@@ -1,19 +1,20 @@
 /** Both roles of ntor v3 and of its hybrid with ML-KEM: bytes in, bytes out. See docs/handshake-spec.md. */
 import { timingSafeEqual } from 'node:crypto';
 import { UsageError } from '../errors.ts';
-import { type Encapsulation, type Kem, KEMS } from '../mlkem/index.ts';
+import { type Kem, KEMS } from '../mlkem/index.ts';
+import type { Encapsulated, LabelledKem } from '../mlkem/simd/labelled.ts';
 import { HandshakeError } from './error.ts';
 import { decodeExtensions } from './extensions.ts';
-import { handshakeName, requireLength } from './kem.ts';
+import { kemExchange } from './kem-exchange.ts';
+import { handshakeName } from './kem.ts';
 import { type Closing, crypt, type Opening, replyKeys, replyTag, requestKeys, requestTag, wipe } from './schedule.ts';
-import { EMPTY, encap, HANDSHAKE_TYPES, SUITES } from './suite.ts';
+import { encap, HANDSHAKE_TYPES, SUITES } from './suite.ts';
 import { agree, importOnionKey, importPublicKey, x25519KeyPair, type X25519KeyPair } from './x25519.ts';
 
 const CIRCUIT_EXTEND = encap(Buffer.from('circuit extend'));
 const NO_EXTENSIONS = Uint8Array.of(0);
 /** Df, Db, Kf, Kb and KH of one Tor hop. */
 const HOP_KEY_LENGTH = 92;
-const KEM_SECRET_LENGTH = 32;
 
 export interface HandshakeOptions {
   /** The ML-KEM back end; `null` gives plain ntor v3. Default: ML-KEM-768 in software. */
@@ -86,11 +87,8 @@ export async function startHandshake(
 
   const { publicKey: X, privateKey } = x25519KeyPair(fixedSecrets?.x25519);
   const Bx = agree(privateKey, importOnionKey(B));
-  const { publicKey: EK, secretKey: DK } = kem
-    ? await kem.keygen(fixedSecrets?.kem)
-    : { publicKey: EMPTY, secretKey: EMPTY };
-  if (kem) requireLength('public key', EK, kem.lengths.publicKey);
-  const opening: Opening = { suite, ver, ID, B, X, EKH: suite.kemKey(EK), Bx };
+  const kemKey = await kemExchange(kem).keygen(fixedSecrets?.kem);
+  const opening: Opening = { suite, ver, ID, B, X, EKH: kemKey.publicKeyHash, Bx };
   const first = requestKeys(opening);
   const encCM = crypt(first, options.message ?? NO_EXTENSIONS);
   const msgMac = requestTag(opening, first, encCM);
@@ -99,20 +97,19 @@ export async function startHandshake(
   let unused: X25519KeyPair['privateKey'] | undefined = privateKey;
   return {
     type: HANDSHAKE_TYPES[name],
-    request: Buffer.concat([ID, B, X, EK, encCM, msgMac]),
+    request: Buffer.concat([ID, B, X, kemKey.publicKey, encCM, msgMac]),
 
     async finish(reply) {
       const x = unused;
       if (!x) throw new UsageError('this handshake is over: its secrets are for a single use');
       unused = undefined;
-      const secrets = [Bx, DK];
+      const secrets = [Bx];
       try {
         const [Y, CT, AUTH, encSM] = split('reply', reply, [32, kem?.lengths.cipherText ?? 0, 32]);
         const Yx = agree(x, importPublicKey(Y));
         secrets.push(Yx);
-        const SS = kem ? await kem.decapsulate(CT, DK) : EMPTY;
-        if (kem) requireLength('shared secret', SS, KEM_SECRET_LENGTH);
-        const closing: Closing = { Y, CTH: suite.kemCiphertext(CT), Yx, SS, msgMac };
+        const { sharedSecret: SS, cipherTextHash: CTH } = await kemKey.decapsulate(CT);
+        const closing: Closing = { Y, CTH, Yx, SS, msgMac };
         const { derived, verify } = replyKeys(opening, closing, keyLength);
         secrets.push(SS, derived, verify);
         if (!timingSafeEqual(AUTH, replyTag(opening, closing, verify, encSM)))
@@ -121,27 +118,26 @@ export async function startHandshake(
         return { keys: new Uint8Array(derived.subarray(32)), message };
       } finally {
         wipe(secrets);
+        kemKey.destroy();
       }
     },
 
     abandon() {
-      if (unused) wipe([Bx, DK]);
+      if (!unused) return;
       unused = undefined;
+      wipe([Bx]);
+      kemKey.destroy();
     },
   };
 }
 
 /** The check of FIPS 203, section 7.2, is the back end's first step. */
-async function encapsulate(kem: Kem, EK: Uint8Array, m?: Uint8Array): Promise<Encapsulation> {
-  let result: Encapsulation;
+async function encapsulate(exchange: LabelledKem, EK: Uint8Array, m?: Uint8Array): Promise<Encapsulated> {
   try {
-    result = await kem.encapsulate(EK, m);
+    return await exchange.encapsulate(EK, m);
   } catch (cause) {
     throw new HandshakeError(`cannot encapsulate to the client's key: ${(cause as Error).message}`, { cause });
   }
-  requireLength('ciphertext', result.cipherText, kem.lengths.cipherText);
-  requireLength('shared secret', result.sharedSecret, KEM_SECRET_LENGTH);
-  return result;
 }
 
 /** The relay's side. `options.kem` must be the one that the request's HTYPE names. */
@@ -161,7 +157,8 @@ export async function answerHandshake(
   }
   const clientKey = importPublicKey(X);
   const Bx = agree(relay.onionKey.privateKey, clientKey);
-  const opening: Opening = { suite, ver, ID, B, X, EKH: suite.kemKey(EK), Bx };
+  const exchange = kemExchange(kem);
+  const opening: Opening = { suite, ver, ID, B, X, EKH: exchange.hashKey(EK), Bx };
   const first = requestKeys(opening);
   const secrets = [Bx, first];
   try {
@@ -170,14 +167,17 @@ export async function answerHandshake(
     const message = decryptMessage(opening, first, encCM);
     const SM = options.respond?.(message) ?? NO_EXTENSIONS;
 
-    const { cipherText: CT, sharedSecret: SS } = kem
-      ? await encapsulate(kem, EK, fixedSecrets?.kem)
-      : { cipherText: EMPTY, sharedSecret: EMPTY };
+    const {
+      cipherText: CT,
+      sharedSecret: SS,
+      cipherTextHash: CTH,
+    } = await encapsulate(exchange, EK, fixedSecrets?.kem);
+    secrets.push(SS);
     const { publicKey: Y, privateKey: y } = x25519KeyPair(fixedSecrets?.x25519);
     const Yx = agree(y, clientKey);
-    const closing: Closing = { Y, CTH: suite.kemCiphertext(CT), Yx, SS, msgMac };
+    const closing: Closing = { Y, CTH, Yx, SS, msgMac };
     const { derived, verify } = replyKeys(opening, closing, keyLength);
-    secrets.push(SS, Yx, derived, verify);
+    secrets.push(Yx, derived, verify);
     const encSM = crypt(derived, SM);
     return {
       reply: Buffer.concat([Y, CT, replyTag(opening, closing, verify, encSM), encSM]),

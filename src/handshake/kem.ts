@@ -24,10 +24,3 @@ export function kemName(kem: Kem): KemName {
 export function handshakeName(kem: Kem | null): HandshakeName {
   return kem === null ? 'none' : kemName(kem);
 }
-
-/** Checks what a back end gave. An empty shared secret, say, would leave a hybrid with X25519 alone. */
-export function requireLength(what: string, bytes: Uint8Array, length: number): void {
-  if (bytes?.byteLength !== length || bytes.length !== length) {
-    throw new UsageError(`the kem gave a ${what} that is not ${length} bytes`);
-  }
-}

@@ -37,6 +37,8 @@ export interface Suite {
   /** EKH and CTH. Both are empty without a KEM, which is what turns the hybrid into ntor v3. */
   readonly kemKey: LabelledHash;
   readonly kemCiphertext: LabelledHash;
+  /** The labels of those two. */
+  readonly kemLabels: { readonly publicKey: Uint8Array; readonly cipherText: Uint8Array };
 }
 
 const scratch = new Uint8Array(4096);
@@ -78,6 +80,7 @@ function suite(protoId: string, hybrid: boolean): Suite {
     authFinal: hash('auth_final'),
     kemKey: hybrid ? hash('kem_key') : () => EMPTY,
     kemCiphertext: hybrid ? hash('kem_ciphertext') : () => EMPTY,
+    kemLabels: { publicKey: label('kem_key'), cipherText: label('kem_ciphertext') },
   };
 }
 

@@ -1,18 +1,3 @@
-import type { SyncKem } from './kem.ts';
-import type { KemName } from './params.ts';
-import { type SimdKem, simdKem } from './simd/kem.ts';
-
-export type { Encapsulation, Kem, KeyPair, SyncKem } from './kem.ts';
+export { KEMS, ml_kem512, ml_kem768, ml_kem1024 } from './defaults.ts';
+export type { Encapsulation, Kem, KeyPair, PreparedKey, SimdKem, SyncKem } from './kem.ts';
 export { KEM_NAMES, type KemName, PARAMETER_SETS } from './params.ts';
-export type { SimdKem };
-
-export const ml_kem512: SimdKem = simdKem('ML-KEM-512');
-export const ml_kem768: SimdKem = simdKem('ML-KEM-768');
-export const ml_kem1024: SimdKem = simdKem('ML-KEM-1024');
-
-/** The default back end of each parameter set. */
-export const KEMS: Readonly<Record<KemName, SyncKem>> = {
-  'ML-KEM-512': ml_kem512,
-  'ML-KEM-768': ml_kem768,
-  'ML-KEM-1024': ml_kem1024,
-};

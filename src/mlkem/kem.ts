@@ -1,3 +1,4 @@
+import type { Bytes } from './bytes.ts';
 import type { KemLengths, KemName } from './params.ts';
 
 export interface KeyPair {
@@ -29,4 +30,27 @@ export interface SyncKem extends Kem {
   keygen(seed?: Uint8Array): KeyPair;
   encapsulate(publicKey: Uint8Array, msg?: Uint8Array): Encapsulation;
   decapsulate(cipherText: Uint8Array, secretKey: Uint8Array): Uint8Array;
+}
+
+/** A public key that has been checked, hashed and expanded once, for many operations. It holds nothing secret. */
+export interface PreparedKey {
+  readonly publicKey: Bytes;
+  readonly encapsulate: (msg?: Uint8Array) => { cipherText: Bytes; sharedSecret: Bytes };
+  /** Throws unless `secretKey` holds this public key and its hash. */
+  readonly decapsulate: (cipherText: Uint8Array, secretKey: Uint8Array) => Bytes;
+  /** Erases what was kept. The operations throw from then on. */
+  readonly clean: () => void;
+}
+
+/** The default back end: a `SyncKem` with the types and the extras of `@noble/post-quantum`. */
+export interface SimdKem extends SyncKem {
+  readonly info: { readonly type: 'ml-kem' };
+  readonly lengths: KemLengths & { readonly msgRand: number };
+  readonly keygen: (seed?: Uint8Array) => { publicKey: Bytes; secretKey: Bytes };
+  readonly encapsulate: (publicKey: Uint8Array, msg?: Uint8Array) => { cipherText: Bytes; sharedSecret: Bytes };
+  readonly decapsulate: (cipherText: Uint8Array, secretKey: Uint8Array) => Bytes;
+  readonly getPublicKey: (secretKey: Uint8Array) => Bytes;
+  readonly prepare: (publicKey: Uint8Array) => PreparedKey;
+  /** `keygen` and `prepare` in one, for little more than the cost of `keygen`, which expands the key anyway. */
+  readonly keygenPrepared: (seed?: Uint8Array) => { publicKey: Bytes; secretKey: Bytes; prepared: PreparedKey };
 }

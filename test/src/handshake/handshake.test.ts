@@ -193,6 +193,18 @@ describe('single use', () => {
     await expect(client.finish(reply)).rejects.toThrow(/single use/);
   });
 
+  it('keeps the keys of handshakes in flight apart, when a finished one is abandoned too', async () => {
+    const first = await startHandshake(published);
+    await first.finish((await answerHandshake(relay, first.request)).reply);
+    first.abandon();
+    const clients = await Promise.all([1, 2, 3].map(() => startHandshake(published)));
+    first.abandon();
+    for (const client of clients.toReversed()) {
+      const { reply, keys } = await answerHandshake(relay, client.request);
+      expect((await client.finish(reply)).keys).toEqual(keys);
+    }
+  });
+
   it('is hybrid by default, and fresh every time', async () => {
     const [a, b] = [await startHandshake(published), await startHandshake(published)];
     expect([a.type, a.request.length]).toEqual([0xff03, 1313]);

@@ -54,6 +54,6 @@ it.each([
   ['shared secret', { encapsulate: (key) => ({ ...ml_kem768.encapsulate(key), sharedSecret: new Uint8Array(0) }) }],
   ['shared secret', { decapsulate: () => new Uint8Array(0) }],
 ])('refuses a %s of the wrong length from a back end (%#)', async (what, methods) => {
-  const kem = { name: ml_kem768.name, lengths: ml_kem768.lengths, ...noble.ml_kem768, prepare: undefined, ...methods };
+  const kem = { ...ml_kem768, ...methods };
   await expect(exchange(kem, inputsFrom(what))).rejects.toThrow(`the kem gave a ${what} that is not`);
 });

@@ -5,7 +5,7 @@ import { compress, decompress, mod } from '../../../src/mlkem/model/field.ts';
 import { dot, inverseNtt, ntt } from '../../../src/mlkem/model/poly.ts';
 import { N, Q } from '../../../src/mlkem/params.ts';
 import { ANY, LAZY, SMALL } from '../../../src/mlkem/simd/generator/lanes.ts';
-import { instance } from '../../../src/mlkem/simd/kem.ts';
+import { instance } from '../../../src/mlkem/simd/instance.ts';
 import { shakeStream } from '../../support/kem-noble.ts';
 
 const { memory, functions } = instance();
@@ -82,13 +82,13 @@ test.each([
 });
 
 test.each([2, 3, 4].flatMap((k) => [1, 128].map((divisor) => [k, divisor])))(
-  'dot%i after prepare%i is right, and keeps its bound, on worst-case polynomials',
+  'dot%i after twist%i is right, and keeps its bound, on worst-case polynomials',
   (k, divisor) => {
     const lefts = extremes(SMALL);
     for (const [i, b] of extremes(ANY).entries()) {
       polyAt(slot(1)).set(b);
-      functions[`prepare${divisor}`](slot(2), slot(1));
-      // Matching the prepared signs makes all 2k products of a sum add up.
+      functions[`twist${divisor}`](slot(2), slot(1));
+      // Matching the twisted signs makes all 2k products of a sum add up.
       const a = i % 2 ? lefts[i] : [...polyAt(slot(2))].map((x) => (x < 0 ? -SMALL : SMALL));
       polyAt(slot(1)).set(a);
       functions[`dot${k}`](0, ...Array(k).fill(slot(1)), ...Array(k).fill(slot(2)));

@@ -2,7 +2,8 @@ import { runInNewContext } from 'node:vm';
 import * as noble from '@noble/post-quantum/ml-kem.js';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { KEMS, KEM_NAMES, ml_kem768 } from '../../../src/mlkem/index.ts';
-import { instance } from '../../../src/mlkem/simd/kem.ts';
+import { instance } from '../../../src/mlkem/simd/instance.ts';
+import { labelledKem } from '../../../src/mlkem/simd/labelled.ts';
 import { WORK_BYTES } from '../../../src/mlkem/simd/layout.ts';
 import { describeFastKem, describeKem } from '../../support/kem-suite.ts';
 
@@ -26,6 +27,14 @@ test.each(KEM_NAMES)('%s leaves its memory as it found it, also when it refuses'
   const { publicKey, secretKey } = thenClean(kem.keygen());
   const { cipherText } = thenClean(kem.encapsulate(publicKey));
   thenClean(kem.decapsulate(cipherText, secretKey));
+  const prepared = thenClean(kem.prepare(publicKey));
+  thenClean(prepared.decapsulate(thenClean(prepared.encapsulate()).cipherText, secretKey));
+  const other = thenClean(kem.keygenPrepared());
+  thenClean(expect(() => prepared.decapsulate(cipherText, other.secretKey)).toThrow('does not belong'));
+  const labelled = labelledKem(name, { publicKey: new Uint8Array(60).fill(1), cipherText: new Uint8Array(60).fill(2) });
+  thenClean(thenClean(labelled.keygen()).decapsulate(thenClean(labelled.encapsulate(publicKey)).cipherText));
+  thenClean(labelled.hashKey(publicKey));
+  thenClean(expect(() => kem.prepare(publicKey.slice().fill(255))).toThrow('not below q'));
   thenClean(expect(() => kem.encapsulate(publicKey.slice().fill(255))).toThrow('not below q'));
   thenClean(expect(() => kem.encapsulate(publicKey, new Uint8Array(31))).toThrow('msg has 31 bytes, not 32'));
   thenClean(expect(() => kem.decapsulate(cipherText, secretKey.toReversed())).toThrow('does not match the hash'));

@@ -1,11 +1,12 @@
-/** Byte strings, in multiples of 16. A comparison's result stays in vectors, where no compiler can branch on it. */
+/** Byte strings, in multiples of 32. A comparison's result stays in vectors, where no compiler can branch on it. */
 import { type Kernel, assign, constant, kernel, load, range, repeat, shuffle, store, vector } from './wasm.ts';
 
 export const MASK_BYTES = 16;
 
 export function copy(length: number): Kernel {
   return kernel(`copy${length}`, (out, from) => {
-    for (const i of range(length / 16)) store(out, 16 * i, load(from, 16 * i));
+    const strides = [out, from].map((pointer) => [pointer, 32] as const);
+    repeat(length / 32, strides, () => range(2).forEach((i) => store(out, 16 * i, load(from, 16 * i))));
   });
 }
 

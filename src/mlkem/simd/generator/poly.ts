@@ -98,10 +98,10 @@ const gentlemanSande: Butterfly = (pair, len, blocks) => {
 /** Algorithm 9. */
 export const ntt = kernel('ntt', (poly) => transform(poly, cooleyTukey, true));
 
-/** Algorithm 10 without its last step: `prepare` divides by 128 beforehand, for nothing. */
+/** Algorithm 10 without its last step: `twist` divides by 128 beforehand, for nothing. */
 export const inverseNtt = kernel('inverseNtt', (poly) => transform(poly, gentlemanSande, false));
 
-export const PREPARED_BYTES = 2 * POLY_BYTES;
+export const TWISTED_BYTES = 2 * POLY_BYTES;
 const MONTGOMERY = 2 ** 16;
 const MINUS_Q_INVERSE = range(MONTGOMERY).find((x) => (x * Q + 1) % MONTGOMERY === 0)!;
 
@@ -109,8 +109,8 @@ const MINUS_Q_INVERSE = range(MONTGOMERY).find((x) => (x * Q + 1) % MONTGOMERY =
  * Algorithm 12 is two inner products: c₀ = (a₀, a₁)·(b₀, γb₁) and c₁ = (a₀, a₁)·(b₁, b₀). This writes both right-hand
  * sides for a polynomial b, divided by `divisor`, and times the 2^16 that `dot` takes away.
  */
-export function prepare(divisor: number): Kernel {
-  return kernel(`prepare${divisor}`, (out, poly) => {
+export function twist(divisor: number): Kernel {
+  return kernel(`twist${divisor}`, (out, poly) => {
     const scale = MONTGOMERY * inverse(divisor);
     const twisted = factors(GAMMAS.flatMap((gamma) => [scale, scale * gamma]));
     const entry = variable(table(2, [...twisted.centred, ...twisted.ratios]));
@@ -125,7 +125,7 @@ export function prepare(divisor: number): Kernel {
   });
 }
 
-/** The SMALL inner product of k SMALL polynomials and k prepared ones: summed in 32 bits, and reduced once. */
+/** The SMALL inner product of k SMALL polynomials and k twisted ones: summed in 32 bits, and reduced once. */
 export function dot(k: number): Kernel {
   return kernel(`dot${k}`, (out, ...operands) =>
     eachVector([out, ...operands], [], () => {

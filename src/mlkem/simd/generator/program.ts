@@ -1,12 +1,12 @@
 /**
- * An operation as a graph of hashes and computations. `emit` turns it into straight-line code in which the two Keccak
- * states each work through hashes of their own, and share every permutation.
+ * An operation as a graph of hashes and computations. `emit` turns it into straight-line code in which the three Keccak
+ * states each work through hashes of their own, and are permuted together.
  */
 import type { Region } from '../layout.ts';
-import { KECCAK_BYTES, WORD_STRIDE, permute } from './keccak.ts';
+import { PAIRED_STATES, SINGLE_STATE, WORD_STRIDE, permuteAll, permutePair, permuteSingle } from './keccak.ts';
 import { POLY_BYTES } from './lanes.ts';
 import { UNIFORM_BYTES, sampleUniform } from './sampling.ts';
-import { SHAKE128, type Sponge, absorb, clear, pad, permuteKeeping, squeeze } from './sponge.ts';
+import { SHAKE128, type Sponge, absorb, clear, pad, permuteAlone, squeeze } from './sponge.ts';
 import { type Int, type Kernel, assign, int, variable, whileTrue } from './wasm.ts';
 
 /** Bytes in memory. Without a `source` they are an argument, and are there from the start. */
@@ -14,8 +14,8 @@ export interface Data extends Region {
   readonly source?: { done: boolean };
 }
 
-/** A hash under way. It stops when it needs a permutation, or input that is not there yet. */
-type Steps = Generator<'permute' | 'wait', void>;
+/** A hash under way. It yields when it needs a permutation. */
+type Steps = Generator<void, void>;
 
 interface Hash {
   readonly inputs: readonly Data[];
@@ -27,7 +27,7 @@ interface Computation {
   emit(): void;
 }
 
-/** One of the two Keccak states, and the hash that it holds. */
+/** One of the Keccak states, and the hash that it holds. */
 interface Lane {
   readonly state: number;
   steps?: Steps;
@@ -36,7 +36,12 @@ interface Lane {
 /** Three blocks give 256 coefficients 99 times in 100. */
 const UNIFORM_BLOCKS = 3;
 
-const isReady = ({ source }: Data): boolean => source?.done ?? true;
+/** Removes the earliest task that has all its inputs. */
+function takeReady<Task extends Hash | Computation>(tasks: Set<Task>): Task | undefined {
+  const task = [...tasks].find(({ inputs }) => inputs.every(({ source }) => source?.done ?? true));
+  if (task) tasks.delete(task);
+  return task;
+}
 
 export function slice(data: Data, start: number, length = data.length - start): Data {
   return { ...data, at: data.at + start, length };
@@ -47,31 +52,29 @@ function* absorbAll(sponge: Sponge, state: number, parts: readonly Data[], suffi
   clear(state);
   let filled = 0;
   for (const part of parts) {
-    while (!isReady(part)) yield 'wait';
     for (let offset = 0; offset < part.length;) {
       const bytes = Math.min(part.length - offset, sponge.rate - filled);
       absorb(bytes / 8)(state + (WORD_STRIDE * filled) / 8, part.at + offset);
       offset += bytes;
       filled = (filled + bytes) % sponge.rate;
-      if (filled === 0) yield 'permute';
+      if (filled === 0) yield;
     }
   }
+  if (sponge.domain === undefined) return;
   pad(sponge, state, filled / 8, suffix);
-  yield 'permute';
+  yield;
 }
 
 export class Program {
   /** The first address that the program leaves alone. */
   end: number;
   readonly #scratch: Region;
-  readonly #states: number;
   readonly #hashes = new Set<Hash>();
   readonly #computations = new Set<Computation>();
 
   constructor(scratch: Region) {
     this.#scratch = scratch;
     this.end = scratch.at;
-    this.#states = this.allocate(KECCAK_BYTES).at;
   }
 
   allocate(length: number): Region {
@@ -101,7 +104,7 @@ export class Program {
     function* start(state: number): Steps {
       yield* absorbAll(sponge, state, inputs, suffix);
       for (let offset = 0; offset < result.length; offset += sponge.rate) {
-        if (offset > 0) yield 'permute';
+        if (offset > 0) yield;
         squeeze(Math.min(result.length - offset, sponge.rate) / 8)(result.at + offset, state);
       }
       result.source.done = true;
@@ -113,12 +116,11 @@ export class Program {
   /** FIPS 203, Algorithm 7: row i and column j of Â. */
   matrixEntry(rho: Data, i: number, j: number): Data {
     const result = this.#result(UNIFORM_BYTES);
-    const permuteAlone = (state: number): void => this.#permuteAlone(state);
     function* start(state: number): Steps {
       yield* absorbAll(SHAKE128, state, [rho], [j, i]);
       const end = variable(result.at);
       for (let block = 0; block < UNIFORM_BLOCKS; block++) {
-        if (block > 0) yield 'permute';
+        if (block > 0) yield;
         assign(end, sampleUniform(end, state));
       }
       const isShort = (): Int => int('i32.lt_u', end, result.at + POLY_BYTES);
@@ -132,51 +134,23 @@ export class Program {
     return result;
   }
 
-  /** Writes the code, and returns how many permutations it runs when no sampling is long. */
-  emit(): number {
-    const lanes: Lane[] = [{ state: this.#states }, { state: this.#states + 8 }];
-    for (let permutations = 0; ; permutations++) {
-      const due = new Set<Lane>();
-      // Twice, because what one lane finishes may be what the other waits for.
-      for (const lane of [...lanes, ...lanes]) if (!due.has(lane) && this.#advance(lane)) due.add(lane);
-      const waiting = lanes.some((lane) => lane.steps && !due.has(lane));
-      const [first] = due;
-      if (!first) {
-        if (waiting || this.#computations.size > 0) throw new Error('the schedule is stuck');
-        return permutations;
-      }
-      if (waiting) this.#permuteAlone(first.state);
-      else permute(this.#states);
-    }
-  }
-
-  /** Takes a lane through hashes until it needs a permutation (true), or has nothing that it can do (false). */
-  #advance(lane: Lane): boolean {
+  /** Writes the code. */
+  emit(): void {
+    // The single state has first pick. It so gets the long hashes, and runs them faster once they are alone.
+    const lanes: Lane[] = [SINGLE_STATE, ...PAIRED_STATES].map((state) => ({ state }));
     for (;;) {
-      // One pass is enough: a computation comes after those that it depends on.
-      for (const computation of this.#computations) {
-        if (!computation.inputs.every(isReady)) continue;
-        computation.emit();
-        this.#computations.delete(computation);
+      for (const lane of lanes) if (lane.steps?.next().done) lane.steps = undefined;
+      for (let next; (next = takeReady(this.#computations));) next.emit();
+      for (const lane of lanes.filter(({ steps }) => !steps)) {
+        lane.steps = takeReady(this.#hashes)?.start(lane.state);
+        lane.steps?.next();
       }
-      lane.steps ??= this.#takeHash()?.start(lane.state);
-      if (!lane.steps) return false;
-      const { done, value } = lane.steps.next();
-      if (!done) return value === 'permute';
-      lane.steps = undefined;
+      const [single, ...paired] = lanes.map(({ steps }) => steps !== undefined);
+      if (paired.includes(true)) (single ? permuteAll : permutePair)();
+      else if (single) permuteSingle();
+      else break;
     }
-  }
-
-  /** The earliest hash that has all its input, or else the earliest that can begin. */
-  #takeHash(): Hash | undefined {
-    const hashes = [...this.#hashes];
-    const hash = hashes.find(({ inputs }) => inputs.every(isReady)) ?? hashes.find(({ inputs }) => isReady(inputs[0]!));
-    if (hash) this.#hashes.delete(hash);
-    return hash;
-  }
-
-  #permuteAlone(state: number): void {
-    permuteKeeping(this.#states, state === this.#states ? state + 8 : this.#states);
+    if (this.#hashes.size + this.#computations.size > 0) throw new Error('the schedule is stuck');
   }
 
   #result(out: Region | number): Required<Data> {

@@ -6,6 +6,7 @@ import { LANES, eachVector } from './lanes.ts';
 import { SHAKE128 } from './sponge.ts';
 import {
   type Kernel,
+  type Vector,
   assign,
   bitmask,
   constant,
@@ -48,8 +49,42 @@ export const sampleUniform = kernel('sampleUniform', (out, state) => {
   return out;
 });
 
+/** Algorithm 8 for η = 2, where a byte holds two coefficients, so that sixteen bytes are counted at once. */
+const sampleNibbles = kernel('sampleNoise2', (out, bytes) =>
+  repeat(
+    N / 32,
+    [
+      [out, 64],
+      [bytes, 16],
+    ],
+    () => {
+      const field = (x: Vector, shift: number, mask: number): Vector =>
+        vector('v128.and', shift === 0 ? x : vector('i16x8.shr_u', x, shift), constant(1, mask));
+      const bits = load(bytes);
+      const sums = vector('i8x16.add', field(bits, 0, 0x55), field(bits, 1, 0x55));
+      // Each nibble gets 2 too much, so that none borrows from its neighbour.
+      const biased = vector(
+        'i8x16.sub',
+        vector('i8x16.add', field(sums, 0, 0x33), constant(1, 0x22)),
+        field(sums, 2, 0x33),
+      );
+      const [even, odd] = [0, 4].map((shift) => vector('i8x16.sub', field(biased, shift, 0x0f), constant(1, 2)));
+      for (const i of range(2)) {
+        const zipped = shuffle(
+          even!,
+          odd!,
+          range(16).map((lane) => 8 * i + (lane >> 1) + 16 * (lane & 1)),
+        );
+        store(out, 32 * i, vector('i16x8.extend_low_i8x16_s', zipped));
+        store(out, 32 * i + 16, vector('i16x8.extend_high_i8x16_s', zipped));
+      }
+    },
+  ),
+);
+
 /** Algorithm 8. A lane's 2η bits are two groups, and one addition serves both. */
 export function sampleNoise(eta: number): Kernel {
+  if (eta === 2) return sampleNibbles;
   return kernel(`sampleNoise${eta}`, (out, bytes) =>
     eachVector([out], [[bytes, 2 * eta]], () => {
       const bits = unpack(2 * eta, load(bytes));

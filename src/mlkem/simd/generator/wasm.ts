@@ -165,16 +165,16 @@ export function kernel(name: string, body: Body): Kernel {
   };
 }
 
-/** The module of the functions that `write` defines. Its memory is one page, and cannot grow. */
+/** The module of the functions that `write` defines. Its memory is two pages, and cannot grow. */
 export function assemble(write: () => void): Uint8Array<ArrayBuffer> {
   module = new binaryen.Module();
   pool = { bytes: [], addresses: new Map() };
   try {
     module.setFeatures(binaryen.Features.SIMD128);
     // binaryen takes no load before it has a memory, and the constants are known only afterwards.
-    module.setMemory(1, 1);
+    module.setMemory(2, 2);
     write();
-    module.setMemory(1, 1, 'memory', [{ offset: get(WORK_BYTES), data: Uint8Array.from(pool.bytes) }]);
+    module.setMemory(2, 2, 'memory', [{ offset: get(WORK_BYTES), data: Uint8Array.from(pool.bytes) }]);
     if (!module.validate()) throw new Error('the generated WebAssembly is not valid');
     // These passes only tidy the locals. No optimiser gets the chance to turn arithmetic into a branch.
     module.runPasses(['simplify-locals-nostructure', 'coalesce-locals', 'reorder-locals', 'vacuum']);

@@ -1,0 +1,123 @@
+/**
+ * ML-KEM for a handshake, whose key serves once and whose transcript holds SHA3-256(label ‖ ek) and SHA3-256(label ‖ c).
+ * The client's two hashes run on Keccak states that would otherwise be idle.
+ */
+import type { Bytes } from '../bytes.ts';
+import type { KemName } from '../params.ts';
+import { NOT_REDUCED, callsOf, read } from './calls.ts';
+import { instance } from './instance.ts';
+import { SHA3_256_RATE } from './layout.ts';
+
+type Hashed = 'publicKey' | 'cipherText';
+
+export interface Decapsulated {
+  readonly sharedSecret: Uint8Array;
+  readonly cipherTextHash: Uint8Array;
+}
+
+export interface Encapsulated extends Decapsulated {
+  readonly cipherText: Uint8Array;
+}
+
+/** Nothing of it but the hash may be used after `destroy`, which wipes the key and must be called once only. */
+export interface SingleUseKey {
+  readonly publicKey: Uint8Array;
+  readonly publicKeyHash: Uint8Array;
+  decapsulate(cipherText: Uint8Array): Decapsulated | Promise<Decapsulated>;
+  destroy(): void;
+}
+
+export interface LabelledKem {
+  keygen(seed?: Uint8Array): SingleUseKey | Promise<SingleUseKey>;
+  hashKey(publicKey: Uint8Array): Uint8Array;
+  encapsulate(publicKey: Uint8Array, msg?: Uint8Array): Encapsulated | Promise<Encapsulated>;
+}
+
+/** Wiped arrays are used again, since making and collecting one costs a quarter as much as KeyGen. */
+const MAX_SPARES = 64;
+
+export function labelledKem(name: KemName, labels: Readonly<Record<Hashed, Uint8Array>>): LabelledKem {
+  const { io, write, writeOrDraw, method } = callsOf(name);
+
+  /** Makes a function that writes a label, and SHA-3's padding beyond the room for the data. */
+  function labelWriter(what: Hashed): () => number {
+    const [label, { at, length }] = [labels[what], io.labelled[what]];
+    const filled = label.length + io[what].length;
+    if (filled < length - SHA3_256_RATE || filled >= length) {
+      throw new RangeError(`${name}: the ${what} and its label must end in block ${length / SHA3_256_RATE}`);
+    }
+    return () => {
+      const { memory } = instance();
+      memory.set(label, at);
+      memory[at + filled] = 0x06;
+      memory[at + length - 1]! |= 0x80;
+      return label.length;
+    };
+  }
+  const [labelKey, labelCipherText] = [labelWriter('publicKey'), labelWriter('cipherText')];
+
+  /** A key is held as dk ‖ Â. */
+  const [heldAt, heldEnd] = [io.secretKey.at, io.matrix.at + io.matrix.length];
+  const publicKeyAt = io.publicKey.at - heldAt;
+  const spares: Bytes[] = [];
+
+  const decapsulate = method(
+    'decapsulateLabelled',
+    (held: Bytes, cipherText: Uint8Array) => {
+      instance().memory.set(held, heldAt);
+      write.cipherText(cipherText);
+      return labelCipherText();
+    },
+    () => ({ sharedSecret: read(io.sharedSecret), cipherTextHash: read(io.digest) }),
+  );
+
+  function readKey(): SingleUseKey {
+    const held = spares.pop() ?? new Uint8Array(heldEnd - heldAt);
+    held.set(instance().memory.subarray(heldAt, heldEnd));
+    return {
+      publicKey: held.subarray(publicKeyAt, publicKeyAt + io.publicKey.length),
+      publicKeyHash: read(io.digest),
+      decapsulate(cipherText) {
+        return decapsulate(held, cipherText);
+      },
+      destroy() {
+        held.fill(0);
+        if (spares.length < MAX_SPARES) spares.push(held);
+      },
+    };
+  }
+
+  return {
+    keygen: method(
+      'keygenLabelled',
+      (seed?: Uint8Array) => {
+        writeOrDraw.seed(seed);
+        return labelKey();
+      },
+      readKey,
+    ),
+    hashKey: method(
+      'hashKeyLabelled',
+      (publicKey: Uint8Array) => {
+        write.publicKey(publicKey);
+        return labelKey();
+      },
+      () => read(io.digest),
+    ),
+    encapsulate: method(
+      'encapsulateLabelled',
+      (publicKey: Uint8Array, msg?: Uint8Array) => {
+        write.publicKey(publicKey);
+        writeOrDraw.msg(msg);
+        return labelCipherText();
+      },
+      () => ({
+        // Node's pool of small Buffers spares an allocation, and the ciphertext is public.
+        cipherText: Buffer.from(instance().memory.subarray(io.cipherText.at, io.cipherText.at + io.cipherText.length)),
+        sharedSecret: read(io.sharedSecret),
+        cipherTextHash: read(io.digest),
+      }),
+      NOT_REDUCED,
+    ),
+  };
+}
