@@ -4,7 +4,7 @@ import type { HandshakeName } from '../handshake/index.ts';
 import { BACKEND_NAMES, type BackendName, loadKem } from '../mlkem/backends/index.ts';
 import { type Kem, KEM_NAMES, type KemName, KEMS, type SyncKem } from '../mlkem/index.ts';
 import { runHandshake } from '../network/exchange.ts';
-import { hashingShare, stageByStage, whole, x25519Share } from './components.ts';
+import { hashingShare, kemShare, stageByStage, whole, x25519Share } from './components.ts';
 import { handshakeExperiment, kemExperiment, type KemStep, x25519Experiment } from './experiments.ts';
 import { interleave } from './interleave.ts';
 import { type Costs, crossings } from './model/costs.ts';
@@ -90,26 +90,29 @@ export async function measureBreakdown(rounds: number): Promise<Breakdown> {
       labels: { kem: kem?.name ?? ('none' as const), backend },
       set: sets.find((set) => set.kem?.name === kem?.name)!,
       operations: kem && kemExperiment(kem),
+      mlkem: kem && kemShare(kem),
       handshake: handshakeExperiment(kem),
       circuit: whole(circuitStages(kem, HOPS)),
     })),
   );
   const experiments = [
     ...sets.flatMap(({ hashing, cells }) => [hashing, cells]),
-    ...subjects.flatMap(({ operations, handshake, circuit }) => [operations ?? [], handshake, circuit].flat()),
+    ...subjects.flatMap(({ operations, mlkem, handshake, circuit }) =>
+      [operations ?? [], mlkem ?? [], handshake, circuit].flat(),
+    ),
   ];
   await interleave([agreement, x25519, ...experiments], rounds, WARM_UP_ROUNDS);
 
   const hops = [...Array.from({ length: HOPS }, (_, index) => index + 1), 'circuit' as const];
-  const shares = subjects.flatMap(({ labels, set, operations, circuit }) =>
+  const shares = subjects.flatMap(({ labels, set, mlkem, circuit }) =>
     hops.flatMap((hop) =>
       ROLES.map((role): Share => {
         const within = (stage: Stage): boolean => stage.role === role && (hop === 'circuit' || stage.hop === hop - 1);
         const count = hop === 'circuit' ? HOPS : 1;
-        const steps = role === 'client' ? (['keygen', 'decapsulate'] as const) : (['encapsulate'] as const);
+        const steps = role === 'client' ? (['start', 'finish'] as const) : (['answer'] as const);
         const parts = {
           x25519: count * x25519.times()[role].median,
-          mlkem: count * steps.reduce((sum, step) => sum + (operations?.times()[step].median ?? 0), 0),
+          mlkem: count * steps.reduce((sum, step) => sum + (mlkem?.times()[step].median ?? 0), 0),
           hashing: count * set.hashing.times().side.median,
           codecs: set.cells.microseconds((stage) => within(stage) && stage.part === 'codecs'),
           onion: set.cells.microseconds((stage) => within(stage) && stage.part === 'onion'),

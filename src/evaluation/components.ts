@@ -1,5 +1,6 @@
 /** Experiments that time a circuit whole, and each of its components alone. Neither is derived from the other. */
 import { randomBytes } from 'node:crypto';
+import { kemExchange } from '../handshake/kem-exchange.ts';
 import { crypt, replyKeys, replyTag, requestKeys, requestTag } from '../handshake/schedule.ts';
 import { encap, SUITES } from '../handshake/suite.ts';
 import { agree, importOnionKey, importPublicKey, x25519KeyPair } from '../handshake/x25519.ts';
@@ -69,19 +70,33 @@ export function x25519Share(): Experiment<Role> {
   });
 }
 
-/** One side's key schedule, with the AES of its two messages. It is the same on both sides. */
+/** The KEM as the handshake runs it. That takes in EKH and CTH, which the default back end computes along the way. */
+export function kemShare(kem: Kem): Experiment<'start' | 'answer' | 'finish'> {
+  const exchange = kemExchange(kem);
+  return new Experiment(async (time, batch) => {
+    const keys = await time('start', batch, () => exchange.keygen());
+    const sent = await time('answer', keys, ({ publicKey }) => {
+      exchange.hashKey(publicKey);
+      return exchange.encapsulate(publicKey);
+    });
+    await time('finish', keys, async (key, i) => {
+      await key.decapsulate(sent[i]!.cipherText);
+      key.destroy();
+    });
+  });
+}
+
+/** The rest of one side's key schedule, with the AES of its two messages. It is the same on both sides. */
 export function hashingShare(kem: Kem | null): Experiment<'side'> {
   const suite = SUITES[kem?.name ?? 'none'];
   const [key, message, ver] = [randomBytes(32), Uint8Array.of(0), encap(Buffer.from('circuit extend'))];
-  const [EK, CT, SS] = [kem?.lengths.publicKey, kem?.lengths.cipherText, kem?.lengths.msg].map((n) =>
-    randomBytes(n ?? 0),
-  );
+  const fromKem = randomBytes(kem ? 32 : 0);
   return new Experiment(async (time, batch) => {
     await time('side', batch, () => {
-      const opening = { suite, ver, ID: key, B: key, X: key, EKH: suite.kemKey(EK!), Bx: key };
+      const opening = { suite, ver, ID: key, B: key, X: key, EKH: fromKem, Bx: key };
       const first = requestKeys(opening);
       const msgMac = requestTag(opening, first, crypt(first, message));
-      const closing = { Y: key, CTH: suite.kemCiphertext(CT!), Yx: key, SS: SS!, msgMac };
+      const closing = { Y: key, CTH: fromKem, Yx: key, SS: fromKem, msgMac };
       const { derived, verify } = replyKeys(opening, closing, 92);
       return replyTag(opening, closing, verify, crypt(derived, message));
     });
