@@ -1,6 +1,8 @@
 /** Hardware results as text for people. */
 import type { Measurement } from '../flow/measure.ts';
 import type { CaseFailure, Verification } from '../flow/verify.ts';
+import { findTarget } from '../fpga/targets.ts';
+import type { Resources } from '../fpga/vendors.ts';
 import type { Cycles } from '../sim/suite.ts';
 import { type VectorReport, casesIn, reasonLines } from '../sim/vectors/report.ts';
 import { table } from './output.ts';
@@ -52,11 +54,24 @@ export function verificationText(result: VerifyResult): string {
   ].join('\n');
 }
 
+export function designTitle({ design, bus }: { readonly design: string; readonly bus?: string }): string {
+  return bus ? `${design} with its ${bus} front end` : design;
+}
+
+export function resourceCells({ luts, ffs, dsps, brams, sprams }: Resources): string[] {
+  return [count(luts), count(ffs), count(dsps), sprams > 0 ? `${brams} (${sprams} SPRAM)` : count(brams)];
+}
+
+export function toolsLine({ tools }: Pick<Measurement, 'tools'>): string {
+  const versions = Object.entries(tools).map((tool) => tool.join(' '));
+  return `  tools: ${versions.join(', ')}`;
+}
+
 export function measurementText(result: Measurement & { readonly design: string }): string {
-  const { design, target, cycles, work, microseconds, areaTime, seeds } = result;
+  const { target, cycles, work, microseconds, areaTime, seeds } = result;
   const timed = work ? [count(work.cycles), count(microseconds!), count(areaTime!)] : [];
   const head = [
-    target.startsWith('ice40') ? 'Logic cells' : 'LUT4',
+    findTarget(target).vendor.lutName,
     'FF',
     'DSP',
     'BRAM',
@@ -64,28 +79,15 @@ export function measurementText(result: Measurement & { readonly design: string 
     'MHz',
     ...(timed.length > 0 ? ['Cycles', 'µs', 'Area-time'] : []),
   ];
-  const brams = result.sprams > 0 ? `${result.brams} (${result.sprams} SPRAM)` : result.brams;
   const cap = result.capped
     ? `; capped at ${result.fmaxMHz} MHz, because nextpnr does not time the inside of hard blocks`
     : '';
   return [
-    `${design} on ${target}, placed and routed`,
-    table(head, [
-      [
-        count(result.luts),
-        count(result.ffs),
-        result.dsps,
-        brams,
-        count(result.area),
-        result.fmaxMHz.toFixed(1),
-        ...timed,
-      ],
-    ]),
+    `${designTitle(result)} on ${target}, placed and routed`,
+    table(head, [[...resourceCells(result), count(result.area), result.fmaxMHz.toFixed(1), ...timed]]),
     `  nextpnr's MHz: ${seeds.map(({ seed, mhz }) => `${mhz.toFixed(1)} (seed ${seed})`).join(', ')}${cap}`,
     ...(cycles ? [`  µs are for ${work!.name}`, `  simulated cycles: ${cyclesText(cycles)}`] : []),
     `  critical path: ${result.criticalPath.map(({ signal, ns }) => `${signal} (${ns.toFixed(1)} ns)`).join(' -> ')}`,
-    `  tools: ${Object.entries(result.tools)
-      .map((tool) => tool.join(' '))
-      .join(', ')}`,
+    toolsLine(result),
   ].join('\n');
 }

@@ -12,6 +12,7 @@ import * as pnr from './commands/pnr.ts';
 import * as relay from './commands/relay.ts';
 import * as report from './commands/report.ts';
 import * as soc from './commands/soc.ts';
+import * as synth from './commands/synth.ts';
 import * as tools from './commands/tools.ts';
 import * as verify from './commands/verify.ts';
 import { exitWithError, printText } from './output.ts';
@@ -21,7 +22,7 @@ const program = new Command('kemforge')
   .description('Generate, verify, place and route ML-KEM hardware')
   .configureOutput({ writeOut: printText })
   .exitOverride();
-const commands = [flow, gen, verify, pnr, soc, explore, handshake, circuit, relay, bench, report, list, tools];
+const commands = [flow, gen, verify, synth, pnr, soc, explore, handshake, circuit, relay, bench, report, list, tools];
 for (const command of commands) command.register(program);
 
 try {

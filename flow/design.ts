@@ -6,8 +6,10 @@ import { type ConfigInput, configSchema } from '../hw-gen/config.ts';
 import { type Core, type GenerateOptions, completeConfig, generate } from '../hw-gen/generate.ts';
 import { portsOf } from '../hw-gen/hdl/module.ts';
 import { widthOf } from '../hw-gen/hdl/range.ts';
+import { writeVerilog } from '../hw-gen/hdl/verilog.ts';
 import { DEFAULT_DESIGN, preset } from '../hw-gen/presets.ts';
 import type { Family } from '../hw-gen/tech/technologies.ts';
+import type { Bus } from '../sim/soc/system.ts';
 import { Failure, UsageError } from '../src/errors.ts';
 import { readJson } from '../src/files.ts';
 
@@ -62,7 +64,19 @@ export function coreFor(design: Design, target: Target, family: Family = target.
   return generate(design.source, optionsFor(target, family));
 }
 
-export function circuitOf({ top, verilog, module }: Pick<Core, 'top' | 'verilog' | 'module'>): Circuit {
+export type { Bus };
+type Top = Pick<Core, 'top' | 'verilog' | 'module'>;
+
+/** The bare core, or the core behind a front end. */
+export function topOf(core: Core, bus: Bus | undefined): Top {
+  if (bus === undefined) return core;
+  const module = core.buses?.[bus];
+  if (!module) throw new UsageError(`${core.top} has no bus front end: choose an mlkem-* or ntt-* design`);
+  const verilog = { ...writeVerilog(module, 'Generated for synthesis.'), ...core.verilog };
+  return { top: module.name, module, verilog };
+}
+
+export function circuitOf({ top, verilog, module }: Top): Circuit {
   const ports = portsOf(module).map(({ name, direction, range }) => ({ name, direction, width: widthOf(range) }));
   return { top, files: verilog, ports: ports.filter(({ name }) => name !== 'clk'), clock: 'clk' };
 }

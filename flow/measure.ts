@@ -2,18 +2,22 @@
 import type { Circuit } from '../fpga/circuit.ts';
 import type { PathPoint } from '../fpga/critical-path.ts';
 import { refuseUntimedDsps } from '../fpga/lost-logic.ts';
-import { type Resources, type Routed, placeAndRoute } from '../fpga/place-and-route.ts';
+import { type Routed, placeAndRoute } from '../fpga/place-and-route.ts';
 import { type Synthesis, synthesise } from '../fpga/synthesis.ts';
 import { type Target, findTarget } from '../fpga/targets.ts';
+import type { Resources } from '../fpga/vendors.ts';
 import type { Core } from '../hw-gen/generate.ts';
 import { times } from '../src/times.ts';
 import { type Cycles, TIMING_CASE } from '../sim/suite.ts';
 import { Failure } from '../src/errors.ts';
 import type { Progress } from '../tools/jobs.ts';
+import { ToolFailure } from '../tools/run.ts';
+import { SOC_TOOL_NAMES, requireSocTool } from '../tools/soc-tools.ts';
 import { describeVersion, requireTool } from '../tools/toolchain.ts';
-import { circuitOf } from './design.ts';
+import { type Bus, circuitOf, topOf } from './design.ts';
 import type { Peer } from './peers.ts';
-import { installedSimulators, suiteOf, verify } from './verify.ts';
+import { runSoc } from './soc.ts';
+import { type VerifyOptions, installedSimulators, netlistFiles, suiteOf, verify } from './verify.ts';
 
 /** What a DSP or a block RAM counts for: about the LUT4s of a 12 × 12 multiplier. */
 const HARD_BLOCK_AREA = 400;
@@ -28,6 +32,8 @@ export interface MeasureOptions {
 
 export interface Measurement extends Resources {
   readonly target: string;
+  /** The front end that the figures include. Cycles are still counted at the core's own ports. */
+  readonly bus?: Bus;
   readonly area: number;
   /** The median of the seeds, held to the cap. */
   readonly fmaxMHz: number;
@@ -144,36 +150,52 @@ export function measureCircuit(circuit: Circuit, dsp: boolean, options: MeasureO
   return measure(circuit, dsp, options, () => Promise.resolve({}));
 }
 
-/** Also counts the cycles, and runs every operation on the netlist that is placed, which shows that it lost no logic. */
-export function measureCore(core: Core, options: MeasureOptions): Promise<Measurement> {
-  const { progress } = options;
+async function cyclesOf(core: Core, options: Omit<VerifyOptions, 'seed'>): Promise<Cycles> {
+  const { cycles, failures } = await verify(core, { ...options, seed: 1 });
+  if (!failures[0]) return cycles;
+  throw wrong(options.synthesis ? 'netlist' : 'RTL', core.top, failures[0]);
+}
+
+function wrong(level: string, top: string, { message }: { readonly message: string }): Failure {
+  return new Failure(`the ${level} of ${top} is wrong, so there is nothing honest to report: ${message}`);
+}
+
+async function simulateCore(core: Core, synthesis: Synthesis, progress: Progress): Promise<Simulated> {
   const { sample } = suiteOf(core);
-  return measure(circuitOf(core), core.dsp, options, async (synthesis) => {
-    // For one short case, Icarus is done before Verilator has compiled.
-    const simulator = sample ? await requireTool('verilator') : (await installedSimulators())[0];
-    if (!simulator) {
-      progress(
-        'No simulator is installed, so cycles are not counted and the netlist is checked only for its structure',
-      );
-      return {};
-    }
-    const run = async (only: string, level?: Synthesis): Promise<Cycles> => {
-      const { cycles, failures } = await verify(core, {
-        simulators: [simulator],
-        seed: 1,
-        synthesis: level,
-        only,
-        progress,
-      });
-      if (!failures[0]) return cycles;
-      throw new Failure(
-        `the ${level ? 'netlist' : 'RTL'} of ${core.top} is wrong, so there is nothing honest to report: ${failures[0].message}`,
-      );
-    };
-    if (sample) await run(sample, synthesis);
-    return {
-      cycles: await run(TIMING_CASE, sample ? undefined : synthesis),
-      tools: { [simulator.name]: simulator.version },
-    };
+  // For one short case, Icarus is done before Verilator has compiled.
+  const simulator = sample ? await requireTool('verilator') : (await installedSimulators())[0];
+  if (!simulator) {
+    progress('No simulator is installed, so cycles are not counted and the netlist is checked only for its structure');
+    return {};
+  }
+  const options = { simulators: [simulator], progress };
+  if (sample) await cyclesOf(core, { ...options, only: sample, synthesis });
+  return {
+    cycles: await cyclesOf(core, { ...options, only: TIMING_CASE, synthesis: sample ? undefined : synthesis }),
+    tools: { [simulator.name]: simulator.version },
+  };
+}
+
+/** The netlist has only the bus's ports, so it is the C driver that runs it, on a simulated CPU. */
+async function simulateOnBus(core: Core, bus: Bus, synthesis: Synthesis, progress: Progress): Promise<Simulated> {
+  const verilator = await requireTool('verilator');
+  await runSoc(core, { bus }, progress, await netlistFiles(synthesis)).catch((error: unknown) => {
+    throw error instanceof Failure && !(error instanceof ToolFailure) ? wrong('netlist', synthesis.top, error) : error;
   });
+  return {
+    cycles: await cyclesOf(core, { simulators: [verilator], only: TIMING_CASE, progress }),
+    tools: { verilator: verilator.version },
+  };
+}
+
+/** Also counts the cycles, and runs every operation on the netlist that is placed, which shows that it lost no logic. */
+export async function measureCore(core: Core, options: MeasureOptions & { readonly bus?: Bus }): Promise<Measurement> {
+  const { bus, progress } = options;
+  const circuit = circuitOf(topOf(core, bus));
+  if (!bus) return measure(circuit, core.dsp, options, (synthesis) => simulateCore(core, synthesis, progress));
+  for (const name of SOC_TOOL_NAMES) await requireSocTool(name);
+  return {
+    bus,
+    ...(await measure(circuit, core.dsp, options, (synthesis) => simulateOnBus(core, bus, synthesis, progress))),
+  };
 }

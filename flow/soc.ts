@@ -7,6 +7,7 @@ import { type KemChoices, type Workload, kemWorkload, productWorkload } from '..
 import { Failure, UsageError } from '../src/errors.ts';
 import type { KemName } from '../src/mlkem/params.ts';
 import type { Progress } from '../tools/jobs.ts';
+import type { Files } from '../tools/workspace.ts';
 
 export interface SocOptions {
   /** Default: wishbone. */
@@ -47,13 +48,13 @@ function chooseSet(core: Core, wanted: KemName | undefined): KemName | undefined
 }
 
 /** Throws a Failure for a wrong answer, a trap or a hang. */
-export async function runSoc(core: Core, options: SocOptions, progress: Progress): Promise<SocResult> {
+export async function runSoc(core: Core, options: SocOptions, progress: Progress, netlist?: Files): Promise<SocResult> {
   const { bus = 'wishbone', optimize = '2', unaligned = false, calls = 'fastest', seed = 1 } = options;
   const settings = { bus, set: chooseSet(core, options.set), optimize, unaligned, calls, seed };
   const workload = workloadOf(core, settings);
   const { source, defines, steps, answers, oracle } = workload;
 
-  const system = await buildSystem(core, bus, progress);
+  const system = await buildSystem(core, bus, progress, netlist);
   const program = { files: await shippedFiles('sim/firmware', [source]), defines, optimization: optimize };
   const { sent, profile } = await system.run(program, workload);
   const [counter, ...outputs] = sent.map((bytes) => Buffer.from(bytes));

@@ -1,5 +1,6 @@
 /** Verifies a core, as RTL or as a synthesised netlist, against the reference model. */
 import { mkdir } from 'node:fs/promises';
+import { type CellMapping, gateLevelFiles } from '../fpga/standard-cells.ts';
 import { type Synthesis, simulationFiles } from '../fpga/synthesis.ts';
 import type { Core } from '../hw-gen/generate.ts';
 import { stateOf } from '../hw-gen/hdl/state.ts';
@@ -24,7 +25,7 @@ export interface VerifyOptions {
   readonly simulators: readonly Tool[];
   readonly seed: number;
   /** Simulate this netlist of the core instead of its RTL. */
-  readonly synthesis?: Synthesis;
+  readonly synthesis?: Synthesis | CellMapping;
   readonly randomCases?: number;
   readonly vectors?: Vectors;
   /** Run only the case with this name. */
@@ -81,8 +82,9 @@ export function suiteOf(
   }
 }
 
-async function coreFiles(core: Core, synthesis: Synthesis | undefined): Promise<Files> {
-  if (!synthesis) return core.verilog;
+/** A netlist, with the models of its cells. */
+export async function netlistFiles(synthesis: Synthesis | CellMapping): Promise<Files> {
+  if ('library' in synthesis) return gateLevelFiles(synthesis);
   return {
     ...(await simulationFiles(synthesis)),
     ...(synthesis.target.family === 'ecp5' && { 'ecp5_models.v': ECP5_MODELS }),
@@ -116,7 +118,7 @@ export async function verify(core: Core, options: VerifyOptions): Promise<Verifi
   if (waves) await mkdir(waves, { recursive: true });
   const sources = {
     bench: suite.bench,
-    files: { ...(await coreFiles(core, synthesis)), ...suite.headers },
+    files: { ...(synthesis ? await netlistFiles(synthesis) : core.verilog), ...suite.headers },
     netlist: !!synthesis,
     waves: !!waves,
   };

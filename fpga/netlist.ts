@@ -6,23 +6,23 @@ export type Bit = number | '0' | '1' | 'x' | 'z';
 
 export interface NetlistCell {
   readonly type: string;
-  readonly attributes: object;
+  readonly attributes: Attributes;
   /** Numbers are strings of binary digits. */
   readonly parameters: Readonly<Record<string, string>>;
   readonly port_directions?: Readonly<Record<string, string>>;
   readonly connections: Readonly<Record<string, readonly Bit[]>>;
 }
 
+type Attributes = Readonly<Record<string, string>>;
+
 export interface NetlistModule {
+  readonly attributes: Attributes;
   readonly ports: Readonly<
     Record<string, { readonly direction: 'input' | 'output' | 'inout'; readonly bits: readonly Bit[] }>
   >;
   readonly cells: Readonly<Record<string, NetlistCell>>;
   readonly netnames: Readonly<
-    Record<
-      string,
-      { readonly bits: readonly Bit[]; readonly offset?: number; readonly attributes: Readonly<Record<string, string>> }
-    >
+    Record<string, { readonly bits: readonly Bit[]; readonly offset?: number; readonly attributes: Attributes }>
   >;
 }
 

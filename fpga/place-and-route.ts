@@ -10,17 +10,10 @@ import { type Files, contentHash, workspacePath, writeFiles } from '../tools/wor
 import { type PathPoint, type Segment, criticalPath } from './critical-path.ts';
 import { floorplan } from './floorplan.ts';
 import { isFlipFlop, withSites } from './netlist.ts';
+import { doesNotFit } from './resources.ts';
 import type { Synthesis } from './synthesis.ts';
+import type { Resources } from './vendors.ts';
 import { WRAPPER } from './wrapper.ts';
-
-export interface Resources {
-  readonly luts: number;
-  readonly ffs: number;
-  readonly dsps: number;
-  /** With the SPRAMs. */
-  readonly brams: number;
-  readonly sprams: number;
-}
 
 export interface Routed {
   readonly seed: number;
@@ -46,6 +39,7 @@ const GOAL_MHZ = 300;
 const RESOURCE_NAMES: Record<string, string> = {
   ICESTORM_LC: 'logic cells',
   ICESTORM_RAM: 'block RAMs',
+  ICESTORM_SPRAM: 'SPRAMs',
   ICESTORM_DSP: 'DSP blocks',
   TRELLIS_COMB: 'LUT4s',
   TRELLIS_FF: 'flip-flops',
@@ -59,12 +53,10 @@ function explainOverflow({ top, target }: Synthesis, error: unknown): never {
     .filter(([, type, used, available]) => type! in RESOURCE_NAMES && Number(used) > Number(available))
     .map(([, type, used, available]) => `${used} ${RESOURCE_NAMES[type!]} (it has ${available})`);
   if (excess.length === 0) throw error;
-  throw new Failure(
-    `${top} does not fit ${target.name}: it needs ${excess.join(' and ')}. Choose a larger target or a smaller design`,
-  );
+  throw doesNotFit(top, target.name, excess);
 }
 
-function resourcesOf({ netlist, top }: Synthesis, { utilization }: Report): Resources {
+function usedResources({ netlist, top }: Synthesis, { utilization }: Report): Resources {
   const used = (...types: string[]): number => types.reduce((sum, type) => sum + (utilization[type]?.used ?? 0), 0);
   return {
     luts: used('TRELLIS_COMB', 'ICESTORM_LC'),
@@ -89,6 +81,16 @@ function limitingPath(top: string, report: Report): { clock: Report['fmax'][stri
   return { clock, path: clocked.toSorted((a, b) => period(b) - period(a))[0]!.path };
 }
 
+const floorplans = new WeakMap<Synthesis, Record<string, string>>();
+
+/** It is the same for every seed. */
+function sitesOf(synthesis: Synthesis): Record<string, string> {
+  const { top, target, netlist } = synthesis;
+  if (!floorplans.has(synthesis))
+    floorplans.set(synthesis, target.logicRows ? floorplan(netlist[top]!, target.logicRows) : {});
+  return floorplans.get(synthesis)!;
+}
+
 export interface RouteOptions {
   readonly nextpnr: Tool;
   readonly timeoutSeconds: number;
@@ -103,7 +105,7 @@ export async function placeAndRoute(
   { nextpnr, timeoutSeconds, progress, extra }: RouteOptions,
 ): Promise<Routed> {
   const { top, target, netlist } = synthesis;
-  const sites = target.logicRows ? floorplan(netlist[top]!, target.logicRows) : {};
+  const sites = sitesOf(synthesis);
   const args = [
     ...target.nextpnrArgs,
     '--json',
@@ -135,7 +137,7 @@ export async function placeAndRoute(
   const { clock, path } = limitingPath(top, report);
   return {
     seed,
-    resources: resourcesOf(synthesis, report),
+    resources: usedResources(synthesis, report),
     mhz: clock.achieved,
     criticalPath: criticalPath(synthesis.netlist, top, path),
     goalMHz: clock.constraint,

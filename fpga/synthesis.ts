@@ -1,6 +1,7 @@
-/** Synthesis of a core inside the measuring wrapper, cached by content. */
-import { readFile, writeFile } from 'node:fs/promises';
+/** Synthesis for FPGAs, cached by content. */
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { TECHNOLOGIES } from '../hw-gen/tech/technologies.ts';
 import { ensureFolder } from '../tools/cache.ts';
 import type { Progress } from '../tools/jobs.ts';
 import { type Tool, describeVersion, requireTool } from '../tools/toolchain.ts';
@@ -8,17 +9,21 @@ import { type Files, contentHash, workspacePath } from '../tools/workspace.ts';
 import type { Circuit } from './circuit.ts';
 import { refuseLostLogic } from './lost-logic.ts';
 import { type Netlist, readNetlist } from './netlist.ts';
-import type { Target } from './targets.ts';
+import type { SynthesisTarget, Target } from './targets.ts';
+import { VENDORS } from './vendors.ts';
 import { WRAPPER, wrapperFiles } from './wrapper.ts';
 import { runYosys } from './yosys.ts';
 
-export interface Synthesis {
+export interface Mapping {
   readonly top: string;
-  readonly target: Target;
   readonly yosys: Tool;
-  /** Holds netlist.json, the script that made it, and the log. */
+  /** Holds netlist.json, the Verilog and the script that made it, and the log. */
   readonly folder: string;
   readonly netlist: Netlist;
+}
+
+export interface Synthesis extends Mapping {
+  readonly target: Target;
 }
 
 export interface SynthesisOptions {
@@ -29,12 +34,53 @@ export interface SynthesisOptions {
   readonly progress: Progress;
 }
 
-function script(top: string, root: string, { family, hasDsp }: Target, files: Files, dsp: boolean): string[] {
-  // With -dsp, Yosys would also take over the SB_MAC16s that a core instantiates, and turn their registers off.
-  const instantiates = Object.values(files).some((text) => /^\s*(cell \\)?SB_MAC16\b/m.test(text));
-  const option = family === 'ice40' ? (dsp && hasDsp && !instantiates ? ' -dsp' : '') : dsp ? '' : ' -nodsp';
-  return [
-    `synth_${family}${option} -top ${root}`,
+interface MappingJob {
+  readonly top: string;
+  /** What to call the part or the library. */
+  readonly to: string;
+  readonly files: Files;
+  /** It must write netlist.json. */
+  readonly script: readonly string[];
+}
+
+/** For when the modules that a core keeps apart have been mapped. */
+export const FLATTEN_KEPT_MODULES: readonly string[] = [
+  'setattr -mod -unset keep_hierarchy',
+  'setattr -unset keep_hierarchy',
+  'flatten',
+];
+
+/** Runs a script once for each content, and refuses a netlist that lost logic. */
+export async function map({ top, to, files, script }: MappingJob, progress: Progress): Promise<Mapping> {
+  const yosys = await requireTool('yosys');
+  const key = contentHash([files, script, describeVersion(yosys)]);
+  const folder = await ensureFolder(workspacePath('synth', `${top}-${key}`), async (draft) => {
+    progress(`Synthesising ${top} for ${to} with Yosys ${describeVersion(yosys)}`);
+    await writeFile(join(draft, 'yosys.log'), await runYosys(yosys, draft, files, script));
+    // A cell library is large, and may not be the user's to copy.
+    for (const name of Object.keys(files).filter((each) => each.endsWith('.lib'))) await rm(join(draft, name));
+  });
+  const netlist = await readNetlist(join(folder, 'netlist.json'));
+  refuseLostLogic(top, netlist[top]!, await readFile(join(folder, 'yosys.log'), 'utf8'));
+  return { top, yosys, folder, netlist };
+}
+
+/** With -dsp, Yosys would also take over the SB_MAC16s that a core instantiates, and turn their registers off. */
+function instantiatesMac16({ files }: Circuit): boolean {
+  const instance = new RegExp(String.raw`^[ \t]*(cell \\)?${TECHNOLOGIES.ice40.dsp!.cell}\b`, 'm');
+  return Object.values(files).some((text) => instance.test(text));
+}
+
+export async function synthesise(
+  circuit: Circuit,
+  target: Target,
+  { dsp, bare, progress }: SynthesisOptions,
+): Promise<Synthesis> {
+  const { top } = circuit;
+  const { name, vendor, hasDsp, pins } = target;
+  const root = bare ? top : WRAPPER;
+  const script = [
+    `${vendor.synth(dsp && hasDsp && !instantiatesMac16(circuit))} -top ${root}`,
     '# What the core kept apart is mapped by now. Only the core itself stays a module.',
     'setattr -mod -unset keep_hierarchy',
     `setattr -unset keep_hierarchy * ${root} %d`,
@@ -48,27 +94,24 @@ function script(top: string, root: string, { family, hasDsp }: Target, files: Fi
     'opt_clean -purge',
     'write_verilog -noattr -selected netlist.v',
     'design -reset',
-    `tee -q -o cells.log read_verilog -ppdump -defer -DNO_INCLUDES -DNO_ICE40_DEFAULT_ASSIGNMENTS +/${family}/cells_sim.v`,
+    `tee -q -o cells.log read_verilog -ppdump -defer -DNO_INCLUDES -DNO_ICE40_DEFAULT_ASSIGNMENTS ${vendor.libraries[0]}`,
   ];
+  const files = { ...circuit.files, ...(!bare && wrapperFiles(circuit, pins)) };
+  return { ...(await map({ top, to: name, files, script }, progress)), target };
 }
 
-export async function synthesise(
-  circuit: Circuit,
-  target: Target,
-  { dsp, bare, progress }: SynthesisOptions,
-): Promise<Synthesis> {
-  const { top } = circuit;
-  const yosys = await requireTool('yosys');
-  const files = { ...circuit.files, ...(!bare && wrapperFiles(circuit, target.pins)) };
-  const commands = script(top, bare ? top : WRAPPER, target, circuit.files, dsp);
-  const key = contentHash([files, commands, describeVersion(yosys)]);
-  const folder = await ensureFolder(workspacePath('synth', `${top}-${target.family}-${key}`), async (draft) => {
-    progress(`Synthesising ${top} for ${target.name} with Yosys ${describeVersion(yosys)}`);
-    await writeFile(join(draft, 'yosys.log'), await runYosys(yosys, draft, files, commands));
-  });
-  const netlist = await readNetlist(join(folder, 'netlist.json'));
-  refuseLostLogic(top, netlist[top]!, await readFile(join(folder, 'yosys.log'), 'utf8'));
-  return { top, target, yosys, folder, netlist };
+export function synthesiseUnplaced(
+  { top, files }: Circuit,
+  target: SynthesisTarget,
+  { dsp, progress }: SynthesisOptions,
+): Promise<Mapping> {
+  const script = [
+    `${VENDORS[target].synth(dsp)} -top ${top}`,
+    ...FLATTEN_KEPT_MODULES,
+    `hierarchy -purge_lib -top ${top}`,
+    'write_json netlist.json',
+  ];
+  return map({ top, to: target, files, script }, progress);
 }
 
 /** The core as a netlist, and Yosys's own models of the cells in it, less those that are only empty shells. */

@@ -10,11 +10,10 @@ function unescaped(name: string): string {
   return name.replace(/^\\/, '');
 }
 
-export async function readUserCircuit(paths: readonly string[], top: string, { family }: Target): Promise<Circuit> {
+export async function readUserCircuit(paths: readonly string[], top: string, { vendor }: Target): Promise<Circuit> {
   if (!/^[A-Za-z_]\w*$/.test(top))
     throw new UsageError(`--top ${JSON.stringify(top)} is not a plain Verilog module name`);
-  const libraries = ['cells_sim.v', ...(family === 'ecp5' ? ['cells_bb.v'] : [])].map((name) => `+/${family}/${name}`);
-  const { rtlil, module } = await elaborate(paths, top, libraries);
+  const { rtlil, module } = await elaborate(paths, top, vendor.libraries);
   const clock = clockOf(top, module);
   const ports = Object.entries(module.ports)
     .filter(([name]) => name !== clock)

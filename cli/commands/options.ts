@@ -15,7 +15,10 @@ export const configOption = (): Option =>
   new Option('--config <file>', 'a JSON configuration of your own, instead of a design');
 export const familyOption = (otherwise: string): Option =>
   new Option('--family <family>', `the parts to tune for (default: ${otherwise})`).choices(FAMILIES);
-export const targetOption = (): Option => new Option('--target <target>', TARGET_NAMES).default(DEFAULT_TARGET);
+export const targetOption = (others: readonly string[] = []): Option =>
+  new Option('--target <target>', [TARGET_NAMES, ...others].join(', ')).default(DEFAULT_TARGET);
+export const busOption = (doc = 'include this bus front end'): Option =>
+  new Option('--bus <bus>', doc).choices(['wishbone', 'axil']);
 export const jsonOption = (): Option => new Option('--json', 'print one JSON object');
 export const seedsOption = (count: number): Option =>
   new Option('--seeds <count>', 'route with seeds 1 to count').argParser(integer(1, 100)).default(count);

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import type { Bus } from '../../flow/design.ts';
 import type { Measurement } from '../../flow/measure.ts';
 import { findTarget } from '../../fpga/targets.ts';
 import { DEFAULT_KEM } from '../../hw-gen/board/device.ts';
@@ -10,6 +11,7 @@ import { positiveNumber } from '../arguments.ts';
 import { measurementText } from '../hardware-text.ts';
 import { printResult, progress } from '../output.ts';
 import {
+  busOption,
   configOption,
   designArgument,
   destinationOf,
@@ -25,6 +27,7 @@ export interface PnrOptions {
   readonly config?: string;
   readonly family?: Family;
   readonly target: string;
+  readonly bus?: Bus;
   readonly seeds: number;
   readonly timeout: number;
   readonly mhz?: number;
@@ -52,7 +55,10 @@ export async function measureDesign(
     if (top !== undefined || !dsp)
       throw new UsageError('--top and --no-dsp go with --verilog. For a design, set "multiplier" in --config');
     const design = await findDesign(name, options.config);
-    return { design: design.name, ...(await measureCore(coreFor(design, target, options.family), method)) };
+    return {
+      design: design.name,
+      ...(await measureCore(coreFor(design, target, options.family), { ...method, bus: options.bus })),
+    };
   }
   if (name !== undefined) throw new UsageError(`give either the design ${name} or --verilog, not both`);
   if (top === undefined) throw new UsageError('--verilog needs --top, the name of the module to measure');
@@ -80,6 +86,7 @@ export function register(program: Command): void {
     .addOption(configOption())
     .addOption(familyOption("the target's"))
     .addOption(targetOption())
+    .addOption(busOption().conflicts(['board', 'verilog']))
     .addOption(
       new Option('--board <board>', 'make a bitstream for icebreaker, ulx3s or your own FILE.json').conflicts([
         'verilog',

@@ -10,7 +10,7 @@ import { type Progress, onFreeCore } from '../../tools/jobs.ts';
 import { run } from '../../tools/run.ts';
 import { requireSocTool } from '../../tools/soc-tools.ts';
 import { requireTool } from '../../tools/toolchain.ts';
-import { inScratchFolder, writeFiles } from '../../tools/workspace.ts';
+import { type Files, inScratchFolder, writeFiles } from '../../tools/workspace.ts';
 import { build, randomStart } from '../simulators.ts';
 import { type Firmware, type Program, compileFirmware, shippedFiles } from './firmware.ts';
 
@@ -71,8 +71,8 @@ function readLog(log: string, core: Core, { functionAt }: Firmware, maxCycles: n
   };
 }
 
-/** `core` must have front ends. */
-export async function buildSystem(core: Core, bus: Bus, progress: Progress): Promise<System> {
+/** `core` must have front ends. `netlist` stands in for its Verilog and the front end's. */
+export async function buildSystem(core: Core, bus: Bus, progress: Progress, netlist?: Files): Promise<System> {
   const verilator = await requireTool('verilator');
   const [cpu, compiler] = [await requireSocTool('picorv32'), await requireSocTool('riscv-gcc')];
   const top = core.buses![bus];
@@ -87,10 +87,12 @@ export async function buildSystem(core: Core, bus: Bus, progress: Progress): Pro
       .map(([name, value]) => `\`define ${name} ${value}\n`)
       .join(''),
     'picorv32.v': await readText(cpu.path),
-    ...core.verilog,
-    ...Object.fromEntries(Object.entries(core.files).filter(([path]) => /^bus\/.*\.v$/.test(path))),
+    ...(netlist ?? {
+      ...core.verilog,
+      ...Object.fromEntries(Object.entries(core.files).filter(([path]) => /^bus\/.*\.v$/.test(path))),
+    }),
   };
-  const sources = { bench: `soc/${bus}_bench.v`, files, netlist: false, waves: false };
+  const sources = { bench: `soc/${bus}_bench.v`, files, netlist: !!netlist, waves: false };
   const simulation = await build(verilator, sources, progress);
 
   return {
