@@ -35,7 +35,7 @@ function vectorLines({ file, answers, records, cases, passed, failed, notRun }: 
 }
 
 export function verificationText(result: VerifyResult): string {
-  const { design, level, seed, simulators, vectors, cycles, failures, waves } = result;
+  const { design, level, seed, simulators, vectors, cycles, heldCycles, eraseCycles, failures, waves } = result;
   return [
     `${design} (${level}), seed ${seed}: ${failures.length === 0 ? 'PASS' : 'FAIL'}`,
     ...simulators.map(({ name, version, passed, failed, notRun }) => {
@@ -44,6 +44,8 @@ export function verificationText(result: VerifyResult): string {
     }),
     ...vectors.flatMap(vectorLines),
     ...(Object.keys(cycles).length > 0 ? [`  cycles: ${cyclesText(cycles)}`] : []),
+    ...(heldCycles ? [`  held cycles: ${cyclesText(heldCycles)}`] : []),
+    ...(eraseCycles === undefined ? [] : [`  erasing: the next command waited at most ${count(eraseCycles)} cycles`]),
     ...(waves ? [`  waves: ${waves}`] : []),
     ...failures
       .slice(0, MAX_FAILURES_SHOWN)

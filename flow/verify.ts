@@ -46,6 +46,10 @@ export interface Verification {
   readonly passed: number;
   readonly failed: number;
   readonly cycles: Cycles;
+  /** For a core with key slots. */
+  readonly heldCycles?: Cycles;
+  /** For a complete core: the longest that a command had to wait after the `done` before it. */
+  readonly eraseCycles?: number;
   readonly failures: readonly CaseFailure[];
   readonly simulators: readonly { name: string; version: string; passed: number; failed: number; notRun: string[] }[];
   /** For each vector file. */
@@ -150,11 +154,14 @@ export async function verify(core: Core, options: VerifyOptions): Promise<Verifi
     ),
   );
   const all = runs.flatMap(({ outcomes }) => outcomes);
+  const waits = all.flatMap(({ eraseCycles }) => eraseCycles ?? []);
   return {
     seed,
     passed: all.length - failures.length,
     failed: failures.length,
     cycles: all.find(({ cycles }) => cycles)?.cycles ?? {},
+    heldCycles: all.find(({ heldCycles }) => heldCycles)?.heldCycles,
+    eraseCycles: waits.length > 0 ? waits.reduce((a, b) => Math.max(a, b)) : undefined,
     failures,
     simulators: runs.map(({ simulator: { name, version }, outcomes, notRun }) => {
       const failed = outcomes.filter(({ failure }) => failure).length;

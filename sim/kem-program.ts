@@ -1,11 +1,10 @@
-/** Commands for a complete core, with the answers that @noble/post-quantum gives. */
+/** Packets for a complete core, with the answers that @noble/post-quantum gives. */
 import { sha3_256 } from '@noble/hashes/sha3.js';
 import { concatBytes } from '@noble/hashes/utils.js';
 import { ml_kem1024, ml_kem512, ml_kem768 } from '@noble/post-quantum/ml-kem.js';
-import { KEM_COMMANDS, type KemOperation, SEED_BYTES, type Status } from '../hw-gen/mlkem/interface.ts';
+import { type KemOperation, SEED_BYTES, type Status } from '../hw-gen/mlkem/interface.ts';
 import { type Packets, roundTrip } from '../hw-gen/mlkem/packets.ts';
-import { KEM_NAMES, type KemName, PARAMETER_SETS } from '../src/mlkem/params.ts';
-import type { Exchange } from './packet-program.ts';
+import { type KemName, PARAMETER_SETS } from '../src/mlkem/params.ts';
 import { type Random, randomBytes } from './random.ts';
 
 export const ORACLES = { 'ML-KEM-512': ml_kem512, 'ML-KEM-768': ml_kem768, 'ML-KEM-1024': ml_kem1024 };
@@ -25,17 +24,6 @@ export interface KemCase {
 
 export interface KemVector extends KemCase {
   readonly name: string;
-}
-
-export const ZEROIZE: Exchange = { label: 'zeroize', command: [KEM_COMMANDS.indexOf('zeroize'), 0] };
-
-export function exchange(set: KemName, operation: KemOperation, packets: Partial<Packets>, status?: Status): Exchange {
-  return {
-    label: `${set} ${operation}`,
-    command: [KEM_COMMANDS.indexOf(operation), KEM_NAMES.indexOf(set)],
-    ...packets,
-    status,
-  };
 }
 
 export function randomRoundTrip(

@@ -21,3 +21,10 @@ export function randomBytes(random: Random, length: number): Uint8Array {
 export function pick<Item>(random: Random, items: readonly Item[]): Item {
   return items[random(items.length)]!;
 }
+
+export function shuffled<Item>(random: Random, items: readonly Item[]): Item[] {
+  return items
+    .map((item) => ({ item, rank: random(2 ** 30) }))
+    .toSorted((a, b) => a.rank - b.rank)
+    .map(({ item }) => item);
+}

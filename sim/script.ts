@@ -3,6 +3,12 @@ import type { Random } from './random.ts';
 
 export const STALL_PERCENTAGES = [0, 10, 50, 75];
 
+/** A share of a command's length, and some cycles more or less. */
+export interface Moment {
+  readonly share: number;
+  readonly cycles: number;
+}
+
 /** A command's fields lie this many bits apart, the first one lowest. */
 const FIELD_BITS = 4;
 
@@ -53,8 +59,8 @@ export class Script {
   }
 
   /** How often each stream stalls from here on, in percent. */
-  stalls(input: number, output: number): void {
-    this.line(6, input, output, 1 + this.random(2 ** 30));
+  stalls(input: number, output: number, seed = 1 + this.random(2 ** 30)): void {
+    this.line(6, input, output, seed);
   }
 
   idle(cycles: number): void {
@@ -64,6 +70,27 @@ export class Script {
   /** Waits for the `done` of every command so far. */
   drain(): void {
     this.line(5);
+  }
+
+  /** Waits for that, and then for `cmd_ready`. */
+  settle(): void {
+    this.line(10);
+  }
+
+  /** Waits for the last command, and makes its length the measure of `waitUntil`. */
+  rememberDuration(): void {
+    this.drain();
+    this.line(11);
+  }
+
+  /** Counts from the cycle after the last command was taken. */
+  waitUntil({ share, cycles }: Moment): void {
+    this.line(12, Math.round(1000 * share), cycles);
+  }
+
+  abort(): void {
+    this.line(13);
+    this.drain();
   }
 
   reset(): void {

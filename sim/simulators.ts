@@ -59,7 +59,13 @@ function compilerArguments(
 /** Returns the path of the compiled program. */
 export async function build(simulator: Tool, sources: SimulationSources, progress: Progress): Promise<string> {
   const isIcarus = simulator.name === 'icarus';
-  const shipped = [sources.bench, 'common.vh', 'streams.vh', isIcarus ? 'clock.v' : (sources.main ?? 'main.cpp')];
+  const shipped = [
+    sources.bench,
+    'common.vh',
+    'streams.vh',
+    'key_ports.vh',
+    isIcarus ? 'clock.v' : (sources.main ?? 'main.cpp'),
+  ];
   const texts = await Promise.all(shipped.map((name) => readFile(packagePath('sim/verilog', name), 'utf8')));
   const files = { ...Object.fromEntries(shipped.map((name, i) => [name, texts[i]!])), ...sources.files };
   const args = compilerArguments(simulator, sources, [

@@ -8,6 +8,10 @@ export interface Verdict {
   /** What went wrong, if anything did. */
   readonly failure?: string;
   readonly cycles?: Cycles;
+  /** With the keys held in the core: from the command to the last output word. */
+  readonly heldCycles?: Cycles;
+  /** The longest that `cmd_ready` stayed low after a `done`. */
+  readonly eraseCycles?: number;
 }
 
 export interface Trial {
@@ -44,9 +48,9 @@ export function benchHeaders(
   top: string,
   settings: Record<string, number>,
   connections: Record<string, string>,
-  more = '',
+  extra = '',
 ): Files {
   const parameters = Object.entries(settings).map(([name, value]) => `localparam ${name} = ${value};\n`);
   const pins = Object.entries(connections).map(([port, net]) => `.${port}(${net})`);
-  return { 'settings.vh': parameters.join(''), 'core.vh': `${top} core (${pins.join(', ')});\n${more}` };
+  return { 'settings.vh': parameters.join(''), 'core.vh': `${top} core (${pins.join(', ')});\n${extra}` };
 }

@@ -38,7 +38,9 @@ export function testSets(path: string, text: string): TestSet[] {
   const check = <Schema extends z.ZodType>(value: unknown, at: Path, schema: Schema): z.output<Schema> =>
     validate(path, value, schema, (rest) => lineOf([...at, ...rest]));
   const fieldsOf = (value: object, at: Path): Field[] =>
-    Object.entries(value).map(([name, member]) => ({ path, line: lineOf([...at, name]), name, value: member }));
+    Object.entries(value)
+      .filter(([, member]) => member !== null)
+      .map(([name, member]) => ({ path, line: lineOf([...at, name]), name, value: member }));
   const testsOf = (tests: z.output<typeof list>, at: Path, ...outer: Field[][]): Test[] =>
     tests.map((test, i) => ({
       path,

@@ -63,7 +63,7 @@ export class VectorRecord {
   text(key: string): string | undefined {
     const field = this.fields.get(key);
     if (field && typeof field.value === 'object') throw this.refusal('must be one value', key);
-    return field && String(field.value);
+    return field && String(field.value).trim();
   }
 
   bytes(key: string): Uint8Array | undefined {

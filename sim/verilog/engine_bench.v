@@ -26,4 +26,8 @@ module bench (input wire clk);
       enqueue(beat);
     end
   endtask
+
+  task drive_own;
+    ;
+  endtask
 endmodule
