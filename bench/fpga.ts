@@ -4,12 +4,24 @@ import { progress } from '../cli/output.ts';
 import { coreFor, findDesign } from '../flow/design.ts';
 import { measureCore } from '../flow/measure.ts';
 import { findTarget } from '../fpga/targets.ts';
+import { preset } from '../hw-gen/presets.ts';
 import { readText, writeAtomically } from '../src/files.ts';
 import { PUBLISHED, judge } from './fpga-bars.ts';
 import { type Result, resultTables } from './fpga-tables.ts';
 import { publishSections } from './publish.ts';
 
-const [DATA, PAGE] = ['docs/fpga-results.json', 'docs/results.md'];
+const [DATA, PAGE, CLOCKS] = ['docs/fpga-results.json', 'docs/results.md', 'fpga/routed-clocks.ts'];
+
+/** The back ends need the complete cores' clocks, and must not depend on docs/. */
+function clocksModule(results: readonly Result[]): string {
+  const rows = results
+    .filter(({ design }) => preset(design).generator === 'mlkem')
+    .map(({ design, target, fmaxMHz }) => `  { design: '${design}', target: '${target}', mhz: ${fmaxMHz} },\n`);
+  return `/** The complete cores' clocks after routing. Written by \`npm run bench:fpga -- --publish\`. */
+export const ROUTED_CLOCKS: readonly { design: string; target: string; mhz: number }[] = [
+${rows.join('')}];
+`;
+}
 
 async function publish(fresh: readonly Result[]): Promise<void> {
   const { results: old } = JSON.parse(await readText(DATA)) as { results: Result[] };
@@ -17,12 +29,13 @@ async function publish(fresh: readonly Result[]): Promise<void> {
     ({ design, target }) => [...fresh, ...old].find((each) => each.design === design && each.target === target) ?? [],
   );
   await writeAtomically(DATA, `${JSON.stringify({ version: 1, results }, null, 1)}\n`);
+  await writeAtomically(CLOCKS, clocksModule(results));
   await publishSections(PAGE, resultTables(results));
 }
 
 const command = new Command('npm run bench:fpga --')
   .argument('[designs...]', 'each a design, or DESIGN@TARGET (default: all)')
-  .option('--publish', `rewrite ${DATA} and the tables of ${PAGE}`)
+  .option('--publish', `rewrite ${DATA}, ${CLOCKS} and the tables of ${PAGE}`)
   .parse();
 const named = (name: string) => (entry: (typeof PUBLISHED)[number]) =>
   [entry.design, `${entry.design}@${entry.target}`].includes(name);

@@ -1,8 +1,8 @@
 /** The --backend options of handshake, circuit and relay. */
 import { type Command, Option } from 'commander';
 import type { HardwareBackend, Observers, TimedOperation } from '../flow/backends.ts';
-import { DEFAULT_KEM } from '../hw-gen/board/device.ts';
 import { DEFAULT_BAUD } from '../hw-gen/board/protocol.ts';
+import { DEFAULT_KEM } from '../hw-gen/presets.ts';
 import { UsageError } from '../src/errors.ts';
 import type { HandshakeName } from '../src/handshake/index.ts';
 import { integer } from './arguments.ts';

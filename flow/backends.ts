@@ -1,17 +1,19 @@
 /** ML-KEM in hardware, behind the Kem interface: the core under Verilator, or a board on a serial port. */
 import { BoardLink } from '../fpga/link.ts';
-import { readFpgaResults } from '../fpga/results.ts';
+import { ROUTED_CLOCKS } from '../fpga/routed-clocks.ts';
 import { type SerialOptions, serialWire } from '../fpga/serial.ts';
 import { findTarget } from '../fpga/targets.ts';
-import { DEFAULT_KEM, type Device, deviceKem } from '../hw-gen/board/device.ts';
 import type { ConfigInput } from '../hw-gen/config.ts';
 import { generate } from '../hw-gen/generate.ts';
+import type { Device } from '../hw-gen/mlkem/device.ts';
 import type { KemOperation } from '../hw-gen/mlkem/interface.ts';
+import { DEFAULT_KEM } from '../hw-gen/presets.ts';
 import { rtlDevice } from '../sim/rtl-device.ts';
 import type { Kem } from '../src/mlkem/kem.ts';
 import { KEM_NAMES, type KemName } from '../src/mlkem/params.ts';
 import type { Progress } from '../tools/jobs.ts';
 import { coreFor } from './design.ts';
+import { deviceKem } from './hardware-kem.ts';
 
 export interface TimedOperation {
   readonly set: KemName;
@@ -36,8 +38,10 @@ export interface HardwareBackend {
 }
 
 function kemsOn(device: Device, mhz: number | undefined, { onOperation, onError }: Observers): Record<KemName, Kem> {
-  const observed: Device = async (operation, set, input) => {
-    const answer = await device(operation, set, input).catch((error: Error) => {
+  const observed: Device = async (request) => {
+    const { set } = request;
+    const operation = request.command as KemOperation;
+    const answer = await device(request).catch((error: Error) => {
       onError?.(error);
       throw error;
     });
@@ -60,19 +64,18 @@ export interface RtlOptions extends Observers {
 /** Compiles the core once, and keeps the result. */
 export async function openRtl(options: RtlOptions = {}): Promise<HardwareBackend> {
   const { design = DEFAULT_KEM, progress = () => {} } = options;
-  const results = await readFpgaResults();
-  const routed = results.find((row) => row.design === design && row.target === (options.target ?? row.target));
+  const routed = ROUTED_CLOCKS.find((row) => row.design === design && row.target === (options.target ?? row.target));
   const target = options.target ?? routed?.target;
   // Cycles and clock must be those of one configuration.
   const core = target ? coreFor({ name: 'the core', source: design, args: [] }, findTarget(target)) : generate(design);
-  const clock = routed && { mhz: routed.fmaxMHz, target: routed.target };
+  const clock = routed && { mhz: routed.mhz, target: routed.target };
   return { kems: kemsOn(await rtlDevice(core, progress), clock?.mhz, options), clock, close: () => Promise.resolve() };
 }
 
 /** Rejects unless a board answers. If the port goes away later, each operation tries to open it again. */
 export async function openSerial(options: SerialOptions & Observers): Promise<HardwareBackend> {
   const link = new BoardLink(serialWire(options));
-  const mhz = await link.greet().catch(async (error: unknown) => {
+  const { mhz } = await link.greet().catch(async (error: unknown) => {
     await link.close();
     throw error;
   });

@@ -5,6 +5,7 @@ import { z } from 'zod';
 import type { TopSettings } from '../hw-gen/board/top.ts';
 import { DEFAULT_BAUD } from '../hw-gen/board/protocol.ts';
 import { isKeyword } from '../hw-gen/hdl/keywords.ts';
+import { TECHNOLOGIES } from '../hw-gen/tech/technologies.ts';
 import { UsageError } from '../src/errors.ts';
 import { formatVersion, readJson, readText } from '../src/files.ts';
 import { packagePath } from '../tools/workspace.ts';
@@ -98,21 +99,24 @@ export async function readBoard(board: string, changes: { target?: string; clock
   const ending = `.${FORMATS[family].constraints}`;
   if (!constraints.toLowerCase().endsWith(ending))
     throw new UsageError(`${path}: the constraints for ${target.name} must be a ${ending} file`);
+  const technology = TECHNOLOGIES[family];
   return {
     ...file,
     name: parse(path).name,
     target,
-    family,
+    technology,
     clockMHz: changes.clockMHz ?? file.clockMHz,
-    hasSpram: target.name === 'ice40-up5k',
+    largeRam: technology.largeRamWithDsp && target.hasDsp,
     constraints: { path: constraints, text: (await readText(constraints)).replaceAll(/\r\n?/g, '\n') },
   };
 }
 
+const PIN_STATEMENTS = { pcf: /^\s*set_io\b.*/gm, lpf: /\bLOCATE\b[^;]*/g };
+
 /** nextpnr would find these too, but only after synthesis. */
-export function refuseMissingPins({ constraints: { path, text }, family }: Board, ports: readonly string[]): void {
+export function refuseMissingPins({ constraints: { path, text }, target }: Board, ports: readonly string[]): void {
   const statements = text.replaceAll(/(#|\/\/).*/g, '');
-  const placing = family === 'ice40' ? /^\s*set_io\b.*/gm : /\bLOCATE\b[^;]*/g;
+  const placing = PIN_STATEMENTS[FORMATS[target.family].constraints];
   const named = new Set(statements.match(placing)?.flatMap((statement) => statement.split(/[\s"]+/)));
   const missing = ports.filter((port) => !named.has(port));
   if (missing.length > 0) throw new UsageError(`${path} gives no pin for ${missing.join(', ')}`);

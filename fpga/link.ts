@@ -2,19 +2,10 @@
 import { randomInt } from 'node:crypto';
 import type { Duplex } from 'node:stream';
 import pLimit from 'p-limit';
-import type { Device } from '../hw-gen/board/device.ts';
-import {
-  FAULTS,
-  FAULT_NAMES,
-  FIRST_FAULT,
-  REPLY_MARK,
-  type Reply,
-  SILENCE_MS,
-  decodeReply,
-  encodeRequest,
-} from '../hw-gen/board/protocol.ts';
-import { statusesOf } from '../hw-gen/mlkem/interface.ts';
+import { FAULTS, REPLY_MARK, SILENCE_MS } from '../hw-gen/board/protocol.ts';
+import type { Device } from '../hw-gen/mlkem/device.ts';
 import { Failure } from '../src/errors.ts';
+import { type Reply, coreStatusOf, decodeReply, encodeRequest, faultOf } from './frames.ts';
 
 export interface Wire {
   /** For errors. */
@@ -23,6 +14,11 @@ export interface Wire {
   readonly open: () => Promise<Duplex>;
   /** How long a request may wait for its reply. */
   readonly timeoutMs: number;
+}
+
+export interface BoardFacts {
+  readonly mhz: number;
+  readonly keySlots: number;
 }
 
 /** Two of the longest replies, with room to spare. A port that says more is not a board. */
@@ -35,26 +31,26 @@ export class BoardLink {
   #stream?: Duplex;
   #tag = randomInt(256);
   #closed = false;
-  /** The board's clock, while it is known to be waiting for a request. */
-  #kilohertz?: number;
+  /** Set while the board is known to be waiting for a request. */
+  #board?: BoardFacts;
 
   constructor(wire: Wire) {
     this.#wire = wire;
   }
 
-  /** Checks that a board is there, and returns its clock in MHz. */
-  greet(): Promise<number> {
-    return this.#inTurn(async () => (await this.#synchronise()) / 1000);
+  /** Checks that a board is there. */
+  greet(): Promise<BoardFacts> {
+    return this.#inTurn(() => this.#synchronise());
   }
 
-  readonly device: Device = (operation, set, input) =>
+  readonly device: Device = (request) =>
     this.#inTurn(async () => {
       await this.#synchronise();
-      const request = encodeRequest(this.#nextTag(), operation, set, input);
-      const reply = await this.#ask(request, this.#wire.timeoutMs, decodeReply).finally(() => request.fill(0));
+      const frame = encodeRequest(this.#nextTag(), request);
+      const reply = await this.#ask(frame, this.#wire.timeoutMs, decodeReply).finally(() => frame.fill(0));
       if (reply === undefined) throw this.#lost(`no whole reply came within ${this.#wire.timeoutMs / 1000} s`);
       if (reply === 'corrupt') throw this.#lost('the reply was corrupted on its way');
-      const [status, fault] = [statusesOf({ keySlots: 0 })[reply.status], FAULT_NAMES[reply.status - FIRST_FAULT]];
+      const [status, fault] = [coreStatusOf(reply), faultOf(reply)];
       if (fault) throw this.#lost(FAULTS[fault]);
       if (!status || reply.tag !== this.#tag) throw this.#lost('the reply belongs to another request');
       return { status, output: reply.payload, cycles: reply.cycles };
@@ -75,7 +71,7 @@ export class BoardLink {
   }
 
   #lost(cause: string): Failure {
-    this.#kilohertz = undefined;
+    this.#board = undefined;
     return new Failure(`${this.#wire.name}: ${cause}`);
   }
 
@@ -89,18 +85,18 @@ export class BoardLink {
     stream.on('error', () => stream.destroy()).on('end', () => stream.destroy());
     stream.once('close', () => {
       this.#stream = undefined;
-      this.#kilohertz = undefined;
+      this.#board = undefined;
     });
   }
 
   /**
    * The board may be in the middle of an earlier frame, or of its reply, and then swallows a request. So it is asked
-   * to zeroize, after ever longer silences, until that very request is answered.
+   * to zeroize, after ever longer silences, until that very request is answered. That empties its key slots.
    */
-  async #synchronise(): Promise<number> {
+  async #synchronise(): Promise<BoardFacts> {
     await this.#connect();
     const deadline = performance.now() + this.#wire.timeoutMs;
-    for (let patience = 2.5 * SILENCE_MS; this.#kilohertz === undefined; patience *= 2) {
+    for (let patience = 2.5 * SILENCE_MS; this.#board === undefined; patience *= 2) {
       const left = deadline - performance.now();
       if (left <= 0)
         throw this.#lost('no board answers. Check the port, the baud rate and that the bitstream is loaded');
@@ -110,10 +106,11 @@ export class BoardLink {
         const reply = start < 0 ? undefined : decodeReply(heard.subarray(start));
         return reply === 'corrupt' ? undefined : reply;
       };
-      const request = encodeRequest(tag, 'zeroize', 'ML-KEM-512', new Uint8Array());
-      this.#kilohertz = (await this.#ask(request, Math.min(patience, left), find))?.kilohertz;
+      const request = encodeRequest(tag, { command: 'zeroize', set: 'ML-KEM-512', input: new Uint8Array() });
+      const reply = await this.#ask(request, Math.min(patience, left), find);
+      this.#board = reply && { mhz: reply.kilohertz / 1000, keySlots: reply.cycles };
     }
-    return this.#kilohertz;
+    return this.#board;
   }
 
   /** Sends a request, and listens until `parse` makes something of what has come, or the time is up. */

@@ -24,6 +24,8 @@ export const PRESETS: Readonly<Record<string, ConfigInput>> = {
 };
 
 export const DEFAULT_DESIGN = 'ntt-4';
+/** Where a complete core is needed. It fits every board. */
+export const DEFAULT_KEM = 'mlkem-small';
 
 export function preset(name: string): ConfigInput {
   if (Object.hasOwn(PRESETS, name)) return PRESETS[name]!;

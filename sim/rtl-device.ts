@@ -1,8 +1,8 @@
 /** A core under Verilator, as a device for `deviceKem`. */
-import { type Device, requireKem } from '../hw-gen/board/device.ts';
 import { MAX_PAYLOAD } from '../hw-gen/board/protocol.ts';
 import type { Core } from '../hw-gen/generate.ts';
 import { times } from '../src/times.ts';
+import { type Device, requireKem } from '../hw-gen/mlkem/device.ts';
 import { KEM_COMMANDS, STATUS_NAMES } from '../hw-gen/mlkem/interface.ts';
 import { Failure } from '../src/errors.ts';
 import { KEM_NAMES } from '../src/mlkem/params.ts';
@@ -22,7 +22,7 @@ export async function rtlDevice(core: Core, progress: Progress): Promise<Device>
   const program = await build(await requireTool('verilator'), sources, progress);
   let operations = 0;
 
-  return async (operation, set, packet) => {
+  return async ({ command: operation, set, input: packet }) => {
     const beats = times(packet.length / wordBytes, (i) =>
       Buffer.from(packet.subarray(i * wordBytes, (i + 1) * wordBytes))
         .reverse()

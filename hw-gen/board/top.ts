@@ -5,10 +5,10 @@ import { type Module, defineModule } from '../hdl/module.ts';
 import { BIT } from '../hdl/range.ts';
 import { type Signal, signal } from '../hdl/signal.ts';
 import { writeVerilog } from '../hdl/verilog.ts';
+import { requireKem } from '../mlkem/device.ts';
 import { bridge } from './bridge.ts';
-import { metronome } from './control.ts';
-import { requireKem } from './device.ts';
 import { type ClockSettings, pll } from './pll.ts';
+import { timer } from './timer.ts';
 
 export interface TopSettings extends ClockSettings {
   readonly baud: number;
@@ -17,13 +17,13 @@ export interface TopSettings extends ClockSettings {
   readonly tieHigh: readonly string[];
   /** Further inputs, which nothing reads. The constraints can then pull their pins up or down. */
   readonly unusedInputs: readonly string[];
-  readonly hasSpram: boolean;
+  /** Whether the part has large single-port RAMs. */
+  readonly largeRam: boolean;
 }
 
 export interface BoardTop {
   readonly top: string;
   readonly module: Module;
-  /** With the core's files. */
   readonly verilog: Readonly<Record<string, string>>;
   /** What the PLL makes. */
   readonly mhz: number;
@@ -47,71 +47,92 @@ function bitCycles(mhz: number, baud: number): number {
 }
 
 function powerOn(prefix: string, mhz: number): Module<never, 'settled'> {
-  const doc = `Waits ${POWER_ON_MICROSECONDS} µs after reset, until block RAM can be read.`;
-  return defineModule({ name: `${prefix}_power_on`, doc, inputs: {}, outputs: { settled: '' } }, (m) => {
+  const spec = {
+    name: `${prefix}_power_on`,
+    doc: `Waits ${POWER_ON_MICROSECONDS} µs after reset, until block RAM can be read.`,
+    outputs: { settled: 'the wait is over' },
+  };
+  return defineModule(spec, (m) => {
     const counting = m.register('counting', signal(1), { reset: 0 });
-    const over = metronome(m, 'over', counting, Math.ceil(POWER_ON_MICROSECONDS * mhz));
-    return { settled: m.register('settled', signal(1), { reset: 0, enable: over }) };
+    const elapsed = timer(m, 'elapsed', counting, Math.ceil(POWER_ON_MICROSECONDS * mhz));
+    return { settled: m.register('settled', signal(1), { reset: 0, enable: elapsed }) };
   });
 }
 
-/** The logic on the PLL's clock. */
-function system(prefix: string, mhz: number, served: Module<'rx', 'tx' | 'idle'>): Module {
+/** What a board runs: a module with a UART, which says when it is idle. */
+export type BoardLogic = Module<'rx', 'tx' | 'idle'>;
+
+/** All that is on the PLL's clock. */
+function system(prefix: string, mhz: number, logic: BoardLogic): Module {
   const spec = {
     name: `${prefix}_system`,
-    doc: 'Holds the bridge in reset until the clock is steady and the memories are awake.',
-    inputs: { locked: [BIT, 'from the PLL, in no clock domain'], rx: [BIT, ''] },
-    outputs: { tx: '', idle: '' },
+    doc: 'Holds the logic in reset until the clock is steady and the memories can be read.',
+    inputs: { locked: [BIT, 'from the PLL, in no clock domain'], rx: [BIT, "from the UART's pin, in no clock domain"] },
+    outputs: { tx: "to the UART's pin", idle: 'the logic is idle' },
   } as const;
   return defineModule(spec, (m, { locked, rx }) => {
-    const steady = m.register('steady', m.register('lock_caught', locked));
-    const { settled } = m.instance('power_on', powerOn(prefix, mhz), steady.not()).connect({});
-    return m.instance('bridge', served, settled.not()).connect({ rx });
+    const steady = m.register('steady', m.register('locked_unsafe', locked));
+    const { settled } = m.instance('power_on', powerOn(prefix, mhz), steady.not()).outputs;
+    return m.instance('main', logic, settled.not()).connect({ rx });
   });
 }
 
-export function boardTop(core: Core, settings: TopSettings): BoardTop {
-  const { wordBytes } = requireKem(core);
+export interface BoardContents {
+  /** The top module's name. */
+  readonly prefix: string;
+  /** What the board holds, for the top's header. */
+  readonly title: string;
+  readonly origin: string;
+  readonly build: (clock: { readonly mhz: number; readonly cyclesPerBit: number }) => BoardLogic;
+}
+
+/** Puts the PLL, the wait after power-on and the board's other pins around some logic. */
+export function clockedTop({ prefix, title, origin, build }: BoardContents, settings: TopSettings): BoardTop {
   const { baud, led, tieHigh, unusedInputs, oscillatorMHz } = settings;
   const { mhz, cell } = pll(settings);
-  const prefix = `${core.top}_board`;
-  const served = bridge({
-    prefix,
-    core: core.module,
-    wordBytes,
-    kilohertz: Math.round(1000 * mhz),
-    cyclesPerBit: bitCycles(mhz, baud),
-    largeRam: settings.hasSpram,
-  });
-  const logic = system(prefix, mhz, served);
-  const tied = <Value>(value: Value): Record<string, Value> => Object.fromEntries(tieHigh.map((name) => [name, value]));
-  const outputs: Record<string, string> = {
-    uart_tx: 'to the host',
-    ...(led && { led: 'lit while the board is idle' }),
-    ...tied('always high'),
-  };
+  const clocked = system(prefix, mhz, build({ mhz, cyclesPerBit: bitCycles(mhz, baud) }));
+  const each = <Value>(names: readonly string[], value: Value): Record<string, Value> =>
+    Object.fromEntries(names.map((name) => [name, value]));
   const spec = {
     name: prefix,
-    doc: `${core.top} at ${mhz} MHz, behind a UART at ${baud} baud, 8N1.`,
+    doc: `${title} at ${mhz} MHz, behind a UART at ${baud} baud, 8N1.`,
     inputs: {
       oscillator: [BIT, `${oscillatorMHz} MHz`],
       uart_rx: [BIT, 'from the host'],
-      ...Object.fromEntries(unusedInputs.map((name) => [name, [BIT, 'never read or driven']])),
+      ...each(unusedInputs, [BIT, 'never read or driven'] as const),
     },
-    outputs,
+    outputs: {
+      uart_tx: 'to the host',
+      ...each(led ? ['led'] : [], 'lit while the board is idle'),
+      ...each(tieHigh, 'always high'),
+    },
   } as const;
-  const module = defineModule(spec, (m, { oscillator, uart_rx }): Record<string, Signal> => {
-    const [clock, locked, tx, idle] = ['clock', 'locked', 'tx', 'idle'].map((name) => m.declare(name, BIT));
-    m.cell('pll', cell(oscillator, clock!, locked!));
+  const module = defineModule(spec, (m, { oscillator, uart_rx }) => {
+    const wire = (name: string): Signal => m.declare(name, BIT);
+    const [clock, locked, tx, idle] = [wire('clock'), wire('locked'), wire('tx'), wire('idle')];
+    m.cell('pll', cell({ oscillator, clock, locked }));
     // As a plain cell, since an instance would share this module's clock.
-    m.children.push(logic);
-    m.cell('system', {
-      type: logic.name,
-      inputs: { clk: clock!, locked: locked!, rx: uart_rx },
-      outputs: { tx: tx!, idle: idle! },
-    });
-    return { uart_tx: tx!, ...(led && { led: led === 'active-low' ? idle!.not() : idle! }), ...tied(signal(1)) };
+    m.children.push(clocked);
+    m.cell('system', { type: clocked.name, inputs: { clk: clock, locked, rx: uart_rx }, outputs: { tx, idle } });
+    return { uart_tx: tx, led: led === 'active-low' ? idle.not() : idle, ...each(tieHigh, signal(1)) };
   });
-  const verilog = { ...writeVerilog(module, 'Generated by `kemforge pnr --board`.'), ...core.verilog };
-  return { top: prefix, module, verilog, mhz, baud };
+  return { top: prefix, module, verilog: writeVerilog(module, origin), mhz, baud };
+}
+
+export function boardTop(core: Core, settings: TopSettings): BoardTop {
+  const { wordBytes, keySlots } = requireKem(core);
+  const { largeRam } = settings;
+  const prefix = `${core.top}_board`;
+  const build: BoardContents['build'] = ({ mhz, cyclesPerBit }) =>
+    bridge({
+      prefix,
+      core: core.module,
+      wordBytes,
+      keySlots,
+      kilohertz: Math.round(1000 * mhz),
+      cyclesPerBit,
+      largeRam,
+    });
+  const top = clockedTop({ prefix, title: core.top, origin: 'Generated by `kemforge pnr --board`.', build }, settings);
+  return { ...top, verilog: { ...top.verilog, ...core.verilog } };
 }

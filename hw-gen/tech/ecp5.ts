@@ -4,6 +4,7 @@ import { pack } from '../hdl/logic.ts';
 import type { Body } from '../hdl/module.ts';
 import { bits, signedBits } from '../hdl/range.ts';
 import { HdlError, type Signal, concat, signal } from '../hdl/signal.ts';
+import { ECP5_PLL } from './pll.ts';
 import type { Operands, RamPorts, Technology } from './technology.ts';
 
 const DSP_CELL = 'MULT18X18D';
@@ -96,4 +97,5 @@ export const ECP5: Technology = {
     build: multiplier,
   },
   dspPipeline: 'deep',
+  pll: ECP5_PLL,
 };

@@ -2,6 +2,7 @@
 import type { Body } from '../hdl/module.ts';
 import { bits, signedBits } from '../hdl/range.ts';
 import { type Signal, concat, signal } from '../hdl/signal.ts';
+import { ICE40_PLL } from './pll.ts';
 import type { Operands, Technology } from './technology.ts';
 
 const DSP_CELL = 'SB_MAC16';
@@ -50,4 +51,5 @@ export const ICE40: Technology = {
   // Both inputs are read as signed, and b is doubled.
   dsp: { cell: DSP_CELL, operands: () => ({ a: signedBits(16), b: bits(14) }), build: multiplier },
   dspPipeline: 'shallow',
+  pll: ICE40_PLL,
 };

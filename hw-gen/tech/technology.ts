@@ -1,5 +1,5 @@
 /** All that the generators know about a kind of chip. They ask this description, and never a family's name. */
-import type { Body } from '../hdl/module.ts';
+import type { Body, Cell } from '../hdl/module.ts';
 import type { Depth } from '../hdl/pipeline.ts';
 import type { Range } from '../hdl/range.ts';
 import type { Signal } from '../hdl/signal.ts';
@@ -13,6 +13,22 @@ export interface Dsp {
   /** The values that each operand may take. */
   readonly operands: (isSigned: boolean) => Record<keyof Operands, Range>;
   readonly build: (m: Body, operands: Operands) => Signal;
+}
+
+export type PllNets = Record<'oscillator' | 'clock' | 'locked', Signal>;
+export type Dividers = Readonly<Record<'input' | 'feedback' | 'output' | 'detectorMHz', number>>;
+
+export interface Pll {
+  readonly inputDividers: readonly number[];
+  readonly feedbackDividers: readonly number[];
+  readonly outputDividers: readonly number[];
+  /** Whether the loop closes after the output divider. */
+  readonly feedsBackOutput: boolean;
+  /** At the phase detector. The oscillator has the same limits. */
+  readonly detectorMHz: readonly [min: number, max: number];
+  readonly vcoMHz: readonly [min: number, max: number];
+  readonly outputMHz: readonly [min: number, max: number];
+  readonly cell: (dividers: Dividers, nets: PllNets, oscillatorOnPad: boolean) => Cell;
 }
 
 export interface Technology {
@@ -35,4 +51,5 @@ export interface Technology {
   readonly dsp?: Dsp;
   /** The pipeline that keeps up with a DSP block. */
   readonly dspPipeline: Depth;
+  readonly pll?: Pll;
 }

@@ -1,15 +1,15 @@
-import { readFileSync } from 'node:fs';
 import { Duplex } from 'node:stream';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { openChosenBackend } from '../../cli/backend.ts';
 import { openRtl, openSerial } from '../../flow/backends.ts';
+import { deviceKem } from '../../flow/hardware-kem.ts';
 import { BoardLink } from '../../fpga/link.ts';
+import { readFpgaResults } from '../../fpga/results.ts';
+import { ROUTED_CLOCKS } from '../../fpga/routed-clocks.ts';
 import { serialWire } from '../../fpga/serial.ts';
-import { deviceKem } from '../../hw-gen/board/device.ts';
 import { type PowerUp, simulatedBoard } from '../../sim/board.ts';
 import { ORACLES } from '../../sim/kem-program.ts';
 import { KEM_NAMES } from '../../src/mlkem/params.ts';
-import { packagePath } from '../../tools/workspace.ts';
 import { answersOf, cableTo, topFor } from '../support/board.ts';
 import { kemforge, kemforgeJson } from '../support/cli.ts';
 import { quiet } from '../support/hardware.ts';
@@ -21,6 +21,11 @@ const M = new Uint8Array(32).fill(9);
 describe('rtl', () => {
   test.each(KEM_NAMES)('%s agrees with noble', async (name) => {
     expect(await answersOf(name, (await openRtl({ target: 'ice40-up5k' })).kems[name])).toEqual(await answersOf(name));
+  });
+
+  test('its clocks are the published ones', async () => {
+    const cores = (await readFpgaResults()).filter(({ design }) => design.startsWith('mlkem'));
+    expect(ROUTED_CLOCKS).toEqual(cores.map(({ design, target, fmaxMHz }) => ({ design, target, mhz: fmaxMHz })));
   });
 
   test('bad keys and lengths are refused', async () => {
@@ -35,8 +40,7 @@ describe('rtl', () => {
     expect(hops.map(({ kem }) => kem)).toEqual(Array(3).fill('ML-KEM-768'));
     expect(data.echoed).toBe(50_000);
     expect(hardware.operations.map(({ operation }) => operation)).toEqual(Array(3).fill('encaps'));
-    const { results } = JSON.parse(readFileSync(packagePath('docs/fpga-results.json'), 'utf8'));
-    const { target, fmaxMHz } = results.find(({ design }) => design === 'mlkem-small');
+    const { target, fmaxMHz } = (await readFpgaResults()).find(({ design }) => design === 'mlkem-small');
     expect(hardware.clock).toEqual({ target, mhz: fmaxMHz });
     for (const { cycles, microseconds } of hardware.operations) expect(microseconds).toBeCloseTo(cycles / fmaxMHz, 0);
   });

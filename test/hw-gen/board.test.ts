@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { circuitOf } from '../../flow/design.ts';
 import { readBoard, refuseMissingPins } from '../../fpga/boards.ts';
+import { decodeReply, encodeRequest, withChecksum } from '../../fpga/frames.ts';
 import { pll } from '../../hw-gen/board/pll.ts';
-import { decodeReply, encodeRequest, withChecksum } from '../../hw-gen/board/protocol.ts';
 import { signal } from '../../hw-gen/hdl/signal.ts';
+import { TECHNOLOGIES } from '../../hw-gen/tech/technologies.ts';
 import { run } from '../../tools/run.ts';
 import { packagePath } from '../../tools/workspace.ts';
 import { topFor } from '../support/board.ts';
@@ -23,7 +24,9 @@ const boardFile = (changes = {}) =>
   );
 
 test('frames are those of the manual', () => {
-  expect(encodeRequest(1, 'zeroize', 'ML-KEM-512', new Uint8Array()).toString('hex')).toBe('4b010300007947fb53');
+  expect(encodeRequest(1, { command: 'zeroize', set: 'ML-KEM-512', input: new Uint8Array() }).toString('hex')).toBe(
+    '4b010300007947fb53',
+  );
   expect(decodeReply(Buffer.from('6b010000000000003075008da39381', 'hex'))).toMatchObject({
     tag: 1,
     status: 0,
@@ -60,9 +63,9 @@ test.each([
       `${clockMHz}`,
     ];
     const advice = await run(process.execPath, args, { cwd: scratchFolder(), timeoutSeconds: 60 });
-    const { mhz, cell } = pll({ family: 'ice40', oscillatorMHz, clockMHz, pllPad: false });
+    const { mhz, cell } = pll({ technology: TECHNOLOGIES.ice40, oscillatorMHz, clockMHz, pllPad: false });
     expect(mhz).toBe(Number(/([\d.]+) MHz \(achieved/.exec(advice)![1]));
-    const { parameters } = cell(signal(0), signal(0), signal(0));
+    const { parameters } = cell({ oscillator: signal(0), clock: signal(0), locked: signal(0) });
     for (const name of ['DIVR', 'DIVF', 'DIVQ', 'FILTER_RANGE']) {
       const { value, operands } = parameters[name];
       expect([name, Number(value ?? operands[0].value)]).toEqual([
@@ -74,7 +77,7 @@ test.each([
 );
 
 test('a clock that the PLL cannot make is rounded down', () => {
-  expect(pll({ family: 'ecp5', oscillatorMHz: 25, clockMHz: 86, pllPad: false }).mhz).toBe(75);
+  expect(pll({ technology: TECHNOLOGIES.ecp5, oscillatorMHz: 25, clockMHz: 86, pllPad: false }).mhz).toBe(75);
 });
 
 test.each([

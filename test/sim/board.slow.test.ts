@@ -1,18 +1,10 @@
 import { once } from 'node:events';
 import type { Duplex } from 'node:stream';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { deviceKem } from '../../flow/hardware-kem.ts';
+import { type Reply, coreStatusOf, decodeReply, encodeRequest, faultOf, withChecksum } from '../../fpga/frames.ts';
 import { BoardLink } from '../../fpga/link.ts';
-import { deviceKem } from '../../hw-gen/board/device.ts';
-import {
-  FAULT_NAMES,
-  FIRST_FAULT,
-  type Reply,
-  decodeReply,
-  encodeRequest,
-  withChecksum,
-} from '../../hw-gen/board/protocol.ts';
 import { stateOf } from '../../hw-gen/hdl/state.ts';
-import { statusesOf } from '../../hw-gen/mlkem/interface.ts';
 import { type PowerUp, simulatedBoard } from '../../sim/board.ts';
 import { randomRoundTrip } from '../../sim/kem-program.ts';
 import { seededRandom } from '../../sim/random.ts';
@@ -20,7 +12,7 @@ import { answersOf, topFor } from '../support/board.ts';
 import { quiet } from '../support/hardware.ts';
 
 const PACKETS = randomRoundTrip('ML-KEM-512', seededRandom(1, 'board'));
-const KEYGEN = encodeRequest(1, 'keygen', 'ML-KEM-512', PACKETS.keygen.input);
+const KEYGEN = encodeRequest(1, { command: 'keygen', set: 'ML-KEM-512', input: PACKETS.keygen.input });
 /** The slowest clock and the fastest UART, so that little is simulated. */
 const BRISK = { oscillatorMHz: 16, clockMHz: 16.25, baud: 2_000_000, pllPad: false };
 
@@ -38,7 +30,7 @@ function ask(board: Duplex, request: Uint8Array) {
       else if (reply)
         resolve({
           ...reply,
-          outcome: statusesOf({ keySlots: 0 })[reply.status] ?? FAULT_NAMES[reply.status - FIRST_FAULT],
+          outcome: coreStatusOf(reply) ?? faultOf(reply),
         });
     });
     board.write(request);
@@ -102,7 +94,7 @@ test.each([
 ])('a new host finds a board that the last one left %s', async (_, left) => {
   const board = powerUp();
   board.write(left);
-  const { output } = await linkTo(board).device('encaps', 'ML-KEM-512', PACKETS.encaps.input);
+  const { output } = await linkTo(board).device({ command: 'encaps', set: 'ML-KEM-512', input: PACKETS.encaps.input });
   expect(output).toEqual(PACKETS.encaps.output);
 });
 
@@ -110,7 +102,7 @@ test('after a reply, nothing in the FPGA depends on the secrets of the request',
   const stateAfter = async (seed: number, cut: number | undefined) => {
     const board = closing(powerUp());
     const { decaps } = randomRoundTrip('ML-KEM-512', seededRandom(seed, 'secrets'));
-    await ask(board, encodeRequest(1, 'decaps', 'ML-KEM-512', decaps.input).subarray(0, cut));
+    await ask(board, encodeRequest(1, { command: 'decaps', set: 'ML-KEM-512', input: decaps.input }).subarray(0, cut));
     const chunks = [];
     board.removeAllListeners('data').on('data', (chunk) => chunks.push(chunk));
     await once(board.end(), 'end');
@@ -118,11 +110,11 @@ test('after a reply, nothing in the FPGA depends on the secrets of the request',
     return Buffer.concat(chunks)
       .toString()
       .split('\n')
-      .filter((line) => !/bridge\.cycles |power_on\.over_left /.test(line));
+      .filter((line) => !/main\.cycles |power_on\.elapsed_remaining /.test(line));
   };
   for (const cut of [undefined, 501]) {
     const [first, second] = [await stateAfter(1, cut), await stateAfter(2, cut)];
-    expect(first.filter((line) => line.includes('bridge.buffer['))).toHaveLength(2368);
+    expect(first.filter((line) => line.includes('main.buffer.words['))).toHaveLength(2368);
     expect(first.filter((line, i) => line !== second[i])).toEqual([]);
   }
 });
