@@ -77,6 +77,7 @@ export function* hashCases(
     if (title) [titled, isMonteCarlo] = [title, isNamedMonte];
     isMonteCarlo ||= record.has('seed') || record.headings.some((heading) => /\bmonte/i.test(heading));
     const name = record.text('function') ?? titled;
+    titled = name;
     const answers = ['md', ...ANSWERS_BY_NAME].filter((key) => record.has(key));
     const testType = record.text('testType')?.toUpperCase();
 

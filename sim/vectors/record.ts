@@ -40,9 +40,11 @@ export function refusal({ path, line }: Place, message: string): UsageError {
 /** For a message. It is cut short, since a damaged line can be a whole key. */
 export const quoted = (text: string): string => JSON.stringify(text.length > 30 ? `${text.slice(0, 20)}...` : text);
 
-/** Whether there is enough hex in a value for a question or an answer. */
+/** Whether a value could be a question, an answer, or a list of cases. */
 export const holdsData = (value: unknown): boolean =>
-  typeof value === 'string' && /[0-9a-f]{16}/i.test(value.replaceAll(/\s/g, ''));
+  Array.isArray(value)
+    ? value.some((member) => member instanceof Object)
+    : typeof value === 'string' && /[0-9a-f]{16}/i.test(value.replaceAll(/\s/g, ''));
 
 export class VectorRecord {
   readonly place: Place;

@@ -14,13 +14,15 @@ interface Entry extends Field {
   readonly section: ReadonlyMap<string, Field>;
 }
 
+/** Not counting blank ones. It bounds the memory that a file can take. */
+const MAX_LINES = 1_000_000;
 const [LF, CR] = [10, 13];
 const HEX_LINE = /^[0-9a-f\s]+$/i;
 const COMMENT = /^(#|\/\/)/;
 
 /** The lines that are not blank. */
 function* linesOf(path: string, text: string): Generator<Line> {
-  let [line, at] = [1, 0];
+  let [line, at, count] = [1, 0, 0];
   for (const { 0: content, index } of text.matchAll(/\S[^\r\n]*/g)) {
     const previous = line;
     for (; at < index; at++) {
@@ -28,6 +30,8 @@ function* linesOf(path: string, text: string): Generator<Line> {
       if (code === LF || (code === CR && text.charCodeAt(at + 1) !== LF)) line++;
     }
     at += content.length;
+    if (++count > MAX_LINES)
+      throw refusal({ path, line }, `the limit is ${MAX_LINES} lines that are not blank: split the file`);
     yield { path, line, text: content.trimEnd(), afterBlank: line > previous + 1 };
   }
 }

@@ -26,6 +26,7 @@ test.each(
     'wrapped hex': TWO.replace(A, `\n  ${A.slice(0, 30)}\n  ${A.slice(30, 62)}\n${A.slice(62)}`),
     'a title and a remark': `My SHA3-256 vectors\n${TWO.replace('61', '0x61 # a')}`,
     'only [L = 256]': TWO.replace('# SHA3-256', ''),
+    'a field for a title': `Algorithm = SHA3-256\n\n${TWO.slice(TWO.indexOf('Len'))}`,
     gzip: gzipSync(TWO),
     BoringSSL: `Input: 61\nSHA3-256: ${A}\n\nInput: 62\nSHA3-256: ${B}`,
     'named lists': JSON.stringify({
@@ -115,9 +116,17 @@ test.each([
   ['{"SHAKE128": [],\n"SHAKE128": []}', 'given twice, again on line 2'],
   ['{"SHAKE128": [{"msg": "", "out": "7f",\n"OUT": "00"}]}', 'line 2: OUT repeats out'],
   [gzipSync(TWO).subarray(0, 40), 'cannot unpack'],
+  ['#\n'.repeat(1e6 + 1), 'line 1000001: the limit is'],
   ['', 'holds no case'],
 ])('a damaged file is refused (%#)', async (text, message) => {
   await expect(read(text)).rejects.toThrow(message);
+});
+
+test('a list of tests under a name that is not known is counted', async () => {
+  const group = { tests: [{ msg: '61', md: A }], Tests: [{ msg: '62', md: A }] };
+  expect(notRunIn(await read(JSON.stringify(acvp('SHA3-256', group))))).toEqual({
+    'the field "Tests" is not known': 1,
+  });
 });
 
 test('gzip that unpacks past the limit is refused', async () => {
