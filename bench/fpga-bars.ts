@@ -1,4 +1,5 @@
 /** The designs whose figures are published, and what each must reach. */
+import type { Bus } from '../flow/design.ts';
 import type { Measurement } from '../flow/measure.ts';
 
 export type Figure = 'luts' | 'dsps' | 'fmaxMHz' | 'microseconds' | 'areaTime' | 'cycles';
@@ -6,6 +7,8 @@ export type Figure = 'luts' | 'dsps' | 'fmaxMHz' | 'microseconds' | 'areaTime' |
 export interface Published {
   readonly design: string;
   readonly target: string;
+  /** The front end that it is measured with. */
+  readonly bus?: Bus;
   readonly atMost?: Partial<Record<Figure, number>>;
   readonly atLeast?: Partial<Record<Figure, number>>;
 }

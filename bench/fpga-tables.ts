@@ -3,6 +3,7 @@ import { type Measurement, summarisePeer } from '../flow/measure.ts';
 import { KEM_PEERS, PEERS } from '../flow/peers.ts';
 import { markdownTable } from '../hw-gen/docs/markdown.ts';
 import { PRESETS } from '../hw-gen/presets.ts';
+import { labelOf } from './fpga-publishing.ts';
 
 export type Result = Measurement & { readonly design: string };
 type Row = Omit<Result, 'tools'>;
@@ -10,7 +11,7 @@ type Row = Omit<Result, 'tools'>;
 const count = (value: number | undefined): string => value?.toLocaleString('en') ?? '';
 
 const COLUMNS = {
-  Design: ({ design }: Row) => (design in PRESETS ? `**${design}**` : design),
+  Design: (row: Row) => (row.design in PRESETS ? labelOf(row) : row.design),
   Target: ({ target }: Row) => target,
   LUT4: ({ luts }: Row) => count(luts),
   FF: ({ ffs }: Row) => count(ffs || undefined),
@@ -44,8 +45,10 @@ export function resultTables(results: readonly Result[]): Record<string, string>
     const parts = ['keygen', 'encaps', 'decaps'].map((operation) => cycles[operation]!);
     return [name, ...[...parts, parts.reduce((a, b) => a + b)].map(count), note];
   };
+  // A core has the same cycles behind any front end.
+  const coreCycles = new Map(rowsOf('mlkem').map(({ design, cycles }) => [design, cycles]));
   const kemCycles = [
-    ...rowsOf('mlkem').flatMap(({ design, cycles }) =>
+    ...[...coreCycles].flatMap(([design, cycles]) =>
       Object.entries(cycles!).map(([set, each]) =>
         kemRow(`**${design}**, ${set}`, each as Record<string, number>, 'Simulated.'),
       ),

@@ -64,6 +64,12 @@ export function coreFor(design: Design, target: Target, family: Family = target.
   return generate(design.source, optionsFor(target, family));
 }
 
+/** The core for a chip that has no family of its own, which errors call `chip`. */
+export function genericCore({ source }: Design, chip: string, family: Family = 'generic'): Core {
+  if (family !== 'generic') throw new UsageError(`the ${family} family cannot be built for ${chip}: choose generic`);
+  return generate(source);
+}
+
 export type { Bus };
 type Top = Pick<Core, 'top' | 'verilog' | 'module'>;
 

@@ -11,6 +11,7 @@ const kemCycles = z.object({ keygen: count, encaps: count, decaps: count });
 const resultSchema = z.object({
   design: z.string(),
   target: z.string(),
+  bus: z.string().optional(),
   luts: count,
   ffs: count,
   dsps: count,

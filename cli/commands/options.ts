@@ -19,6 +19,10 @@ export const targetOption = (others: readonly string[] = []): Option =>
   new Option('--target <target>', [TARGET_NAMES, ...others].join(', ')).default(DEFAULT_TARGET);
 export const busOption = (doc = 'include this bus front end'): Option =>
   new Option('--bus <bus>', doc).choices(['wishbone', 'axil']);
+export const libertyOption = (doc: string): Option =>
+  new Option('--liberty <file>', `${doc}; repeat it for a library in several files`).argParser(
+    (path, earlier: string[] = []) => [...earlier, path],
+  );
 export const jsonOption = (): Option => new Option('--json', 'print one JSON object');
 export const seedsOption = (count: number): Option =>
   new Option('--seeds <count>', 'route with seeds 1 to count').argParser(integer(1, 100)).default(count);

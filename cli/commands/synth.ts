@@ -1,12 +1,19 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import type { Bus } from '../../flow/design.ts';
 import { SYNTHESIS_TARGETS, findTarget } from '../../fpga/targets.ts';
 import { DEFAULT_DESIGN } from '../../hw-gen/presets.ts';
 import type { Family } from '../../hw-gen/tech/technologies.ts';
-import { UsageError } from '../../src/errors.ts';
 import { printResult, progress } from '../output.ts';
 import { fpgaCountsText, gateCountsText } from '../synth-text.ts';
-import { busOption, configOption, designArgument, familyOption, jsonOption, targetOption } from './options.ts';
+import {
+  busOption,
+  configOption,
+  designArgument,
+  familyOption,
+  jsonOption,
+  libertyOption,
+  targetOption,
+} from './options.ts';
 
 interface Options {
   readonly config?: string;
@@ -18,23 +25,20 @@ interface Options {
 }
 
 async function synth(name: string | undefined, { config, family, target, liberty, bus, json }: Options): Promise<void> {
-  const { coreFor, findDesign } = await import('../../flow/design.ts');
+  const { coreFor, findDesign, genericCore } = await import('../../flow/design.ts');
   const { countForFamily, countForPart, countGates } = await import('../../flow/synth.ts');
   const { doesNotFit } = await import('../../fpga/resources.ts');
   const { readLibrary } = await import('../../fpga/standard-cells.ts');
-  const { generate } = await import('../../hw-gen/generate.ts');
   const design = await findDesign(name, config);
   const options = { bus, progress };
 
-  const unplaced = SYNTHESIS_TARGETS.find((each) => each === target);
-  if ((liberty || unplaced) && family !== undefined && family !== 'generic')
-    throw new UsageError(`the ${family} family cannot be built for ${unplaced ?? 'standard cells'}: choose generic`);
   if (liberty) {
-    const counts = await countGates(generate(design.source), await readLibrary(liberty), options);
+    const counts = await countGates(genericCore(design, 'standard cells', family), await readLibrary(liberty), options);
     return printResult({ design: design.name, ...counts }, json, gateCountsText);
   }
+  const unplaced = SYNTHESIS_TARGETS.find((each) => each === target);
   if (unplaced) {
-    const core = generate(design.source);
+    const core = genericCore(design, unplaced, family);
     const counts = await countForFamily(core, unplaced, options);
     if (core.dsp && counts.dsps === 0)
       progress(`Yosys ${counts.tools['yosys']} uses no DSP block on ${unplaced}, so the LUTs include the multipliers`);
@@ -54,11 +58,7 @@ export function register(program: Command): void {
     .addOption(configOption())
     .addOption(familyOption("the target's"))
     .addOption(targetOption(SYNTHESIS_TARGETS))
-    .addOption(
-      new Option('--liberty <file>', 'map to these standard cells instead; repeat it for a library in several files')
-        .argParser((path, earlier: string[] = []) => [...earlier, path])
-        .conflicts('target'),
-    )
+    .addOption(libertyOption('map to these standard cells instead').conflicts('target'))
     .addOption(busOption())
     .addOption(jsonOption())
     .action(synth);

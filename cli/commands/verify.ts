@@ -9,13 +9,14 @@ import { formalText, proveDesign } from '../formal.ts';
 import { type VerifyResult, verificationText } from '../hardware-text.ts';
 import { commandLine } from '../../tools/invocation.ts';
 import { printResult, progress } from '../output.ts';
-import { TARGET_NAMES, configOption, designArgument, familyOption, jsonOption } from './options.ts';
+import { TARGET_NAMES, configOption, designArgument, familyOption, jsonOption, libertyOption } from './options.ts';
 
 interface Options {
   readonly config?: string;
   readonly family?: Family;
   readonly sim?: SimulatorName;
   readonly netlist?: string;
+  readonly liberty?: string[];
   readonly vectors?: string[];
   readonly seed?: number;
   readonly cases?: number;
@@ -26,20 +27,30 @@ interface Options {
 }
 
 export async function verifyDesign(name: string | undefined, options: Options): Promise<VerifyResult> {
-  const { circuitOf, coreFor, findDesign } = await import('../../flow/design.ts');
+  const { circuitOf, coreFor, findDesign, genericCore } = await import('../../flow/design.ts');
   const { chooseSimulators, verify } = await import('../../flow/verify.ts');
+  const { mapCore } = await import('../../flow/synth.ts');
+  const { readLibrary } = await import('../../fpga/standard-cells.ts');
   const { synthesise } = await import('../../fpga/synthesis.ts');
   const { generate } = await import('../../hw-gen/generate.ts');
   const { readVectors } = await import('../../sim/vectors/read.ts');
-  const { family, netlist, vectors, cases, waves, seed = randomInt(1_000_000) } = options;
+  const { family, netlist, liberty, vectors, cases, waves, seed = randomInt(1_000_000) } = options;
 
   const design = await findDesign(name, options.config);
   const target = netlist === undefined ? undefined : findTarget(netlist);
-  const core = target ? coreFor(design, target, family) : generate(design.source, { family });
+  const library = liberty && (await readLibrary(liberty));
+  const core = target
+    ? coreFor(design, target, family)
+    : library
+      ? genericCore(design, 'standard cells', family)
+      : generate(design.source, { family });
+  const mappedTo = (target ?? library)?.name;
   const given = await readVectors(vectors ?? [], core.interface);
-  const simulators = await chooseSimulators(options.sim, target !== undefined);
+  const simulators = await chooseSimulators(options.sim, mappedTo !== undefined);
   progress(`Verifying ${design.name} with seed ${seed}`);
-  const synthesis = target && (await synthesise(circuitOf(core), target, { dsp: core.dsp, progress }));
+  const synthesis = target
+    ? await synthesise(circuitOf(core), target, { dsp: core.dsp, progress })
+    : library && (await mapCore(core, library, { progress }));
   const result = await verify(core, {
     simulators,
     seed,
@@ -60,6 +71,7 @@ export async function verifyDesign(name: string | undefined, options: Options): 
       'verify',
       ...design.args,
       ...same,
+      ...(liberty ?? []).flatMap((path) => ['--liberty', path]),
       '--sim',
       failure.simulator,
       `--case=${failure.case}`,
@@ -67,7 +79,7 @@ export async function verifyDesign(name: string | undefined, options: Options): 
     ]),
   }));
   if (result.failed > 0) process.exitCode = 1;
-  return { design: design.name, level: target ? `${target.name} netlist` : `${core.family} RTL`, ...result, failures };
+  return { design: design.name, level: mappedTo ? `${mappedTo} netlist` : `${core.family} RTL`, ...result, failures };
 }
 
 export function register(program: Command): void {
@@ -81,6 +93,7 @@ export function register(program: Command): void {
       new Option('--sim <simulator>', 'default: both; for a netlist, Verilator').choices(['icarus', 'verilator']),
     )
     .option('--netlist <target>', `simulate the netlist synthesised for ${TARGET_NAMES}`)
+    .addOption(libertyOption('simulate the netlist of these standard cells').conflicts(['netlist', 'formal']))
     .option(
       '--vectors <files...>',
       'also run these: ACVP, Wycheproof, CAVP, CCTV or known-answer files, or polynomials',
