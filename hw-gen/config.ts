@@ -58,6 +58,7 @@ const mlkem = z
     slices,
     butterflies: oneOf(1, 2, 4, 8).default(4),
     engines: oneOf(1, 2, 3).default(1),
+    keySlots: oneOf(0, 1, 2, 4).default(0),
     sets: z
       .array(kemNameSchema)
       .min(1, 'must name at least one')
@@ -70,6 +71,10 @@ const mlkem = z
   .refine((config) => config.slices < 64 || config.butterflies > 1, {
     path: ['butterflies'],
     error: 'with 64 slices a beat has four coefficients, which takes at least 2 butterflies',
+  })
+  .refine(({ keySlots, operations }) => keySlots === 0 || operations.includes('keygen'), {
+    path: ['keySlots'],
+    error: 'only KeyGen fills a slot, so "operations" must have "keygen"',
   });
 
 export const configSchema = z.discriminatedUnion(

@@ -129,7 +129,7 @@ function slotScenarios(core: KemInterface, randomCases: number): Scenarios {
 }
 
 function erasureScenarios(core: KemInterface): Scenarios {
-  const commands = usable(core, 'slot_keygen', 'slot_load', 'slot_decaps', 'random_encaps');
+  const commands = usable(core, ...core.operations, 'slot_keygen', 'slot_load', 'slot_decaps', 'random_encaps');
   const slotSets = usable(core, 'slot_load').length === 0 ? [] : core.sets.slice(isSlow(core) ? -1 : 0);
   return [
     ['zeroize', erasedByZeroize],

@@ -154,6 +154,6 @@ export function deviceOf(
   const queue: FifoShape = TECHNOLOGIES[family].blockRam.slowOutput
     ? { depth: 16, style: 'distributed' }
     : { depth: MAX_FIFO_WORDS, style: 'block' };
-  if (face.kind === 'kem') return { ...kemDevice(module, face), queue };
+  if (face.kind === 'kem') return face.keySlots > 0 ? undefined : { ...kemDevice(module, face), queue };
   return face.kind === 'engine' ? { ...engineDevice(module, face), queue } : undefined;
 }

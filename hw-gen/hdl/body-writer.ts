@@ -202,7 +202,7 @@ class BodyWriter {
 
   outputs(): void {
     const assigned = [...this.#body.outputs].filter(
-      ([, value]) => !(value.operation.kind === 'net' && this.#isPort(value)),
+      ([name, value]) => value.operation.kind !== 'net' || nameOf(value) !== name,
     );
     if (assigned.length > 0) this.lines.push('');
     for (const [name, value] of assigned) {

@@ -2,14 +2,20 @@ import { KEM_NAMES } from '../../src/mlkem/params.ts';
 import type { Arithmetic } from '../arith/modular-multiplier.ts';
 import type { Block } from '../block.ts';
 import { kemExample, kemUsage } from '../docs/kem.ts';
-import { type KemConfig, kemCore } from './core.ts';
+import { kemCore } from './core.ts';
+import { type KemConfig, describeCore } from './descriptions.ts';
 import { KEM_OPERATIONS } from './interface.ts';
 
-export function kemBlock(arithmetic: Arithmetic, config: KemConfig): Block {
+export function kemBlock(
+  arithmetic: Arithmetic,
+  config: KemConfig,
+  description = describeCore(arithmetic, config),
+): Block {
   const sets = KEM_NAMES.filter((name) => config.sets.includes(name));
   const operations = KEM_OPERATIONS.filter((name) => config.operations.includes(name));
+  const features = { sets, operations, keySlots: config.keySlots };
   const doc = `ML-KEM (FIPS 203), bytes in and bytes out: ${operations.join(', ')} for ${sets.join(', ')}.`;
-  const { module, shape } = kemCore(arithmetic, { ...config, sets, operations }, doc);
-  const face = { kind: 'kem', wordBytes: shape.wordBits / 8, sets, operations, keySlots: 0 } as const;
-  return { module, interface: face, usage: kemUsage(face), example: kemExample(face) };
+  const core = kemCore(arithmetic, description, features, doc);
+  const ports = { kind: 'kem', wordBytes: description.store.shape.wordBits / 8, ...features } as const;
+  return { module: core.module, interface: ports, usage: kemUsage(ports), example: kemExample(ports) };
 }

@@ -1,16 +1,13 @@
-/** How wide and how parallel a core is. Everything else follows from this. */
-import { N, type KemName, PARAMETER_SETS } from '../../src/mlkem/params.ts';
-import { times } from '../../src/times.ts';
-import type { Sponge } from '../keccak/sponge.ts';
-import type { Timing } from '../ntt/timing.ts';
+/** How wide a core's streams are, and what they carry. */
+import { N } from '../../src/mlkem/params.ts';
+import { wordOf } from '../arith/coefficient.ts';
+import { BIT, below, bits } from '../hdl/range.ts';
+import { type StreamType, streamType } from '../hdl/stream.ts';
 
 /** The store is counted in blocks: every byte string of ML-KEM is a whole number of them. */
 export const BLOCK_BYTES = 32;
-export const STORE_BLOCKS = 256;
-/** How far above a string its twin lies, which it can be compared with or replaced by. */
-export const TWIN_OFFSET = 96;
 /** A word of the byte streams has this many bits for each coefficient in a beat. */
-export const WORD_UNITS = 16;
+export const WORD_BITS_PER_LANE = 16;
 
 export interface Shape {
   readonly wordBits: number;
@@ -18,46 +15,37 @@ export interface Shape {
   /** Coefficients in a beat, and beats in a polynomial. */
   readonly lanes: number;
   readonly beats: number;
-  readonly engines: readonly string[];
-  /** Whether the store has one port, or a write port and two read ports. */
-  readonly singlePort: boolean;
-  /** Polynomials in each memory. More of them let sampling run further ahead. */
-  readonly slots: Readonly<Record<'matrix' | 'vector' | 'adder', number>>;
-  readonly sponge: Sponge['cycles'];
-  readonly engine: Timing;
 }
 
-export function lanesOf(sponge: Sponge): number {
-  return sponge.wordBits / WORD_UNITS;
+export function shapeOf(wordBits: number): Shape {
+  const lanes = wordBits / WORD_BITS_PER_LANE;
+  return { wordBits, blockWords: (8 * BLOCK_BYTES) / wordBits, lanes, beats: N / lanes };
 }
 
-export function shapeOf(sponge: Sponge, engine: Timing, engines: number, sets: readonly KemName[]): Shape {
-  const { wordBits } = sponge;
-  const lanes = lanesOf(sponge);
-  const vector = 2 ** Math.ceil(Math.log2(Math.max(...sets.map((name) => PARAMETER_SETS[name].k))));
-  return {
-    wordBits,
-    blockWords: (8 * BLOCK_BYTES) / wordBits,
-    lanes,
-    beats: N / lanes,
-    engines: times(engines, (i) => `engine${i}`),
-    singlePort: lanes === 1,
-    slots: lanes === 1 ? { matrix: 1, vector, adder: 1 } : { matrix: 16, vector, adder: 8 },
-    sponge: sponge.cycles,
-    engine,
-  };
+export function wordStream({ wordBits }: Shape, stalls = true): StreamType<'data'> {
+  return streamType({ data: [bits(wordBits), 'bytes, the first one lowest'] }, { stalls });
 }
 
-/** The units, in the order of their codes and of their bits in a wait mask. */
-export function unitsOf({ singlePort, engines }: Shape): string[] {
-  return [
-    'writer',
-    'reader',
-    ...(singlePort ? [] : ['feeder']),
-    'sponge',
-    'decoder',
-    'multiplier',
-    'adder',
-    ...engines,
-  ];
+export function packetStream({ wordBits }: Shape): StreamType<'data' | 'last'> {
+  return streamType(
+    { data: [bits(wordBits), 'bytes, the first one lowest'], last: [BIT, 'the last word of a byte string'] },
+    { stalls: true },
+  );
 }
+
+const COEFFICIENTS = 'coefficients, the first one lowest';
+
+export function polynomialStream({ lanes }: Shape): StreamType<'data'> {
+  return streamType({ data: [wordOf(lanes), COEFFICIENTS] }, { stalls: false });
+}
+
+/** Polynomials on their way into a memory that holds this many. */
+export function slottedStream({ lanes }: Shape, slots: number): StreamType<'data' | 'slot'> {
+  return streamType(
+    { data: [wordOf(lanes), COEFFICIENTS], slot: [below(Math.max(2, slots)), 'where the polynomial goes'] },
+    { stalls: false },
+  );
+}
+
+/** A stream of nothing but its valid bit. */
+export const PULSE: StreamType<never> = streamType({}, { stalls: false });

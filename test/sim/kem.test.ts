@@ -1,12 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { any, atLeast } from '../../hw-gen/hdl/logic.ts';
+import { atLeast } from '../../hw-gen/hdl/logic.ts';
 import { mux } from '../../hw-gen/hdl/signal.ts';
 import { type Change, partOf, redefine } from '../../hw-gen/hdl/variant.ts';
 import { generate } from '../../hw-gen/index.ts';
 import { broken, expectToPass, simulate } from '../support/hardware.ts';
 
 test('mlkem-fast passes every case in Verilator, in half the cycles of the best open core', async () => {
-  const { cycles, simulators } = await expectToPass(generate('mlkem-fast'), 'verilator');
+  const { cycles, eraseCycles, simulators } = await expectToPass(generate('mlkem-fast'), 'verilator');
+  expect(eraseCycles).toBeLessThanOrEqual(600);
   expect(simulators[0]!.notRun).toEqual([]);
   const { keygen, encaps, decaps } = cycles['ML-KEM-768'];
   expect(keygen + encaps + decaps).toBeLessThanOrEqual(8900);
@@ -17,7 +18,9 @@ test('mlkem-fast gives no X, in Icarus', async () => {
 });
 
 test('mlkem-small passes every case in Verilator', async () => {
-  const { cycles } = await expectToPass(generate('mlkem-small', { family: 'ice40' }), 'verilator', { randomCases: 1 });
+  const core = generate('mlkem-small', { family: 'ice40' });
+  const { cycles, eraseCycles } = await expectToPass(core, 'verilator', { randomCases: 1 });
+  expect(eraseCycles).toBeLessThanOrEqual(4000);
   const { keygen, encaps, decaps } = cycles['ML-KEM-768'];
   expect(keygen + encaps + decaps).toBeLessThanOrEqual(400_000);
 });
@@ -56,17 +59,21 @@ describe('a fault in the Verilog is caught', () => {
   });
 
   test('a secret that zeroize misses', async () => {
-    const sources = ['source_is_input', 'source_is_sponge', 'source_is_encoder'];
     const core = faulty('encaps', '_writer', {
-      write: (old, net) => old.and(any(...sources.map(net), atLeast(net('block'), 12).not())),
+      writing: (old, net) =>
+        old.and(
+          net('clearing')
+            .and(atLeast(net('block'), 12))
+            .not(),
+        ),
     });
     const { failures } = await simulate(core, 'icarus', { only: 'zeroize' });
-    expect(failures[0]?.message).toMatch(/^after zeroize, the state core\.store\d\.words\[\d+\]/);
+    expect(failures[0]?.message).toMatch(/^after zeroize, the state core\.machine\.\w+\.bank\d\.words\[\d+\]/);
   });
 
   test('data on the output while it is not valid', async () => {
     const core = faulty('encaps', '', {
-      out_data: (old, net) => mux(net('reader_to_decoder'), net('reader_data'), old),
+      out_data: (_, net) => net('machine_out_data'),
     });
     const { failures } = await simulate(core, 'icarus', { only: 'sample' });
     expect(failures[0]?.message).toContain('out_data is not zero');

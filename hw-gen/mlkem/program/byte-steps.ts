@@ -1,174 +1,170 @@
 /** The steps on byte strings: input, output, hashing and comparing. */
 import { times } from '../../../src/times.ts';
 import { HdlError } from '../../hdl/signal.ts';
-import { MODES, type Mode } from '../../keccak/modes.ts';
-import { BLOCK_BYTES, STORE_BLOCKS, type Shape } from '../shape.ts';
-import { type Region, blocksOf, chunks, twin } from './region.ts';
-import { type Event, type Fields, type Instruction, Place, type Step } from './step.ts';
+import type { Mode } from '../../keccak/modes.ts';
+import { Pool } from '../../machine/allocator.ts';
+import type { Fields } from '../../machine/fields.ts';
+import { type Part, Program, type Transfer, part } from '../../machine/program.ts';
+import { type Event, Place } from '../../machine/step.ts';
+import type { Port, Topology, Unit } from '../../machine/topology.ts';
+import type { KemDescription, KemUnits } from '../descriptions.ts';
+import type { Status } from '../interface.ts';
+import type { Reader } from '../units/reader.ts';
+import { AREAS, AREA_BLOCKS, type REGION_FIELDS } from '../units/store.ts';
+import type { Writer } from '../units/writer.ts';
+import { type Region, joined, twin } from './strings.ts';
 
-/** One end of a step: a unit's instruction, and the places that it reads or writes. */
-export interface Part {
-  readonly unit: string;
-  readonly fields: Fields;
-  /** Left out where the unit only keeps pace with the others. */
-  readonly cycles?: number;
-  /** How much later than the others it ends. */
-  readonly lag?: number;
-  readonly reads?: readonly Place[];
-  readonly writes?: readonly Place[];
-  readonly shares?: string;
+/** The checks that a program can end with, each with the machine's flag that fails it. */
+export const CHECKS = {
+  modulus: 'unreduced',
+  hash: 'different',
+  inconsistent: 'different',
+} as const satisfies Partial<Record<Status, string>>;
+export type Check = keyof typeof CHECKS;
+
+/** Some units of a step, and the links between them. */
+export interface Chain {
+  readonly parts: readonly Part[];
+  readonly transfers: readonly Transfer[];
 }
 
-/** A polynomial's worth, so that work starts while the rest is still on its way. */
-const STREAM_BLOCKS = 12;
-const LONGEST_TRANSFER = 64;
-const READER_LATENCY = 3;
+export interface OutputOptions {
+  readonly port?: 'out' | 'sideload';
+  /** The packet goes on in the next call. */
+  readonly continued?: boolean;
+  readonly twinIfDifferent?: boolean;
+}
 
-export class ByteSteps {
-  readonly shape: Shape;
-  readonly steps: Step[] = [];
-  readonly #store = times(STORE_BLOCKS, () => new Place());
+function spanOf({ name, area, start, blocks }: Region): Fields<typeof REGION_FIELDS> {
+  return { block: { name, value: AREAS.indexOf(area) * AREA_BLOCKS + start }, extra_blocks: blocks - 1 };
+}
+
+export class ByteSteps<Situation> extends Program<KemUnits, Situation> {
+  readonly #description: KemDescription;
+  readonly #pools = new Map<keyof KemUnits, Pool<Unit>>();
+  readonly #store = times(2 * AREAS.length * AREA_BLOCKS, () => new Place());
   /** Stands for the input, the checks and the output, which keep their order. */
   readonly #outside = new Place();
-  readonly #difference = new Place();
-  #reserved = 0;
+  protected readonly flags: Record<(typeof CHECKS)[Check], Place> = { unreduced: new Place(), different: new Place() };
 
-  constructor(shape: Shape) {
-    this.shape = shape;
+  constructor(description: KemDescription, topology: Topology<KemUnits>, situations: readonly Situation[]) {
+    super(topology, situations);
+    this.#description = description;
   }
 
-  protected add(doc: string, parts: readonly Part[], squeezes?: Step['squeezes']): Step {
-    const pace = Math.max(1, ...parts.map(({ cycles = 0 }) => cycles));
-    const instructions = parts.map(({ unit, fields, cycles = pace, lag = 0 }): Instruction => ({
-      unit,
-      fields,
-      cycles: cycles + lag,
-    }));
-    const after = parts.flatMap(({ reads = [], writes = [] }) => [
-      ...reads.flatMap((place) => place.beforeReading),
-      ...writes.flatMap((place) => place.beforeWriting),
-    ]);
-    const shares = Object.fromEntries(parts.flatMap((part) => (part.shares ? [[part.shares, part.unit]] : [])));
-    if (squeezes) shares['sponge output'] = parts.at(-1)!.unit;
-    const step = { doc, instructions, after: [...new Set(after)], shares, squeezes };
-    for (const { unit, reads = [], writes = [] } of parts) {
-      const event: Event = { step, unit };
-      for (const place of reads) place.read(event);
-      for (const place of writes) place.write(event);
-    }
-    this.steps.push(step);
-    return step;
+  /** The units of a group take turns. */
+  protected take<Group extends keyof KemUnits>(group: Group): Unit<NonNullable<KemUnits[Group]>> {
+    if (!this.#pools.has(group)) this.#pools.set(group, new Pool<Unit>(this.topology.group(group)));
+    return this.#pools.get(group)!.take() as Unit<NonNullable<KemUnits[Group]>>;
   }
 
-  #places(region: Region): Place[] {
-    if (region.start + region.blocks > STORE_BLOCKS) throw new HdlError('the store is too small');
-    return blocksOf(region).map((block) => this.#store[block]!);
+  #places({ area, bank, start, blocks }: Region): Place[] {
+    const first = (bank * AREAS.length + AREAS.indexOf(area)) * AREA_BLOCKS + start;
+    return this.#store.slice(first, first + blocks);
   }
 
-  protected words({ blocks }: Region): number {
-    return blocks * this.shape.blockWords;
-  }
-
-  #access(unit: string, region: Region, fields: Fields): Part {
-    const span = { address: region.start, more: region.blocks - 1 };
-    return { unit, fields: { ...span, ...fields }, shares: this.shape.singlePort ? 'store' : undefined };
-  }
-
-  protected writer(region: Region, source: 'input' | 'sponge' | 'encoder' | 'zeros', last = false): Part {
-    return { ...this.#access('writer', region, { source, last }), writes: this.#places(region) };
-  }
-
-  protected reader(region: Region, to: 'sponge' | 'decoder' | 'output' | 'either' | 'comparer', last = true): Part {
-    const unit = to === 'sponge' && !this.shape.singlePort ? 'feeder' : 'reader';
-    const regions = to === 'either' || to === 'comparer' ? [region, twin(region)] : [region];
-    return { ...this.#access(unit, region, { to, last }), reads: regions.flatMap((each) => this.#places(each)) };
-  }
-
-  /** Fills the sponge, and returns what the step that empties it must know. Without `bytes`, the output never ends. */
-  protected absorb(
-    mode: Mode,
-    message: readonly Region[],
-    suffix: readonly number[],
-    bytes?: number,
-  ): Step['squeezes'] {
-    const { word, permutation, overlapsOutput } = this.shape.sponge;
-    const { rate } = MODES[mode];
-    const blocks = (length: number): number => Math.floor((length * BLOCK_BYTES) / rate);
-    const total = message.reduce((sum, region) => sum + region.blocks, 0);
-    const feeding = (total * this.shape.blockWords + 3) * word + blocks(total) * permutation + READER_LATENCY;
-    const fields = {
-      mode,
-      blocks: (bytes ?? 0) / BLOCK_BYTES,
-      extra: suffix.length,
-      first: suffix[0] ?? 0,
-      second: suffix[1] ?? 0,
+  /** With no source, the region becomes zeros. */
+  protected writing(region: Region, from?: Port, fields?: Fields<Writer['fields']>, alsoWrites: Place[] = []): Chain {
+    const writer = this.take('writer');
+    const write = this.topology.port('write', writer);
+    const writes = [...this.#places(region), ...alsoWrites];
+    return {
+      parts: [part(writer, { ...spanOf(region), bank: region.bank ? 'second' : 'first', ...fields }, { writes })],
+      transfers: [
+        ...(from ? [[from, this.topology.port('in', writer)] as const] : []),
+        ...write.peers.map((copy) => [write, copy] as const),
+      ],
     };
-    const step = this.add(mode, [
-      { unit: 'sponge', fields, cycles: feeding },
-      ...message.map((region, i) => this.reader(region, 'sponge', i === message.length - 1)),
-    ]);
-    // Rejection sampling takes 474 bytes on average.
-    const length = bytes ?? 474;
-    const permuting = Math.floor(length / rate) * permutation;
-    const sending = Math.ceil((8 * length) / this.shape.wordBits) * word;
-    return { step, wait: feeding + permutation, cycles: overlapsOutput ? permuting : permuting + sending };
   }
 
-  reserve(bytes: number): Region {
-    const region = { start: this.#reserved, blocks: bytes / BLOCK_BYTES };
-    this.#reserved += region.blocks;
-    return region;
+  protected reading(reader: Unit<Reader>, region: Region, action: Fields<Reader['fields']>['action']): Part {
+    const regions = action === 'compare' || action === 'choose' ? [region, twin(region)] : [region];
+    const reads = regions.flatMap((each) => this.#places(each));
+    return part(reader, { ...spanOf(region), second: region.bank === 1, action }, { reads });
+  }
+
+  /** Each reader remembers its own comparisons, so one of them does all that depends on those. */
+  get #comparer(): Unit<Reader> {
+    return this.topology.group('reader')[0]!;
+  }
+
+  /** Fills a sponge, for a later step to drain. Without `blocks`, the output goes on until it is stopped. */
+  protected absorb(mode: Mode, message: readonly Region[], suffix: readonly number[], blocks = 0): Event {
+    const sponge = this.take('sponge');
+    const reader = this.take(this.#description.units.feeder ? 'feeder' : 'reader');
+    const [first, second] = suffix;
+    const step = this.add(
+      `${mode}(${[...message.map(({ name }) => name), ...suffix].join(' ‖ ')})`,
+      [
+        part(sponge, { mode, blocks, suffix_bytes: suffix.length, first, second }),
+        ...joined(message).map((region, i, { length }) =>
+          this.reading(reader, region, i === length - 1 ? 'finish' : 'send'),
+        ),
+      ],
+      [[this.topology.port('out', reader), this.topology.port('in', sponge)]],
+    );
+    return { step, unit: sponge };
+  }
+
+  #receive(port: 'in' | 'random', regions: readonly Region[]): void {
+    joined(regions, this.#description.burstBlocks).forEach((region, i, { length }) => {
+      const ends_packet = port === 'in' && i === length - 1;
+      const { parts, transfers } = this.writing(region, this.topology.port(port), { ends_packet }, [this.#outside]);
+      this.add(port === 'in' ? 'input' : 'draw', parts, transfers);
+    });
   }
 
   /** The one input packet. */
   input(...regions: Region[]): void {
-    regions
-      .flatMap((region) => chunks(region, STREAM_BLOCKS))
-      .forEach((region, i, { length }) => {
-        const part = this.writer(region, 'input', i === length - 1);
-        this.add('input', [{ ...part, cycles: this.words(region) + 1, writes: [...part.writes!, this.#outside] }]);
-      });
+    this.#receive('in', regions);
   }
 
-  /** The one output packet. Nothing of it leaves before the input and the checks are complete. */
-  output(regions: readonly Region[], { twinIfDifferent = false } = {}): void {
-    regions
-      .flatMap((region) => chunks(region, STREAM_BLOCKS))
-      .forEach((region, i, { length }) => {
-        const part = this.reader(region, twinIfDifferent ? 'either' : 'output', i === length - 1);
-        const cycles = this.words(region) + READER_LATENCY;
-        this.add('output', [{ ...part, cycles, reads: [...part.reads!, this.#difference], writes: [this.#outside] }]);
-      });
+  /** From the random port. */
+  draw(...regions: Region[]): void {
+    this.#receive('random', regions);
   }
 
-  /** `suffix` is up to two bytes that follow the message. */
-  hash(mode: Mode, message: readonly Region[], suffix: readonly number[], into: Region): void {
-    const squeezes = this.absorb(mode, message, suffix, into.blocks * BLOCK_BYTES);
-    this.add(
-      'digest',
-      [{ ...this.writer(into, 'sponge'), cycles: this.words(into) * this.shape.sponge.word + 3 }],
-      squeezes,
-    );
+  /** Nothing leaves before the input and the checks are complete. */
+  output(regions: readonly Region[], { port = 'out', continued, twinIfDifferent }: OutputOptions = {}): void {
+    const reader = this.#comparer;
+    joined(regions, this.#description.burstBlocks).forEach((region, i, { length }) => {
+      const action = twinIfDifferent ? 'choose' : continued || i < length - 1 ? 'send' : 'finish';
+      const sending = this.reading(reader, region, action);
+      const uses = { reads: [...sending.reads!, this.flags.different], writes: [this.#outside] };
+      this.add('output', [{ ...sending, ...uses }], [[this.topology.port('out', reader), this.topology.port(port)]]);
+    });
   }
 
-  /** Notes whether any byte of a string differs from its twin. */
-  compare(region: Region): void {
-    const cycles = 2 * this.words(region) + READER_LATENCY;
-    this.add('compare', [{ ...this.reader(region, 'comparer'), cycles, writes: [this.#difference] }]);
+  /** `suffix` is up to two bytes that follow the message. The strings of `into` must be neighbours. */
+  hash(mode: Mode, message: readonly Region[], suffix: readonly number[], into: readonly Region[]): void {
+    const [digest, apart] = joined(into);
+    if (apart) throw new HdlError(`${apart.name} does not follow ${digest!.name} in the store`);
+    const absorbed = this.absorb(mode, message, suffix, digest!.blocks);
+    const { parts, transfers } = this.writing(digest!, this.topology.port('out', absorbed.unit));
+    this.add('digest', parts, transfers, absorbed);
   }
 
-  /** Ends the operation with an error if the comparisons so far found a difference. */
-  checkHash(): void {
-    this.check('hash', this.#difference);
-  }
-
-  protected check(action: 'hash' | 'modulus', evidence: Place): void {
-    this.add('check', [{ unit: 'control', fields: { action }, writes: [evidence, this.#outside] }]);
-  }
-
-  erase(): void {
-    for (const region of chunks({ start: 0, blocks: STORE_BLOCKS }, LONGEST_TRANSFER)) {
-      this.add('erase', [{ ...this.writer(region, 'zeros'), cycles: this.words(region) }]);
+  /** Notes whether any byte of these strings differs from its twin's. */
+  compare(...regions: Region[]): void {
+    for (const region of regions) {
+      this.add('compare', [{ ...this.reading(this.#comparer, region, 'compare'), writes: [this.flags.different] }]);
     }
+  }
+
+  /** Ends the command with this status if the steps so far have raised its flag. */
+  check(status: Check): void {
+    this.signal(`check_${status}`, { writes: [this.flags[CHECKS[status]], this.#outside] });
+  }
+
+  /** Overwrites with zeros a region of each bank, both from one address. Banks with a port each take one instruction. */
+  clear(regions: readonly Region[]): void {
+    const [first, second] = regions;
+    if (!first || !second) return;
+    const chains = this.#description.store.singlePort
+      ? [this.writing(first), this.writing(second)]
+      : [this.writing(first, undefined, { bank: 'both' }, this.#places(second))];
+    if (second.start !== first.start || second.blocks > first.blocks)
+      throw new HdlError(`${second.name} does not lie behind ${first.name}`);
+    for (const { parts, transfers } of chains) this.add('clear', parts, transfers);
   }
 }

@@ -1,99 +1,96 @@
-/**
- * The steps on polynomials. A polynomial is made only when something takes it, and streams straight there:
- *
- *     decoder    -> matrix memory, an engine, the adder
- *     multiplier -> an engine, the adder
- *     an engine  -> vector memory, the adder
- *     the adder  -> its own memory, or through the encoder to the store
- */
+/** The steps on polynomials. A polynomial is made only when something takes it, and streams straight there. */
 import { times } from '../../../src/times.ts';
-import { ByteSteps, type Part } from './byte-steps.ts';
-import type { Region } from './region.ts';
-import { type Fields, Place, type Step } from './step.ts';
+import { Pool } from '../../machine/allocator.ts';
+import type { Fields, NumberField } from '../../machine/fields.ts';
+import { type Part, type Transfer, part } from '../../machine/program.ts';
+import { type Event, Place } from '../../machine/step.ts';
+import type { Port, Unit } from '../../machine/topology.ts';
+import type { Adder } from '../units/adder.ts';
+import type { Decoder } from '../units/decoder.ts';
+import { ByteSteps, type Chain } from './byte-steps.ts';
+import type { Region } from './strings.ts';
 
-interface Sink {
-  /** For the instruction of the unit that sends. */
-  readonly fields: Fields;
-  /** The memory that it writes. */
-  readonly writes?: readonly Place[];
-  /** The units that take the polynomial. */
-  readonly parts: readonly Part[];
+/** Where a polynomial goes: to these ports, and on through the rest of a chain. */
+interface Destination extends Partial<Chain> {
+  readonly ports: readonly Port[];
+  /** For a port that fills a memory. */
+  readonly memory?: Slot;
 }
 
-export type Poly = (sink: Sink) => void;
+export type Poly = (destination: Destination) => void;
 
-/** A polynomial in the vector memory. */
-export interface Held {
+/** The place of a polynomial in a memory. */
+export interface Slot {
   readonly slot: number;
   readonly place: Place;
 }
 
-/** Rough latencies in cycles. They only guide the order of the steps. */
-const LATENCY = { decoder: 10, multiplier: 16, adder: 5, encoder: 12 };
-/** Candidates for each coefficient that rejection sampling accepts. */
-const REJECTION = 4096 / 3329;
+export class Steps<Situation> extends ByteSteps<Situation> {
+  readonly #memories = new Map<string, Pool<Slot>>();
 
-export class Steps extends ByteSteps {
-  readonly #sums = new Place();
-  /** Stands for the decoder's note that a coefficient was too large. */
-  readonly #unreduced = new Place();
-  readonly #pools = new Map<string, { places: Place[]; taken: number }>();
-
-  /** Slots are taken in turn. The steps on each keep their order, so any schedule finds it free. */
-  #take(pool: 'matrix' | 'vector' | 'adder' | 'engine'): Held {
-    const size = pool === 'engine' ? this.shape.engines.length : this.shape.slots[pool];
-    const state = this.#pools.get(pool) ?? { places: times(size, () => new Place()), taken: 0 };
-    this.#pools.set(pool, state);
-    const slot = state.taken++ % size;
-    return { slot, place: state.places[slot]! };
+  /** The next slot of a memory. `field` is the instruction field that names one. */
+  #slot(memory: string, field?: NumberField): Slot {
+    if (!this.#memories.has(memory))
+      this.#memories.set(memory, new Pool(times(field?.limit ?? 1, (slot) => ({ slot, place: new Place() }))));
+    return this.#memories.get(memory)!.take();
   }
 
-  #decoder(doc: string, sink: Sink, fields: Fields, source: { part?: Part; squeezes?: Step['squeezes'] }): void {
-    const { part, squeezes } = source;
-    const beats = Math.round(this.shape.beats * (fields['kind'] === 'uniform' ? REJECTION : 1));
-    const cycles = Math.max(beats, squeezes?.cycles ?? 0) + LATENCY.decoder;
-    const reads = fields['kind'] === 'bytes' && fields['bits'] === '12' ? [this.#unreduced] : [];
-    const decoder = { unit: 'decoder', fields: { ...fields, ...sink.fields }, cycles, reads, writes: sink.writes };
-    const holdsSponge = fields['kind'] === 'uniform' && squeezes ? { ...squeezes, cycles: cycles - 2 } : squeezes;
-    this.add(doc, [...sink.parts, decoder, ...(part ? [part] : [])], holdsSponge);
+  /** A step in which `sender` makes a polynomial, from what `source` gives it. */
+  #send(doc: string, sender: Part, to: Destination, source: Partial<Chain> = {}, drains?: Event): void {
+    const out = this.topology.port('out', sender.unit);
+    const writes = [...(sender.writes ?? []), ...(to.memory ? [to.memory.place] : [])];
+    const fields = { ...sender.fields, ...(to.memory && { slot: to.memory.slot }) };
+    this.add(
+      doc,
+      [...(to.parts ?? []), { ...sender, fields, writes }, ...(source.parts ?? [])],
+      [...(to.transfers ?? []), ...to.ports.map((port): Transfer => [out, port]), ...(source.transfers ?? [])],
+      drains,
+    );
+  }
+
+  #sample(fields: Fields<Decoder['fields']>, to: Destination, absorbed: Event): void {
+    const decoder = this.take('decoder');
+    const link = (from: string, source: Unit, sink: string, taker: Unit): Transfer => [
+      this.topology.port(from, source),
+      this.topology.port(sink, taker),
+    ];
+    const transfers = [
+      link('out', absorbed.unit, 'in', decoder),
+      ...(fields.kind === 'uniform' ? [link('enough', decoder, 'stop', absorbed.unit)] : []),
+    ];
+    this.#send(`sample ${absorbed.step.doc}`, part(decoder, fields), to, { transfers }, absorbed);
   }
 
   /** SampleNTT(seed ‖ first ‖ second) */
   uniform(seed: Region, first: number, second: number): Poly {
-    return (sink) => {
-      const squeezes = this.absorb('SHAKE128', [seed], [first, second]);
-      this.#decoder('sample', sink, { kind: 'uniform', bits: '12' }, { squeezes });
-    };
+    return (to) => this.#sample({ kind: 'uniform', bits: 12 }, to, this.absorb('SHAKE128', [seed], [first, second]));
   }
 
   /** SamplePolyCBD(PRF(seed, nonce)) */
   noise(eta: number, seed: Region, nonce: number): Poly {
-    return (sink) => {
-      const squeezes = this.absorb('SHAKE256', [seed], [nonce], 64 * eta);
-      this.#decoder('noise', sink, { kind: 'noise', bits: `${2 * eta}` }, { squeezes });
-    };
+    const bits = 2 * eta;
+    return (to) => this.#sample({ kind: 'noise', bits }, to, this.absorb('SHAKE256', [seed], [nonce], bits));
   }
 
   /** ByteDecode, and for fewer than 12 bits Decompress. */
-  decode(d: number, region: Region): Poly {
-    return (sink) =>
-      this.#decoder('decode', sink, { kind: 'bytes', bits: `${d}` }, { part: this.reader(region, 'decoder') });
-  }
-
-  /** Ends the operation with an error if a coefficient that was decoded so far is not below q. */
-  checkModulus(): void {
-    this.check('modulus', this.#unreduced);
+  decode(bits: number, region: Region): Poly {
+    return (to) => {
+      const [decoder, reader] = [this.take('decoder'), this.take('reader')];
+      // Any number of these may raise the flag, in any order, before the check looks at it.
+      const reads = bits === 12 ? [this.flags.unreduced] : [];
+      this.#send(`decode ${region.name}`, part(decoder, { kind: 'bytes', bits }, { reads }), to, {
+        parts: [this.reading(reader, region, 'finish')],
+        transfers: [[this.topology.port('out', reader), this.topology.port('in', decoder)]],
+      });
+    };
   }
 
   #transform(action: 'ntt' | 'intt', input: Poly): Poly {
-    return (sink) => {
-      const { slot, place } = this.#take('engine');
-      const { engines, engine, beats } = this.shape;
-      const unit = engines[slot]!;
-      const lag = engine.load.done - beats + engine[action].done;
-      input({ fields: { to: unit }, parts: [{ unit, fields: { action }, lag, writes: [place] }] });
-      const unload = { unit, fields: { action: 'unload', ...sink.fields }, cycles: engine.unload.done + 2 };
-      this.add('unload', [...sink.parts, { ...unload, reads: [place], writes: sink.writes, shares: 'engine output' }]);
+    return (to) => {
+      const engine = this.take('engine');
+      const { place } = this.#slot(engine.name);
+      input({ ports: [this.topology.port('in', engine)], parts: [part(engine, { action }, { writes: [place] })] });
+      this.#send('unload', part(engine, { action: 'unload' }, { reads: [place] }), to);
     };
   }
 
@@ -105,48 +102,44 @@ export class Steps extends ByteSteps {
     return this.#transform('intt', input);
   }
 
-  #encoder(d: number, into: Region, old: Fields, reads: Place[]): Part[] {
-    const adder = { unit: 'adder', fields: { ...old, bits: `${d}` }, lag: LATENCY.encoder, reads };
-    return [{ ...this.writer(into, 'encoder'), lag: LATENCY.encoder }, adder];
+  #encoder(adder: Unit<Adder>, fields: Fields<Adder['fields']>, into: Region, reads: Place[] = []): Destination {
+    const { parts, transfers } = this.writing(into, this.topology.port('out', adder));
+    return { ports: [this.topology.port('in', adder)], parts: [...parts, part(adder, fields, { reads })], transfers };
   }
 
-  /** Keeps an engine's result for products, and encodes it too if given a place. */
-  hold(poly: Poly, into?: Region): Held {
-    const held = this.#take('vector');
-    const parts = into ? this.#encoder(12, into, { old: 'none' }, []) : [];
-    poly({ fields: { to: into ? 'both' : 'vector', slot: held.slot }, writes: [held.place], parts });
-    return held;
+  /** Keeps an engine's result in every multiplier, and encodes it too if given a place. */
+  keep(poly: Poly, into?: Region): Slot {
+    const multipliers = this.topology.group('multiplier');
+    const memory = this.#slot('vector', multipliers[0]!.kind.fields.vector);
+    const encoder = into && this.#encoder(this.take('adder'), { action: 'take', bits: 12 }, into);
+    const ports = [...multipliers.map((unit) => this.topology.port('vector', unit)), ...(encoder?.ports ?? [])];
+    poly({ ...encoder, ports, memory });
+    return memory;
   }
 
-  /** The sum of MultiplyNTTs over a row from the decoder and a vector. */
-  dot(row: readonly Poly[], vector: readonly Held[]): Poly {
-    const { beats, lanes } = this.shape;
-    return (sink) =>
+  /** The sum of MultiplyNTTs over a row from a decoder and a vector that is kept. */
+  dot(row: readonly Poly[], vector: readonly Slot[]): Poly {
+    return (to) => {
+      const multiplier = this.take('multiplier');
+      const sum = this.#slot(`${multiplier.name} sum`);
       row.forEach((entry, j) => {
-        const { slot, place } = this.#take('matrix');
-        entry({ fields: { to: 'matrix', slot }, writes: [place], parts: [] });
-        const { fields, parts }: Sink = j === row.length - 1 ? sink : { fields: { to: 'sums' }, parts: [] };
-        this.add('multiply', [
-          ...parts.map((part) => ({ ...part, lag: (part.lag ?? 0) + LATENCY.multiplier })),
-          {
-            unit: 'multiplier',
-            fields: { matrix: slot, vector: vector[j]!.slot, first: j === 0, ...fields },
-            cycles: (lanes === 1 ? 2 : 1) * beats + 1,
-            reads: [place, vector[j]!.place],
-            writes: [this.#sums],
-          },
-        ]);
+        const memory = this.#slot(`${multiplier.name} matrix`, multiplier.kind.fields.matrix);
+        entry({ ports: [this.topology.port('matrix', multiplier)], memory });
+        const fields = { matrix: memory.slot, vector: vector[j]!.slot, first: j === 0 };
+        const uses = { reads: [memory.place, vector[j]!.place], writes: [sum.place] };
+        this.#send('multiply', part(multiplier, fields, uses), j === row.length - 1 ? to : { ports: [] });
       });
+    };
   }
 
   /** ByteEncode, after Compress for fewer than 12 bits, of a polynomial plus some others or taken from another. */
-  encode(d: number, poly: Poly, into: Region, other: { plus: Poly[] } | { from: Poly }): void {
-    const { slot, place } = this.#take('adder');
-    const toAdder = (parts: Part[]): Sink => ({ fields: { to: 'adder' }, parts });
+  encode(bits: number, poly: Poly, into: Region, other: { plus: Poly[] } | { from: Poly }): void {
+    const adder = this.take('adder');
+    const { slot, place } = this.#slot(adder.name, adder.kind.fields.slot);
     ('plus' in other ? other.plus : [other.from]).forEach((term, i) => {
-      const fields = { slot, old: i === 0 ? 'none' : 'add', bits: 'keep' };
-      term(toAdder([{ unit: 'adder', fields, lag: LATENCY.adder, writes: [place] }]));
+      const adding = part(adder, { action: i === 0 ? 'take' : 'add', slot, bits: 'keep' }, { writes: [place] });
+      term({ ports: [this.topology.port('in', adder)], parts: [adding] });
     });
-    poly(toAdder(this.#encoder(d, into, { slot, old: 'plus' in other ? 'add' : 'subtract' }, [place])));
+    poly(this.#encoder(adder, { action: 'plus' in other ? 'add' : 'subtract', slot, bits }, into, [place]));
   }
 }

@@ -1,76 +1,94 @@
 /** Adds a polynomial to one that it keeps, and then keeps the sum or sends it on: Compress and ByteEncode. */
 import { Q } from '../../../src/mlkem/params.ts';
-import { COEFFICIENT_BITS, addQIfNegative, fromWord, toWord } from '../../arith/coefficient.ts';
-import { fractionOfQ } from '../../arith/scale.ts';
 import { times } from '../../../src/times.ts';
+import { COEFFICIENT_BITS, addQIfNegative, fromWord, toWord } from '../../arith/coefficient.ts';
+import type { Arithmetic } from '../../arith/modular-multiplier.ts';
+import { fractionOfQ } from '../../arith/scale.ts';
 import { any, oneOf } from '../../hdl/logic.ts';
-import { type Module, defineModule } from '../../hdl/module.ts';
 import { Pipeline } from '../../hdl/pipeline.ts';
 import { BIT } from '../../hdl/range.ts';
+import { between, counter } from '../../hdl/sequential.ts';
 import { type Signal, mux, signal } from '../../hdl/signal.ts';
-import { repack } from './gearbox.ts';
-import {
-  Held,
-  type UnitContext,
-  type UnitInput,
-  beatCounter,
-  beatPort,
-  between,
-  polynomialRam,
-  slotAddress,
-  unitPorts,
-} from './unit.ts';
+import { choice, numberBelow } from '../../machine/fields.ts';
+import { type Programmable, defineUnit } from '../../machine/unit.ts';
+import { type Shape, polynomialStream, wordStream } from '../shape.ts';
+import { BIT_COUNTS, REPACK_LATENCY, type Widths, repack } from './gearbox.ts';
+import { polynomialRam, slotAddress } from './polynomial-memory.ts';
 
-export function adder(
-  context: UnitContext,
-): Module<UnitInput | 'in_valid' | 'in_data', 'busy' | 'out_valid' | 'out_data'> {
-  const { arithmetic, layout, shape } = context;
-  const spec = {
-    name: `${arithmetic.prefix}_adder`,
+const fieldsOf = (slots: number) => ({
+  action: choice(
+    ['take', 'add', 'subtract', 'erase'],
+    "take the polynomial alone; add it to the slot's; subtract it from that; or take zeros",
+  ),
+  slot: numberBelow(slots, 'of the memory'),
+  bits: choice(['keep', ...BIT_COUNTS], 'keep the result in the slot, or encode it with this many bits'),
+});
+export type Adder = Programmable<ReturnType<typeof fieldsOf>>;
+
+/** Compress: the top bits of x / q, rounded. */
+function compress(pipe: Pipeline, widths: Widths, sums: readonly Signal[]): Signal[] {
+  const lossy = widths.filter(([, width]) => width < COEFFICIENT_BITS);
+  const halves = lossy.map(([flag, width]) => [flag, 2 ** (COEFFICIENT_BITS - 1 - width)] as const);
+  const half = pipe.steady(pipe.m.wire('half', oneOf(halves)));
+  const compressing = pipe.steady(pipe.m.wire('compressing', any(...lossy.map(([flag]) => flag))));
+  return sums.map((sum, i) => {
+    const rounded = lossy.length > 0 ? fractionOfQ(pipe, `fraction${i}_`, sum).add(half) : sum;
+    return pipe.register(`field${i}`, mux(compressing, rounded, sum).low(COEFFICIENT_BITS));
+  });
+}
+
+export function adder(arithmetic: Arithmetic, shape: Shape, slots: number): Adder {
+  const memory = polynomialRam(arithmetic, shape, 'addend', slots);
+  return defineUnit({
     doc: 'Takes a polynomial alone, adds it to one in its memory, or subtracts it from that. The result goes to the memory, or is compressed and encoded.',
-    inputs: { ...unitPorts(layout), in_valid: [BIT, ''], in_data: beatPort(shape) },
-    outputs: { busy: '', out_valid: '', out_data: 'a word for the store' },
-  } as const;
-  const memory = polynomialRam(context, 'addend', shape.slots.adder);
+    fields: fieldsOf(slots),
+    sinks: { in: { type: polynomialStream(shape), doc: 'the polynomial; zero during erasure' } },
+    sources: { out: { type: wordStream(shape, false), doc: 'the encoded result' } },
+    secrets: {
+      heldIn: 'noise, the message, and sums of them',
+      erasedBy: times(slots, (slot) => ({ action: 'erase', slot, bits: 'keep' }) as const),
+    },
+    build(m, { start, held, sinks, sources }) {
+      const pipe = new Pipeline(m, arithmetic);
+      const alone = pipe.steady(held.is('action', 'take', 'erase'));
+      const subtracting = pipe.steady(held.is('action', 'subtract'));
+      const [keeping, slot] = [held.is('bits', 'keep'), held.value('slot')];
+      const widths = held
+        .options('bits')
+        .flatMap((width) => (width === 'keep' ? [] : [[held.is('bits', width), width] as const]));
+      const taking = m.state('taking', BIT);
+      sinks.in.accept(taking);
+      const valid = pipe.control(m.wire('valid', sinks.in.valid.or(taking.and(held.is('action', 'erase')))));
+      const { count, last } = counter(m, 'count', shape.beats, valid);
+      between(m, taking, start, last);
 
-  return defineModule(spec, (m, inputs) => {
-    const held = new Held(m, layout, inputs);
-    const pipe = new Pipeline(m, arithmetic);
-    const [alone, subtracting] = [pipe.steady(held.is('old', 'none')), pipe.steady(held.is('old', 'subtract'))];
-    const [keeping, widths, slot] = [held.is('bits', 'keep'), held.widths(), held.number('slot')];
-    const valid = pipe.control(inputs.in_valid);
-    const { count, last } = beatCounter(m, 'count', shape.beats, valid);
-    const taking = between(m, m.state('taking', BIT), inputs.start, last);
-    const ram = m.instance('memory', memory.module);
-    const old = fromWord(pipe.place(ram.outputs.read_data, memory.latency));
-    const sums = fromWord(inputs.in_data).map((x, i) => {
-      const term = pipe.register(`term${i}`, mux(subtracting, signal(0).subtract(x), x.subtract(Q)));
-      return pipe.register(
-        `sum${i}`,
-        addQIfNegative(pipe.register(`signed_sum${i}`, mux(alone, 0, old[i]!).add(term))),
-      );
-    });
-    const write = m.wire('write', pipe.at(valid, pipe.stageOf(...sums)).and(keeping));
-    const address = (beat: Signal): Signal => slotAddress(shape.slots.adder, slot, beat);
-    ram.connect({
-      read_address: address(count),
-      write_enable: write,
-      write_address: address(beatCounter(m, 'written', shape.beats, write).count),
-      write_data: toWord(sums),
-    });
+      const ram = m.instance('memory', memory.module);
+      const old = fromWord(pipe.place(ram.outputs.read_data, memory.latency));
+      const sums = fromWord(sinks.in.payload.data).map((x, i) => {
+        const term = pipe.register(`term${i}`, mux(subtracting, signal(0).subtract(x), x.subtract(Q)));
+        const signedSum = pipe.register(`signed_sum${i}`, mux(alone, 0, old[i]!).add(term));
+        return pipe.register(`sum${i}`, addQIfNegative(signedSum));
+      });
+      const write = m.wire('write', pipe.at(valid, pipe.stageOf(...sums)).and(keeping));
+      ram.connect({
+        read_address: slotAddress(slots, slot, count),
+        write_enable: write,
+        write_address: slotAddress(slots, slot, counter(m, 'written', shape.beats, write).count),
+        write_data: toWord(sums),
+      });
 
-    m.comment('Compress: the top bits of x / q, rounded.');
-    const lossy = widths.filter(([, width]) => width < COEFFICIENT_BITS);
-    const half = pipe.steady(
-      m.wire('half', oneOf(lossy.map(([flag, width]) => [flag, 2 ** (COEFFICIENT_BITS - 1 - width)]))),
-    );
-    const compressing = pipe.steady(m.wire('compressing', any(...lossy.map(([flag]) => flag))));
-    const fields = sums.map((sum, i) => {
-      const rounded = lossy.length > 0 ? fractionOfQ(pipe, `fraction${i}_`, sum).add(half) : sum;
-      return pipe.register(`field${i}`, mux(compressing, rounded, sum).low(COEFFICIENT_BITS));
-    });
-    const flight = times(pipe.stageOf(...fields), (stage) => pipe.at(valid, stage + 1));
-    const packed = repack(m, widths, fields, flight.at(-1)!.and(keeping.not()));
-    return { busy: any(taking, ...flight, packed.busy), out_valid: packed.valid, out_data: packed.word };
+      m.comment('Compress and encode.');
+      const fields = compress(pipe, widths, sums);
+      const inFlight = times(pipe.stageOf(...fields), (stage) => pipe.at(valid, stage + 1));
+      const packed = repack(m, widths, fields, inFlight.at(-1)!.and(keeping.not()));
+      sources.out.send(packed.valid, { data: packed.word });
+      return {
+        busy: any(taking, ...inFlight, packed.busy),
+        timing: ({ bits }) => {
+          const latency = inFlight.length + (bits === 'keep' ? 0 : REPACK_LATENCY);
+          return { work: shape.beats, latency, tail: latency + 1 };
+        },
+      };
+    },
   });
 }

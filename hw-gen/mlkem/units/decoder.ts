@@ -1,15 +1,29 @@
 /** From bytes to coefficients: SampleNTT, SamplePolyCBD, ByteDecode and Decompress. */
 import { Q } from '../../../src/mlkem/params.ts';
-import { COEFFICIENT_BITS, addQIfNegative, toWord } from '../../arith/coefficient.ts';
-import { timesQ } from '../../arith/scale.ts';
 import { times } from '../../../src/times.ts';
-import { all, any, atLeast, oneOf, pack } from '../../hdl/logic.ts';
-import { type Body, type Module, defineModule } from '../../hdl/module.ts';
+import { COEFFICIENT_BITS, addQIfNegative, toWord } from '../../arith/coefficient.ts';
+import type { Arithmetic } from '../../arith/modular-multiplier.ts';
+import { timesQ } from '../../arith/scale.ts';
+import type { Body } from '../../hdl/body.ts';
+import { all, any, atLeast, oneOf } from '../../hdl/logic.ts';
 import { Pipeline } from '../../hdl/pipeline.ts';
-import { BIT, below, bits } from '../../hdl/range.ts';
+import { BIT, below } from '../../hdl/range.ts';
+import { between, counter } from '../../hdl/sequential.ts';
 import { type Signal, concat, mux, signal, table } from '../../hdl/signal.ts';
-import { unpack } from './gearbox.ts';
-import { Held, type UnitContext, type UnitInput, beatCounter, between, unitPorts } from './unit.ts';
+import { choice, numberBelow } from '../../machine/fields.ts';
+import { type Programmable, defineUnit } from '../../machine/unit.ts';
+import { PULSE, type Shape, packetStream, slottedStream } from '../shape.ts';
+import { BIT_COUNTS, unpack } from './gearbox.ts';
+
+const fieldsOf = (matrixSlots: number) => ({
+  kind: choice(['uniform', 'noise', 'bytes'], 'sample by rejection; sample binomial noise; or decode and decompress'),
+  bits: choice(BIT_COUNTS, 'of input for each coefficient'),
+  slot: numberBelow(matrixSlots, 'of the matrix memory, if the result goes there'),
+});
+export type Decoder = Programmable<ReturnType<typeof fieldsOf>>;
+
+/** Candidates for each coefficient that rejection sampling accepts. */
+const CANDIDATES = 2 ** COEFFICIENT_BITS / Q;
 
 /** Closes the gaps that rejected candidates leave. Each goes to the next free lane, and waits there for a whole beat. */
 function compact(
@@ -33,7 +47,11 @@ function compact(
     );
     const routed = m.wire(`routed${lane}`, oneOf(hits.map((hit, i) => [hit, candidates[i]!])));
     if (lane === lanes - 1) return routed;
-    return mux(atLeast(filled, lane + 1), m.register(`waiting${lane}`, routed, { enable: any(...hits) }), routed);
+    return mux(
+      atLeast(filled, lane + 1),
+      m.register(`waiting${lane}`, routed, { enable: any(...hits), reset: 0 }),
+      routed,
+    );
   });
   return { valid: places[lanes]!.bit(filled.width), fields };
 }
@@ -60,112 +78,76 @@ function binomial(pipe: Pipeline, name: string, field: Signal, sixBits: Signal):
   );
 }
 
-type Input = UnitInput | `${'sponge' | 'store'}_${'valid' | 'data' | 'last'}`;
-type Output = 'busy' | 'sponge_ready' | 'store_ready' | 'stop' | 'unreduced' | 'valid' | 'slot' | 'data';
-
-/** `sinks` gives the order of the bits of `valid`. */
-export function decoder({ arithmetic, layout, shape }: UnitContext, sinks: readonly string[]): Module<Input, Output> {
-  const word = [bits(shape.wordBits), ''] as const;
-  const spec = {
-    name: `${arithmetic.prefix}_decoder`,
+export function decoder(arithmetic: Arithmetic, shape: Shape, matrixSlots: number): Decoder {
+  return defineUnit({
     doc: 'Makes a polynomial of bytes: by rejection sampling, by binomial sampling, or by decoding and decompressing.',
-    inputs: {
-      ...unitPorts(layout),
-      sponge_valid: [BIT, ''],
-      sponge_data: word,
-      sponge_last: [BIT, ''],
-      store_valid: [BIT, ''],
-      store_data: word,
-      store_last: [BIT, ''],
+    fields: fieldsOf(matrixSlots),
+    sinks: { in: { type: packetStream(shape), doc: 'the bytes', routed: true } },
+    sources: {
+      out: { type: slottedStream(shape, matrixSlots), doc: 'the polynomial; zero between beats', routed: true },
+      enough: { type: PULSE, doc: 'rejection sampling has ended', routed: true },
     },
-    outputs: {
-      busy: '',
-      sponge_ready: '',
-      store_ready: '',
-      stop: 'rejection sampling has enough',
-      unreduced: 'a coefficient that was decoded since reset was not below q',
-      valid: `from bit 0 up, for ${sinks.join(', ')}`,
-      slot: 'of the matrix memory',
-      data: '',
-    },
-  } as const;
+    outputs: { unreduced: 'a coefficient that this program has decoded was not below q' },
+    secrets: { heldIn: 'its pipeline', erasedBy: [] },
+    build(m, { start, held, sinks, sources }) {
+      const [uniform, noise, decoding] = [
+        held.is('kind', 'uniform'),
+        held.is('kind', 'noise'),
+        held.is('kind', 'bytes'),
+      ];
+      const widths = held.options('bits').map((width) => [held.is('bits', width), width] as const);
+      const whole = held.is('bits', COEFFICIENT_BITS);
+      const [taking, wantsWords] = [m.state('taking', BIT), m.state('wants_words', BIT)];
+      const offered = m.wire('offered', sinks.in.valid.and(wantsWords));
+      const { ready, valid, fields } = unpack(m, taking, widths, sinks.in.payload.data, offered);
+      sinks.in.accept(ready.and(wantsWords));
+      m.comment("The next hash's output may follow this one's last word at once, and is not ours.");
+      between(m, wantsWords, start, all(ready, offered, sinks.in.payload.last));
 
-  return defineModule(spec, (m, inputs) => {
-    const held = new Held(m, layout, inputs);
-    const [uniform, noise, fromStore] = [
-      held.is('kind', 'uniform'),
-      held.is('kind', 'noise'),
-      held.is('kind', 'bytes'),
-    ];
-    const widths = held.widths();
-    const hasWidth = (width: number): Signal => widths.find(([, each]) => each === width)?.[0] ?? signal(0);
-    const source = (what: 'valid' | 'data' | 'last'): Signal =>
-      m.wire(`source_${what}`, mux(fromStore, inputs[`store_${what}`], inputs[`sponge_${what}`]));
-    const taking = m.state('taking', BIT);
-    const hungry = m.state('hungry', BIT);
-    const offered = m.wire('offered', source('valid').and(hungry));
-    const { ready, valid, fields } = unpack(m, taking, widths, source('data'), offered);
-    m.comment("The next hash's output may follow this one's last word at once.");
-    m.update(hungry, inputs.start.or(hungry.and(all(ready, offered, source('last')).not())), { reset: 0 });
-
-    m.comment('Rejection.');
-    const live = m.wire('live', valid.and(taking));
-    const large = fields.map((field, i) => m.wire(`large${i}`, hasWidth(COEFFICIENT_BITS).and(atLeast(field, Q))));
-    const unreduced = between(
-      m,
-      m.state('unreduced', BIT),
-      m.register('saw_unreduced', all(live, fromStore, any(...large)), { reset: 0 }),
-      signal(0),
-    );
-    const accepted = large.map((flag, i) =>
-      m.register(`accepted${i}`, live.and(flag.and(uniform).not()), { reset: 0 }),
-    );
-    const whole = compact(
-      m,
-      taking,
-      fields.map((field, i) => m.register(`candidate${i}`, field)),
-      accepted,
-    );
-    const { last } = beatCounter(m, 'count', shape.beats, m.wire('whole', whole.valid.and(taking)));
-    between(m, taking, inputs.start, last);
-
-    m.comment('Arithmetic. The instruction stays until the pipeline is empty, so its flags need no delay.');
-    const pipe = new Pipeline(m, arithmetic);
-    const passing = pipe.control(m.register('passing', whole.valid.and(taking), { reset: 0 }));
-    const compressed = m.register('compressed', fromStore.and(hasWidth(COEFFICIENT_BITS).not()));
-    const [isNoise, sixBits, isCompressed] = [noise, hasWidth(6), compressed].map((flag) => pipe.steady(flag)) as [
-      Signal,
-      Signal,
-      Signal,
-    ];
-    const values = whole.fields.map((value, i) => {
-      const field = shape.lanes === 1 ? value : m.register(`field${i}`, value);
-      // Neither a coefficient less q nor the noise is further than q from zero.
-      const offset = pipe.register(
-        `offset_value${i}`,
-        mux(isNoise, binomial(pipe, `noise${i}`, field, sixBits), field.subtract(Q)),
+      m.comment('Rejection.');
+      const live = m.wire('live', valid.and(taking));
+      const large = fields.map((field, i) => m.wire(`large${i}`, whole.and(atLeast(field, Q))));
+      const sawUnreduced = m.register('saw_unreduced', all(live, decoding, any(...large)), { reset: 0 });
+      const accepted = large.map((flag, i) =>
+        m.register(`accepted${i}`, live.and(flag.and(uniform).not()), { reset: 0 }),
       );
-      const decompressed = timesQ(pipe, `scaled${i}_`, field.shiftRight(1));
-      return pipe.register(`value${i}`, mux(isCompressed, decompressed, addQIfNegative(offset)));
-    });
-    const stages = pipe.stageOf(...values) - (shape.lanes === 1 ? 1 : 0);
-    const flight = times(stages + 1, (stage) => pipe.at(passing, stage));
-    return {
-      busy: any(taking, ...flight),
-      sponge_ready: all(ready, hungry, fromStore.not()),
-      store_ready: all(ready, hungry),
-      stop: m.register('stop', last.and(uniform), { reset: 0 }),
-      unreduced,
-      valid: mux(
-        flight.at(-1)!,
-        pack(
-          sinks.map((sink) => held.is('to', sink)),
-          1,
-        ),
-        0,
-      ).low(sinks.length),
-      slot: held.number('slot'),
-      data: toWord(values),
-    };
+      const candidates = fields.map((field, i) => m.register(`candidate${i}`, field));
+      const beat = compact(m, taking, candidates, accepted);
+      const complete = m.wire('complete', beat.valid.and(taking));
+      const { last } = counter(m, 'count', shape.beats, complete);
+      between(m, taking, start, last);
+      sources.enough.send(m.register('sampled', last.and(uniform), { reset: 0 }), {});
+
+      m.comment('Arithmetic. The instruction stays until the pipeline is empty, so its flags need no delay.');
+      const pipe = new Pipeline(m, arithmetic);
+      // Closing the gaps between several lanes takes a cycle of its own.
+      const cut = (name: string, value: Signal, reset?: number): Signal =>
+        candidates.length > 1 ? pipe.register(name, value, { reset }) : value;
+      const passing = cut('passing', pipe.control(complete), 0);
+      const compressed = pipe.steady(m.register('compressed', decoding.and(whole.not())));
+      const [isNoise, sixBits] = [pipe.steady(noise), pipe.steady(held.is('bits', 6))];
+      const values = beat.fields.map((value, i) => {
+        const field = cut(`field${i}`, value);
+        // Neither a coefficient less q nor the noise is further than q from zero.
+        const signed = pipe.register(
+          `signed_value${i}`,
+          mux(isNoise, binomial(pipe, `noise${i}`, field, sixBits), field.subtract(Q)),
+        );
+        const decompressed = timesQ(pipe, `scaled${i}_`, field.shiftRight(1));
+        return pipe.register(`value${i}`, mux(passing, mux(compressed, decompressed, addQIfNegative(signed)), 0));
+      });
+      const inFlight = times(pipe.stageOf(...values), (stage) => pipe.at(passing, stage + 1));
+      sources.out.send(inFlight.at(-1)!, { data: toWord(values), slot: held.value('slot') });
+      const latency = inFlight.length + 2;
+      return {
+        busy: any(taking, ...inFlight),
+        outputs: { unreduced: between(m, m.state('unreduced', BIT), sawUnreduced, signal(0)) },
+        timing: ({ kind }) => ({
+          work: Math.round(shape.beats * (kind === 'uniform' ? CANDIDATES : 1)),
+          latency,
+          tail: latency + 1,
+        }),
+      };
+    },
   });
 }

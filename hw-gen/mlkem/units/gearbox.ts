@@ -8,12 +8,15 @@ import { oneOf, pack, shiftLeft } from '../../hdl/logic.ts';
 import type { Body } from '../../hdl/module.ts';
 import { below, bits } from '../../hdl/range.ts';
 import { type Signal, concat, mux } from '../../hdl/signal.ts';
-import { WORD_UNITS } from '../shape.ts';
+import { WORD_BITS_PER_LANE } from '../shape.ts';
+
+/** The numbers of bits in which a coefficient can be encoded. */
+export const BIT_COUNTS: readonly number[] = times(COEFFICIENT_BITS, (i) => i + 1);
 
 /** One-hot flags, each with the bits of a coefficient that it stands for. */
 export type Widths = readonly (readonly [Signal, number])[];
 
-const OFFSET_BITS = Math.log2(WORD_UNITS);
+const OFFSET_BITS = Math.log2(WORD_BITS_PER_LANE);
 
 /** The offset after this beat, and whether the beat reaches the end of a word. */
 function stepOn(m: Body, offset: Signal, widths: Widths): Record<'following' | 'crosses', Signal> {
@@ -32,13 +35,13 @@ export interface Unpacked {
 
 /** Runs while `run` is high, and starts afresh after any cycle in which it is low. */
 export function unpack(m: Body, run: Signal, widths: Widths, word: Signal, wordValid: Signal): Unpacked {
-  const lanes = word.width / WORD_UNITS;
+  const lanes = word.width / WORD_BITS_PER_LANE;
   m.comment('The next beat starts one unit above the offset, in the word before or in the one that is offered.');
-  const offset = m.state('offset', below(WORD_UNITS));
+  const offset = m.state('offset', below(WORD_BITS_PER_LANE));
   const { following, crosses } = stepOn(m, offset, widths);
   const step = m.wire('step', run.and(wordValid.or(crosses.not())));
-  m.update(offset, mux(run, following, WORD_UNITS - 1), { enable: step.or(run.not()) });
-  const earlier = m.register('earlier', word.shiftRight(lanes), { enable: step.and(crosses) });
+  m.update(offset, mux(run, following, WORD_BITS_PER_LANE - 1), { enable: step.or(run.not()) });
+  const earlier = m.register('earlier', word.shiftRight(lanes), { enable: step.and(crosses), reset: 0 });
   let window = concat(word, earlier);
   for (let bit = OFFSET_BITS - 1; bit >= 0; bit--) {
     const width = lanes * (COEFFICIENT_BITS + 2 ** bit - 1);
@@ -54,7 +57,10 @@ export function unpack(m: Body, run: Signal, widths: Widths, word: Signal, wordV
   return { ready: run.and(crosses), valid: m.register('beat_valid', step, { reset: 0 }), fields };
 }
 
-/** Takes the top bits of each field. A word leaves 2 cycles after the beat that fills it. */
+/** From the beat that fills a word to that word. */
+export const REPACK_LATENCY = 2;
+
+/** Takes the top bits of each field. */
 export function repack(
   m: Body,
   widths: Widths,
@@ -62,7 +68,7 @@ export function repack(
   valid: Signal,
 ): Record<'valid' | 'word' | 'busy', Signal> {
   const lanes = fields.length;
-  const wordBits = lanes * WORD_UNITS;
+  const wordBits = lanes * WORD_BITS_PER_LANE;
   const joined = widths.map(
     ([flag, width]) =>
       [
@@ -77,7 +83,7 @@ export function repack(
   let window = m.register('beat', oneOf(joined));
 
   m.comment('Move the beat to its place in the word. What overflows starts the next word.');
-  const offset = m.state('offset', below(WORD_UNITS));
+  const offset = m.state('offset', below(WORD_BITS_PER_LANE));
   const { following, crosses } = stepOn(m, offset, widths);
   m.update(offset, following, { reset: 0, enable: beatValid });
   for (let bit = 0; bit < OFFSET_BITS; bit++)

@@ -6,36 +6,42 @@
  * With whole pairs in a beat, both terms are made at once. A single lane makes one in each of two passes.
  */
 import { GAMMAS } from '../../../src/mlkem/model/field.ts';
+import { Q } from '../../../src/mlkem/params.ts';
+import { times } from '../../../src/times.ts';
 import { COEFFICIENT, COEFFICIENT_BITS, fromWord, toWord, wordOf } from '../../arith/coefficient.ts';
 import { type Arithmetic, multiplyModQ, reduceModQ } from '../../arith/modular-multiplier.ts';
-import { times } from '../../../src/times.ts';
-import { pack } from '../../hdl/logic.ts';
-import { type Module, defineModule } from '../../hdl/module.ts';
+import { all } from '../../hdl/logic.ts';
 import { Pipeline, type Pipelined, definePipeline } from '../../hdl/pipeline.ts';
-import { BIT, type Range, bits } from '../../hdl/range.ts';
+import { BIT } from '../../hdl/range.ts';
+import { between, counter } from '../../hdl/sequential.ts';
 import { type Signal, concat, mux, signal } from '../../hdl/signal.ts';
-import { multiplier as dsp } from '../../tech/multiplier.ts';
-import {
-  Held,
-  type UnitContext,
-  type UnitInput,
-  beatCounter,
-  beatPort,
-  between,
-  polynomialRam,
-  slotAddress,
-  unitPorts,
-} from './unit.ts';
+import { flag, numberBelow } from '../../machine/fields.ts';
+import { type Programmable, defineUnit } from '../../machine/unit.ts';
 import { rom } from '../../tech/memory.ts';
+import { multiplier as dsp } from '../../tech/multiplier.ts';
+import { type Shape, polynomialStream, slottedStream } from '../shape.ts';
+import { polynomialRam, slotAddress } from './polynomial-memory.ts';
+
+/** How many polynomials each memory holds: a power of two. */
+export type Capacities = Readonly<Record<'matrix' | 'vector', number>>;
+
+const fieldsOf = ({ matrix, vector }: Capacities) => ({
+  matrix: numberBelow(matrix, 'the slot of one factor'),
+  vector: numberBelow(vector, 'the slot of the other'),
+  first: flag('the product starts a new sum'),
+  erase: flag('write zeros to the sum, and to one slot of each memory'),
+  erased: numberBelow(Math.max(matrix, vector), 'that slot'),
+});
+export type Multiplier = Programmable<ReturnType<typeof fieldsOf>>;
 
 function twister(arithmetic: Arithmetic): Pipelined<'a' | 'b', 'p'> {
   const named = { ...arithmetic, prefix: `${arithmetic.prefix}_twist` };
-  const operand = [COEFFICIENT, ''] as const;
+  const operand = [COEFFICIENT, 'a factor'] as const;
   const spec = {
     name: named.prefix,
     doc: 'Multiplication modulo q.',
     inputs: { a: operand, b: operand },
-    outputs: { p: '' },
+    outputs: { p: 'a * b mod q' },
   };
   return definePipeline(spec, named, (pipe, { a, b }) => ({ p: multiplyModQ(pipe, named, a, b) }));
 }
@@ -45,6 +51,7 @@ type Terms = (readonly [Signal, Signal])[][];
 
 interface Operands {
   readonly pipe: Pipeline;
+  readonly prefix: string;
   readonly count: Signal;
   readonly twist: (name: string, b: Signal, gamma: Signal) => Signal;
   readonly readVector: (beat: Signal) => Signal[];
@@ -52,16 +59,14 @@ interface Operands {
   readonly readMatrix: (beat: Signal, partner: Signal) => Signal[];
 }
 
-function gammaRom({ pipe }: Operands, rows: readonly (readonly number[])[], index: Signal): Signal[] {
+function gammaRom({ pipe, prefix }: Operands, rows: readonly (readonly number[])[], address: Signal): Signal[] {
   const words = rows.map((row) => ({
     value: row.reduceRight((word, value) => (word << BigInt(COEFFICIENT_BITS)) | BigInt(value), 0n),
     doc: row.join(', '),
   }));
-  return fromWord(
-    pipe
-      .place(rom(pipe.m, { prefix: pipe.m.moduleName }, 'gammas', { doc: 'The gammas.', words, address: index }), 1)
-      .reinterpret(wordOf(rows[0]!.length)),
-  );
+  const doc = `For each pair i of coefficients, gamma = 17^(2 BitRev7(i) + 1) mod ${Q}.`;
+  const word = rom(pipe.m, { prefix }, 'gammas', { doc, words, address });
+  return fromWord(pipe.place(word, 1).reinterpret(wordOf(rows[0]!.length)));
 }
 
 function termsInOnePass(operands: Operands, lanes: number): Terms {
@@ -93,101 +98,93 @@ function termsInTwoPasses(operands: Operands): Terms {
   return [[[readMatrix(concat(pair, second), b)[0]!, b]]];
 }
 
-type Input = UnitInput | `${'matrix' | 'vector'}_${'valid' | 'slot' | 'data'}`;
-
-/** `sinks` gives the order of the bits of `valid`. */
-export function multiplier(context: UnitContext, sinks: readonly string[]): Module<Input, 'busy' | 'valid' | 'data'> {
-  const { arithmetic, layout, shape } = context;
-  const { lanes, beats, slots } = shape;
-  const slotPort = (count: number): readonly [Range, string] => [bits(Math.max(1, Math.log2(count))), ''];
-  const spec = {
-    name: `${arithmetic.prefix}_multiplier`,
-    doc: 'Multiplies a polynomial of the matrix memory by one of the vector memory, and adds the product to a sum. The next instruction may start while this one is still in the pipeline.',
-    inputs: {
-      ...unitPorts(layout),
-      matrix_valid: [BIT, 'write a beat'],
-      matrix_slot: slotPort(slots.matrix),
-      matrix_data: beatPort(shape),
-      vector_valid: [BIT, 'write a beat'],
-      vector_slot: slotPort(slots.vector),
-      vector_data: beatPort(shape),
-    },
-    outputs: { busy: '', valid: `from bit 0 up, for ${sinks.join(', ')}`, data: 'the sum so far' },
-  } as const;
+export function multiplier(arithmetic: Arithmetic, shape: Shape, capacities: Capacities): Multiplier {
+  const { lanes, beats } = shape;
+  const passes = lanes % 2 === 0 ? 1 : 2;
   const twisting = twister(arithmetic);
   const named = { ...arithmetic, prefix: `${arithmetic.prefix}_term` };
   const product = dsp(named, COEFFICIENT, COEFFICIENT);
+  const memoryPort = (name: keyof Capacities) => ({
+    type: slottedStream(shape, capacities[name]),
+    doc: `into the ${name} memory; zero during erasure`,
+    passive: true,
+  });
+  /** Whether a count of beats is in the second of two passes. */
+  const inSecondPass = (count: Signal): Signal => (passes === 1 ? signal(0) : count.bit(count.width - 1));
 
-  return defineModule(spec, (m, inputs) => {
-    const held = new Held(m, layout, inputs);
-    const pipe = new Pipeline(m, arithmetic);
-    const busy = m.state('busy', BIT);
-    const { count, last } = beatCounter(m, 'count', lanes === 1 ? 2 * beats : beats, busy);
-    between(m, pipe.control(busy), inputs.start, last);
+  return defineUnit({
+    doc: 'Multiplies a polynomial of the matrix memory by one of the vector memory, and adds the product to a sum. The next instruction may start while this one is still in the pipeline.',
+    fields: fieldsOf(capacities),
+    sinks: { matrix: memoryPort('matrix'), vector: memoryPort('vector') },
+    sources: { out: { type: polynomialStream(shape), doc: 'the sum so far', routed: true } },
+    secrets: {
+      heldIn: 'the matrix memory, the vector memory and the sum',
+      erasedBy: times(Math.max(capacities.matrix, capacities.vector), (erased) => ({ erase: true, erased })),
+    },
+    build(m, { start, held, sinks, sources, prefix }) {
+      const pipe = new Pipeline(m, arithmetic);
+      const busy = pipe.control(m.state('busy', BIT));
+      const { count, last } = counter(m, 'count', passes * beats, busy);
+      between(m, busy, start, last);
+      const erasing = pipe.steady(held.value('erase'));
 
-    const read = (name: 'matrix' | 'vector', beat: Signal, arrival?: number): Signal[] => {
-      const memory = polynomialRam(context, name, slots[name]);
-      const stage = arrival === undefined ? 0 : arrival - memory.latency;
-      const filling = beatCounter(m, `${name}_filled`, beats, inputs[`${name}_valid`]).count;
-      const address = pipe.wire(
-        `${name}_address`,
-        slotAddress(slots[name], held.value(`${name}_operand`, layout.number(inputs.argument, name)), beat),
-      );
-      const { read_data } = m.instance(name, memory.module).connect({
-        write_enable: inputs[`${name}_valid`],
-        write_address: slotAddress(slots[name], inputs[`${name}_slot`], filling),
-        write_data: inputs[`${name}_data`],
-        read_address: pipe.at(address, stage),
-      });
-      return fromWord(pipe.place(read_data, stage + memory.latency));
-    };
-    const operands: Operands = {
-      pipe,
-      count,
-      twist: (name, a, b) => pipe.through(name, twisting, { a, b }).p,
-      readVector: (beat) => read('vector', beat),
-      readMatrix: (beat, partner) => read('matrix', beat, pipe.stageOf(partner)),
-    };
-    const terms = lanes === 1 ? termsInTwoPasses(operands) : termsInOnePass(operands, lanes);
-    const products = terms.map((factors, i) =>
-      factors.map(([a, b], t) => pipe.through(`term${i}_${t}`, product, { a, b }).p),
-    );
-
-    m.comment('The sums. Each is reduced once, with all its terms.');
-    const [inFirstPass, inLastPass] =
-      lanes === 1 ? [count.bit(count.width - 1).not(), count.bit(count.width - 1)] : [signal(1), signal(1)];
-    const memory = polynomialRam(context, 'sum', 1);
-    const ram = m.instance('sums', memory.module);
-    const arrival = pipe.stageOf(...products.flat());
-    const old = fromWord(pipe.place(ram.outputs.read_data, arrival));
-    const fresh = pipe.wire('fresh', held.number('first').and(inFirstPass));
-    const sums = products.map((some, i) =>
-      reduceModQ(
+      const read = (name: keyof Capacities, beat: Signal, arrival?: number): Signal[] => {
+        const slots = capacities[name];
+        const memory = polynomialRam(arithmetic, shape, name, slots);
+        const stage = arrival === undefined ? 0 : arrival - memory.latency;
+        const { valid, payload } = sinks[name];
+        const writing = m.wire(`${name}_writing`, valid.or(busy.and(erasing)));
+        const filled = counter(m, `${name}_filled`, beats, writing).count;
+        const { read_data } = m.instance(`${name}_memory`, memory.module).connect({
+          write_enable: writing,
+          write_address: slotAddress(slots, mux(erasing, held.value('erased'), payload.slot), filled),
+          write_data: payload.data,
+          read_address: pipe.at(pipe.wire(`${name}_address`, slotAddress(slots, held.value(name), beat)), stage),
+        });
+        return fromWord(pipe.place(read_data, stage + memory.latency));
+      };
+      const operands: Operands = {
         pipe,
-        named,
-        `reducer${i}`,
-        pipe.register(
-          `total${i}`,
-          some.reduce((sum, term) => sum.add(term), mux(fresh, 0, old[i]!)),
-        ),
-      ),
-    );
-    const end = pipe.stageOf(...sums);
-    const write = pipe.at(busy, end);
-    ram.connect({
-      read_address: beatCounter(m, 'fetched', beats, pipe.at(busy, arrival - memory.latency)).count,
-      write_enable: write,
-      write_address: beatCounter(m, 'written', beats, write).count,
-      write_data: toWord(sums),
-    });
-    const sent = mux(
-      busy.and(inLastPass),
-      pack(
-        sinks.map((sink) => held.is('to', sink)),
-        1,
-      ),
-      0,
-    ).low(sinks.length);
-    return { busy, valid: pipe.at(pipe.control(pipe.wire('sent', sent)), end), data: toWord(sums) };
+        prefix,
+        count,
+        twist: (name, a, b) => pipe.through(name, twisting, { a, b }).p,
+        readVector: (beat) => read('vector', beat),
+        readMatrix: (beat, partner) => read('matrix', beat, pipe.stageOf(partner)),
+      };
+      const terms = passes === 1 ? termsInOnePass(operands, lanes) : termsInTwoPasses(operands);
+      const products = terms.map((factors, i) =>
+        factors.map(([a, b], t) => pipe.through(`term${i}_${t}`, product, { a, b }).p),
+      );
+
+      m.comment('The sums. Each is reduced once, with all its terms.');
+      const memory = polynomialRam(arithmetic, shape, 'sum', 1);
+      const ram = m.instance('sums', memory.module);
+      const arrival = pipe.stageOf(...products.flat());
+      const old = fromWord(pipe.place(ram.outputs.read_data, arrival));
+      const fresh = pipe.wire('fresh', held.value('first').and(inSecondPass(count).not()));
+      const sums = products.map((some, i) => {
+        const total = some.reduce((sum, term) => sum.add(term), mux(fresh, 0, old[i]!));
+        return reduceModQ(pipe, named, `reducer${i}`, pipe.register(`total${i}`, mux(erasing, 0, total)));
+      });
+      const latency = pipe.stageOf(...sums);
+      const write = pipe.at(busy, latency);
+      const written = counter(m, 'written', passes * beats, write).count;
+      ram.connect({
+        read_address: counter(m, 'fetched', beats, pipe.at(busy, arrival - memory.latency)).count,
+        write_enable: write,
+        write_address: written.low(Math.log2(beats)),
+        write_data: toWord(sums),
+      });
+
+      m.comment('The pipeline is shorter than an instruction, so the route can change in the gap between two results.');
+      const route = m.register('route', held.route('out'), { enable: write.not() });
+      const inLastPass = passes === 1 ? signal(1) : inSecondPass(written);
+      sources.out.send(all(write, inLastPass, route.equals(0).not()), { data: toWord(sums) });
+      return {
+        busy,
+        routes: { out: route },
+        timing: () => ({ work: passes * beats, latency, tail: 1 }),
+      };
+    },
   });
 }
