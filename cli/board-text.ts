@@ -16,8 +16,8 @@ export function bitstreamText(result: Bitstream): string {
 }
 
 function hardwareText({ backend, name, side, clock, operations }: HardwareReport): string {
-  const rows = operations.map(({ set, operation, cycles, microseconds }) => [
-    `${set} ${operation}`,
+  const rows = operations.map(({ set, operation, slot, cycles, microseconds }) => [
+    `${set} ${operation}${slot === undefined ? '' : `, slot ${slot}`}`,
     count(cycles),
     ...(microseconds === undefined ? [] : [count(microseconds)]),
   ]);

@@ -10,8 +10,8 @@ const SUPERLATIVES = { time: 'Fastest', area: 'Smallest', 'area-time': 'Least ar
 const count = (value: number): string => Math.round(value).toLocaleString('en');
 
 function targetText(findings: Findings, found: TargetFindings, all: boolean): string[] {
-  const { generator, pipelined, goal, limits } = findings;
-  const { target, points, peers, failures, answer } = found;
+  const { generator, pipelined, goal, limits, bus } = findings;
+  const { target, points, peers, failures, dropped, answer } = found;
   const cells = ({ luts, ffs, dsps, brams, area, fmaxMHz, microseconds }: Figures): string[] => [
     count(luts),
     // Some peers' flip-flops were not recorded.
@@ -29,13 +29,22 @@ function targetText(findings: Findings, found: TargetFindings, all: boolean): st
     ]),
     ...peers.map((peer) => ['peer', peer.name, ...cells(peer)]),
   ];
-  const { family } = findTarget(target);
-  const head = ['', 'Core', family === 'ice40' ? 'Logic cells' : 'LUT4', 'FF', 'DSP', 'BRAM', 'Area', 'MHz'];
+  const { family, vendor } = findTarget(target);
+  const head = [
+    '',
+    'Core',
+    vendor.flipFlopsTakeLuts ? 'Logic cells' : vendor.lutName,
+    'FF',
+    'DSP',
+    'BRAM',
+    'Area',
+    'MHz',
+  ];
   const hidden = points.length - shown.length;
   const works = new Set(points.map(({ work }) => work?.name));
   const limited = Object.values(limits).some((limit) => limit !== undefined);
   return [
-    `${generator} on ${target}: ${points.length} of ${points.length + failures.length} points verified, placed and routed`,
+    `${generator}${bus ? ` with its ${bus} front end` : ''} on ${target}: ${points.length} of ${points.length + failures.length + dropped.length} points verified, placed and routed`,
     ...(points.length > 0
       ? [
           table([...head, ...(pipelined ? [] : ['µs', 'Area-time'])], rows),
@@ -47,6 +56,8 @@ function targetText(findings: Findings, found: TargetFindings, all: boolean): st
     ...(hidden > 0 ? [`  --all shows ${hidden} more, behind the front`] : []),
     ...(shown.some(({ capped }) => capped) ? [`  ${findTarget(target).cap!.mhz} MHz is the cap for hard blocks`] : []),
     ...(works.size > 1 ? [`  These times are for different work: ${[...works].join('; ')}`] : []),
+    ...(dropped.length > 0 ? [`  Over a limit after synthesis, and so not routed: ${dropped.length}`] : []),
+    ...(all ? dropped.map(({ label, reason }) => `  ${label}: ${reason}`) : []),
     ...failures.map(({ label, status, reason }) => `  ${label}: ${status}: ${reason}`),
     ...(failures.some(({ id, status }) => id && status !== 'unfinished') ? ['  --retry runs these again'] : []),
     ...(answer

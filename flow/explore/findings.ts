@@ -1,9 +1,10 @@
 /** What a sweep found: its figures, its Pareto fronts, the peers beside them, and the best core within the limits. */
 import { join } from 'node:path';
 import type { ConfigInput } from '../../hw-gen/config.ts';
+import type { Bus } from '../design.ts';
 import { type Measurement, summarisePeer } from '../measure.ts';
 import { PEERS, PEER_CAVEAT, PEER_METHOD, type Peer } from '../peers.ts';
-import { type Figures, type Goal, type Limits, best, isWithin, paretoFront } from './pareto.ts';
+import { type Figures, type Goal, type Limits, best, brokenLimits, isWithin, paretoFront } from './pareto.ts';
 import type { Axes, Space } from './space.ts';
 import type { Point } from './sweep.ts';
 
@@ -20,6 +21,8 @@ export interface TargetFindings {
   /** From small to large. */
   readonly points: readonly MeasuredPoint[];
   readonly failures: readonly { id?: string; label: string; status: string; reason: string }[];
+  /** The points that synthesis showed to break a limit, which were not routed. */
+  readonly dropped: readonly { id: string; label: string; reason: string }[];
   readonly peers: readonly (Figures & Pick<Peer, 'name' | 'source'>)[];
   /** Absent if no point is within the limits. `file` holds its configuration. */
   readonly answer?: { readonly id: string; readonly label: string; readonly file: string };
@@ -28,6 +31,8 @@ export interface TargetFindings {
 export interface Question {
   readonly limits: Limits;
   readonly goal: Goal;
+  /** The front end that every point includes. */
+  readonly bus?: Bus;
   /** The folder for the answers and the plot. */
   readonly out: string;
 }
@@ -75,18 +80,26 @@ function findingsOn(target: string, generator: string, all: readonly Point[], qu
       .map((point) => ({ ...point, onFront: front.has(point), withinLimits: isWithin(limits, point) }))
       .toSorted((a, b) => a.area - b.area),
     failures: all.flatMap(({ label, job, result }) => {
-      if (result?.status === 'measured') return [];
+      if (result?.status === 'measured' || result?.status === 'dropped') return [];
       const { status, reason } = result ?? {
         status: 'unfinished',
         reason: 'its process ended early; the next run tries it again',
       };
       return { id: job?.id, label, status, reason };
     }),
-    peers: PEERS.filter((peer) => peer.generator === generator && peer.target === target).map((peer) => ({
-      name: peer.name,
-      source: peer.source,
-      ...figuresOf(summarisePeer(peer), !peer.cycles),
-    })),
+    dropped: all.flatMap(({ label, job, result }) =>
+      result?.status === 'dropped'
+        ? { id: job!.id, label, reason: brokenLimits(limits, result.atBest).join(', ') }
+        : [],
+    ),
+    // The peers were measured bare.
+    peers: PEERS.filter((peer) => !question.bus && peer.generator === generator && peer.target === target).map(
+      (peer) => ({
+        name: peer.name,
+        source: peer.source,
+        ...figuresOf(summarisePeer(peer), !peer.cycles),
+      }),
+    ),
     answer: winner && { id: winner.id, label: winner.label, file: join(out, answerFile(target)) },
   };
 }
@@ -100,6 +113,7 @@ export function findingsOf({ generator, axes }: Space, points: readonly Point[],
     axes,
     limits: question.limits,
     goal: question.goal,
+    bus: question.bus,
     pipelined: points.some(({ result }) => result?.status === 'measured' && result.pipelined),
     targets: [...targets].map((target) => findingsOn(target, generator, on(target), question)),
     peerNote: `${PEER_CAVEAT} ${PEER_METHOD}`,

@@ -37,9 +37,26 @@ export function paretoFront<Core extends Figures>(cores: readonly Core[]): Core[
   return front;
 }
 
-export function isWithin(limits: Limits, { luts, ffs, dsps, brams, fmaxMHz }: Figures): boolean {
-  const { maxLuts = Infinity, maxFfs = Infinity, maxDsps = Infinity, maxBrams = Infinity, minMhz = 0 } = limits;
-  return luts <= maxLuts && ffs <= maxFfs && dsps <= maxDsps && brams <= maxBrams && fmaxMHz >= minMhz;
+/** A core's figures, or the best that they could be. With no clock, none is ruled out. */
+export type Demands = Pick<Figures, 'luts' | 'ffs' | 'dsps' | 'brams'> & { readonly fmaxMHz?: number };
+
+/** Each limit that is broken, in words. */
+export function brokenLimits(limits: Limits, { luts, ffs, dsps, brams, fmaxMHz = Infinity }: Demands): string[] {
+  const { maxLuts, maxFfs, maxDsps, maxBrams, minMhz = 0 } = limits;
+  const counts = [
+    [luts, maxLuts, 'LUTs'],
+    [ffs, maxFfs, 'flip-flops'],
+    [dsps, maxDsps, 'DSP blocks'],
+    [brams, maxBrams, 'block RAMs'],
+  ] as const;
+  return [
+    ...counts.flatMap(([count, max = Infinity, name]) => (count > max ? `at least ${count} ${name}` : [])),
+    ...(fmaxMHz < minMhz ? [`at most ${fmaxMHz} MHz`] : []),
+  ];
+}
+
+export function isWithin(limits: Limits, core: Demands): boolean {
+  return brokenLimits(limits, core).length === 0;
 }
 
 /** Looks at every core, since a limit on one resource can rule out the whole front. */

@@ -3,6 +3,7 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import { readFile, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { doesNotFit } from '../../fpga/resources.ts';
 import { type Target, findTarget } from '../../fpga/targets.ts';
 import { type ConfigInput, configSchema } from '../../hw-gen/config.ts';
 import type { Core } from '../../hw-gen/generate.ts';
@@ -15,12 +16,15 @@ import { describeVersion, requireTool } from '../../tools/toolchain.ts';
 import { contentHash, packagePath, workspacePath } from '../../tools/workspace.ts';
 import { type Design, coreFor } from '../design.ts';
 import { type Measurement, measureCore } from '../measure.ts';
+import { countForPart } from '../synth.ts';
 import { verify } from '../verify.ts';
+import { type Demands, type Limits, brokenLimits } from './pareto.ts';
 
 const requestSchema = z.strictObject({
   version: formatVersion,
   config: configSchema,
   target: z.string(),
+  bus: z.enum(['wishbone', 'axil']).optional(),
   seeds: z.int().positive(),
   simulators: z.array(z.enum(SIMULATORS)).nonempty(),
 });
@@ -34,11 +38,14 @@ export type PointResult = { readonly version: 1 } & (
       readonly pipelined: boolean;
       readonly measurement: Measurement;
     }
+  | { readonly status: 'dropped'; readonly reason: string; readonly atBest: Demands }
   | { readonly status: 'failed'; readonly reason: string }
   | { readonly status: 'timed out'; readonly reason: string; readonly seconds: number }
 );
 
 export interface PointOptions {
+  /** A core that synthesis shows to break one is dropped: neither verified nor routed. */
+  readonly limits: Limits;
   readonly seconds: number;
   readonly progress: Progress;
 }
@@ -121,16 +128,24 @@ function coreOf(config: ConfigInput, target: Target): Core {
   }
 }
 
-async function evaluate(request: Request, { seconds, progress }: PointOptions): Promise<PointResult> {
+async function evaluate(request: Request, { limits, seconds, progress }: PointOptions): Promise<PointResult> {
+  const { bus, seeds } = request;
   const target = findTarget(request.target);
   const simulators = await Promise.all(request.simulators.map(requireTool));
   try {
     const core = coreOf(request.config, target);
+    const { routedAtLeast, shortfalls } = await countForPart(core, target, { bus, progress });
+    if (shortfalls.length > 0) throw doesNotFit(core.top, target.name, shortfalls);
+    const isCapped = target.cap?.blocks.some((block) => routedAtLeast[block] > 0);
+    const atBest = { ...routedAtLeast, ...(isCapped && { fmaxMHz: target.cap!.mhz }) };
+    const broken = brokenLimits(limits, atBest);
+    if (broken.length > 0) return { version: 1, status: 'dropped', reason: broken.join(', '), atBest };
+
     progress(`Verifying ${core.top} in ${request.simulators.join(' and ')}`);
     const { passed, failures } = await verify(core, { simulators, seed: 1, progress });
     const [first] = failures;
     if (first) throw new Failure(`${core.top} is wrong: ${first.case} in ${first.simulator}: ${first.message}`);
-    const measurement = await measureCore(core, { target, seeds: request.seeds, timeoutSeconds: seconds, progress });
+    const measurement = await measureCore(core, { target, bus, seeds, timeoutSeconds: seconds, progress });
     const pipelined = core.interface.kind === 'function';
     return { version: 1, status: 'measured', casesPassed: passed, pipelined, measurement };
   } catch (error) {

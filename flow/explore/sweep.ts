@@ -6,8 +6,9 @@ import type { SimulatorName } from '../../sim/simulators.ts';
 import { UsageError } from '../../src/errors.ts';
 import type { Progress } from '../../tools/jobs.ts';
 import { contentHash } from '../../tools/workspace.ts';
-import { configFor } from '../design.ts';
+import { type Bus, configFor } from '../design.ts';
 import type { Batch, Executor } from './executor.ts';
+import { type Limits, isWithin } from './pareto.ts';
 import {
   type PointResult,
   type Request,
@@ -36,6 +37,8 @@ export interface Point {
 
 export interface PlanOptions {
   readonly targets: readonly Target[];
+  readonly bus?: Bus;
+  readonly limits: Limits;
   readonly seeds: number;
   readonly simulators: readonly SimulatorName[];
   /** For each point. */
@@ -44,17 +47,25 @@ export interface PlanOptions {
   readonly retry: boolean;
 }
 
-function stillHolds(result: PointResult, { retry, timeoutSeconds }: PlanOptions): boolean {
+function stillHolds(result: PointResult, { limits, retry, timeoutSeconds }: PlanOptions): boolean {
   if (result.status === 'measured') return true;
+  if (result.status === 'dropped') return !isWithin(limits, result.atBest);
   return !retry && (result.status === 'failed' || result.seconds >= timeoutSeconds);
 }
 
 function planPoint(label: string, config: ConfigInput, target: Target, toolchain: string, options: PlanOptions): Point {
   const point = { label, target: target.name, config };
   try {
-    const { seeds, simulators } = options;
+    const { bus, seeds, simulators } = options;
     const complete = configFor(designOf(config), target);
-    const request: Request = { version: 1, config: complete, target: target.name, seeds, simulators: [...simulators] };
+    const request: Request = {
+      version: 1,
+      config: complete,
+      target: target.name,
+      bus,
+      seeds,
+      simulators: [...simulators],
+    };
     return { ...point, config: complete, job: { id: pointId(request, toolchain), request } };
   } catch (error) {
     return { ...point, result: { version: 1, status: 'failed', reason: (error as Error).message } };
@@ -97,6 +108,7 @@ export interface RunOptions extends Pick<Batch, 'command'>, Pick<PlanOptions, 't
 const titleOf = ({ label, target }: Point): string => `${label} on ${target}`;
 
 function outcomeText(result: PointResult): string {
+  if (result.status === 'dropped') return `dropped after synthesis, with ${result.reason}`;
   if (result.status !== 'measured') return result.status;
   const { luts, fmaxMHz } = result.measurement;
   return `measured, ${luts} LUTs at ${fmaxMHz} MHz`;

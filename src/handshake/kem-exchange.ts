@@ -1,6 +1,6 @@
 /** The KEM's part of a handshake, with EKH and CTH, on any back end or none. */
 import { UsageError } from '../errors.ts';
-import { type Kem, KEM_NAMES, KEMS } from '../mlkem/index.ts';
+import { type Kem, KEM_NAMES, KEMS, type SingleUseKey } from '../mlkem/index.ts';
 import { type LabelledKem, labelledKem } from '../mlkem/simd/labelled.ts';
 import { kemName } from './kem.ts';
 import { EMPTY, SUITES } from './suite.ts';
@@ -22,19 +22,30 @@ function requireLength(what: string, bytes: Uint8Array, length: number): Uint8Ar
   throw new UsageError(`the kem gave a ${what} that is not ${length} bytes`);
 }
 
+async function singleUseKey(kem: Kem, seed?: Uint8Array): Promise<SingleUseKey> {
+  if (kem.keygenSingleUse) return kem.keygenSingleUse(seed);
+  const { publicKey, secretKey } = await kem.keygen(seed);
+  return {
+    publicKey,
+    decapsulate: (cipherText) => kem.decapsulate(cipherText, secretKey),
+    destroy: () => secretKey.fill(0),
+  };
+}
+
 function adapt(kem: Kem): LabelledKem {
   const suite = SUITES[kemName(kem)];
   return {
     async keygen(seed) {
-      const { publicKey, secretKey } = await kem.keygen(seed);
+      const key = await singleUseKey(kem, seed);
+      const { publicKey } = key;
       return {
         publicKey: requireLength('public key', publicKey, kem.lengths.publicKey),
         publicKeyHash: suite.kemKey(publicKey),
         decapsulate: async (cipherText) => ({
-          sharedSecret: requireLength('shared secret', await kem.decapsulate(cipherText, secretKey), SECRET_LENGTH),
+          sharedSecret: requireLength('shared secret', await key.decapsulate(cipherText), SECRET_LENGTH),
           cipherTextHash: suite.kemCiphertext(cipherText),
         }),
-        destroy: () => secretKey.fill(0),
+        destroy: () => key.destroy(),
       };
     },
     hashKey: suite.kemKey,

@@ -11,6 +11,15 @@ export interface Encapsulation {
   readonly sharedSecret: Uint8Array;
 }
 
+/** A key for one decapsulation, whose dk stays in its back end. */
+export interface SingleUseKey {
+  readonly publicKey: Uint8Array;
+  /** Destroys the key too. */
+  readonly decapsulate: (cipherText: Uint8Array) => Uint8Array | Promise<Uint8Array>;
+  /** For a key that will not be used after all. */
+  readonly destroy: () => void;
+}
+
 /**
  * One ML-KEM parameter set on one back end, with the method names of `@noble/post-quantum`.
  * A back end may answer with promises, as hardware must. It throws on input that fails FIPS 203, section 7.
@@ -23,6 +32,8 @@ export interface Kem {
   /** `msg` is m, and is drawn at random when left out. */
   encapsulate(publicKey: Uint8Array, msg?: Uint8Array): Encapsulation | Promise<Encapsulation>;
   decapsulate(cipherText: Uint8Array, secretKey: Uint8Array): Uint8Array | Promise<Uint8Array>;
+  /** Only on hardware with key slots. A handshake prefers it to `keygen`. */
+  keygenSingleUse?(seed?: Uint8Array): Promise<SingleUseKey>;
 }
 
 /** A back end that answers at once. */

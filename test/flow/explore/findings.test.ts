@@ -89,6 +89,14 @@ test('the table has the front, the answer, the peers and the failures', () => {
   expect([false, true].map((all) => findingsText(ask({}), all).includes('no-dsp'))).toEqual([false, true]);
 });
 
+test('dropped points are counted, with the limit that they break now', () => {
+  const atBest = { luts: 9000, ffs: 1, dsps: 16, brams: 0 };
+  const points = [...POINTS, { ...point('huge'), result: { status: 'dropped', reason: 'earlier', atBest } }];
+  const text = findingsText(ask({ maxDsps: 8 }, 'time', points), true);
+  for (const line of ['4 of 7 points', 'so not routed: 1', 'huge: at least 16 DSP blocks\n'])
+    expect(text).toContain(line);
+});
+
 test('times for different work are pointed out', () => {
   const points = [point('a', 100, 1, 1), point('b', 100, 1, 2)];
   expect(findingsText(ask({}, 'time', points), false)).not.toContain('different work');

@@ -29,6 +29,15 @@ test('a sweep resumes after being killed, and answers limits with a file that ge
   expect(existsSync(join(folder, answer.file))).toBe(false);
 });
 
+test('synthesis drops the points that break a limit, and looser limits route them', async () => {
+  const folder = emptyFolder();
+  const args = ['explore', 'barrett', '--vary', 'multiplier', '--seeds', '1', '--sim', 'icarus', '--json'];
+  const sweep = async (...limits) => JSON.parse((await kemforge(folder, [...args, ...limits])).stdout).targets[0];
+  const { points, dropped } = await sweep('--max-dsps', '0');
+  expect([points, dropped]).toMatchObject([[{ label: 'multiplier=lut' }], [{ reason: 'at least 1 DSP blocks' }]]);
+  expect(await sweep('--max-dsps', '1')).toMatchObject({ points: { length: 2 }, dropped: [] });
+});
+
 test('points that time out or cannot be built do not end the sweep', async () => {
   const args = ['explore', 'butterfly', '--vary', 'multiplier', '--target', 'ice40-up5k', 'ice40-hx8k'];
   const { exitCode, stdout } = await kemforge(emptyFolder(), [...args, '--timeout', '1', '--json']);

@@ -7,23 +7,34 @@ import { pointPath, readResult, runPoint, writeResult } from '../../../flow/expl
 import { spaceOf } from '../../../flow/explore/space.ts';
 import { plan, runPoints } from '../../../flow/explore/sweep.ts';
 import { measureCore } from '../../../flow/measure.ts';
+import { countForPart } from '../../../flow/synth.ts';
 import { findTarget } from '../../../fpga/targets.ts';
 import { Failure } from '../../../src/errors.ts';
 import { ToolFailure } from '../../../tools/run.ts';
 import { emptyFolder } from './rig.ts';
 
 vi.mock('../../../flow/measure.ts');
+vi.mock('../../../flow/synth.ts');
 vi.mock('../../../flow/design.ts', { spy: true });
 
-beforeEach(() => void vi.stubEnv('KEMFORGE_BUILD', emptyFolder()));
+beforeEach(() => {
+  vi.stubEnv('KEMFORGE_BUILD', emptyFolder());
+  countForPart.mockResolvedValue({ routedAtLeast: { luts: 100, ffs: 50, dsps: 1, brams: 0 }, shortfalls: [] });
+});
 afterEach(() => {
   vi.unstubAllEnvs();
   vi.resetAllMocks();
 });
 
 const quiet = () => {};
-const OPTIONS = { targets: [findTarget('ice40-up5k')], seeds: 1, simulators: ['icarus'], timeoutSeconds: 200 };
-const RUN = { seconds: 200, progress: quiet };
+const OPTIONS = {
+  targets: [findTarget('ice40-up5k')],
+  limits: {},
+  seeds: 1,
+  simulators: ['icarus'],
+  timeoutSeconds: 200,
+};
+const RUN = { limits: {}, seconds: 200, progress: quiet };
 const planned = (options = {}, vary = ['reduction'], set = []) =>
   plan(spaceOf({ generator: 'barrett' }, vary, set), { ...OPTIONS, ...options });
 const ids = async (...args) => (await planned(...args)).map(({ job }) => job.id);
@@ -44,8 +55,12 @@ async function alterVerilog(change) {
 test("a point's id follows what is built and how it is measured, not how it was asked for, and takes no generating", async () => {
   const first = await ids();
   expect(await ids({ timeoutSeconds: 5 }, ['multiplier=dsp', 'reduction=table,barrett'])).toEqual(first.toReversed());
-  const others = [await ids({ seeds: 2 }), await ids({}, ['reduction'], ['multiplier=lut'])];
-  expect(new Set([...first, ...others.flat()]).size).toBe(6);
+  const others = [
+    await ids({ seeds: 2 }),
+    await ids({ bus: 'axil' }),
+    await ids({}, ['reduction'], ['multiplier=lut']),
+  ];
+  expect(new Set([...first, ...others.flat()]).size).toBe(8);
   expect(coreFor).not.toHaveBeenCalled();
 });
 
@@ -56,6 +71,18 @@ test('a core that fails verification is never measured', async () => {
     status: 'failed',
     reason: expect.stringContaining('is wrong: '),
   });
+  expect(measureCore).not.toHaveBeenCalled();
+});
+
+test('a point that synthesis shows to break a limit is not routed, until the limits allow it', async () => {
+  const [first, second] = await ids();
+  const outcome = (id, limits) => runPoint(id, { ...RUN, limits });
+  expect(await outcome(first, { maxLuts: 99 })).toMatchObject({ status: 'dropped', reason: 'at least 100 LUTs' });
+  expect(await outcome(second, { minMhz: 51 })).toMatchObject({ status: 'dropped', reason: 'at most 50 MHz' });
+  expect(await statuses({ limits: { maxDsps: 0 }, retry: true })).toEqual(['dropped', 'dropped']);
+  expect(await statuses({ limits: { maxLuts: 100, minMhz: 50 } })).toEqual([undefined, undefined]);
+  countForPart.mockResolvedValue({ shortfalls: ['9 DSP blocks (it has 8)'] });
+  expect(await outcome(first, {})).toMatchObject({ status: 'failed', reason: expect.stringContaining('does not fit') });
   expect(measureCore).not.toHaveBeenCalled();
 });
 
