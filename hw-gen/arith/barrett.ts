@@ -1,7 +1,7 @@
 /** Barrett reduction in shifts and adds: estimate the quotient by q, and subtract that many q. */
 import { Q } from '../../src/mlkem/params.ts';
 import { times } from '../../src/times.ts';
-import { onHighBits } from '../hdl/logic.ts';
+import { onHighBits, shiftLeft } from '../hdl/logic.ts';
 import type { Pipeline } from '../hdl/pipeline.ts';
 import { type Range, formatRange, range, signedBits, widthOf } from '../hdl/range.ts';
 import { HdlError, type Signal, concat, signal, table } from '../hdl/signal.ts';
@@ -63,6 +63,44 @@ export function planBarrett(input: Range): BarrettPlan {
   throw new HdlError(`no two-adder Barrett estimate is close enough for inputs in ${formatRange(input)}`);
 }
 
+/** `halves` is the estimate with one bit below its point. This is Q_HIGH times the rounded quotient, in `width` bits. */
+function highMultiple(halves: Signal, width: number): Signal {
+  return table(
+    halves.low(width + 1),
+    times(2 << width, (i) => (Q_HIGH * ((i + 1) >> 1)) % 2 ** width),
+  );
+}
+
+/** Twice `low`, less `halves`: the borrow out of bit 0 does the rounding. Then the multiple, from the high bits. */
+function subtractInTurn(pipe: Pipeline, low: Signal, halves: Signal, multiple: Signal): Signal {
+  const partial = pipe.cut(
+    'partial',
+    shiftLeft(low, 1)
+      .subtract(halves)
+      .low(low.width + 1),
+    'deep',
+  );
+  return onHighBits(partial.shiftRight(1), Q_ZEROS, (high) => high.subtract(pipe.cut('multiple', multiple, 'deep')));
+}
+
+/** The same in one carry chain, not two in a row: in the high bits, full subtractors first make two operands of three. */
+function subtractAtOnce(pipe: Pipeline, low: Signal, halves: Signal, multiple: Signal): Signal {
+  const width = low.width - Q_ZEROS;
+  const [a, b] = [low.slice(Q_ZEROS, width), halves.slice(Q_ZEROS + 1, width)];
+  const digits = pipe.wire('digits', a.xor(b).xor(multiple));
+  const borrows = pipe.wire(
+    'borrows',
+    a
+      .invert()
+      .and(b.or(multiple))
+      .or(b.and(multiple))
+      .low(width - 1),
+  );
+  const minuend = concat(digits, low.low(Q_ZEROS), signal(0));
+  const subtrahend = concat(borrows, signal(0), halves.low(Q_ZEROS + 1));
+  return pipe.wire('doubled', minuend.subtract(subtrahend).low(low.width + 1)).shiftRight(1);
+}
+
 export function barrettReduce(pipe: Pipeline, value: Signal): Signal {
   const { factors, fractionBits, remainder } = planBarrett(value.range);
   const width = widthOf(remainder);
@@ -74,26 +112,20 @@ export function barrettReduce(pipe: Pipeline, value: Signal): Signal {
     `1/${Q} is about ${formula} / ${2 ** SCALE}. The estimate of the quotient has ${fractionBits} bits below its point.`,
   );
   const scaled = pipe.cut('scaled', scale(value.shiftRight(SCALE - fractionBits), factors[0]));
-  const estimate = pipe.register('estimate', scale(scaled, factors[1]));
+  const nextEstimate = pipe.wire('next_estimate', scale(scaled, factors[1]));
+  const estimate = pipe.register('estimate', nextEstimate);
 
   pipe.m.comment(
     `Subtract the rounded quotient times ${Q} = ${Q_HIGH} * ${2 ** Q_ZEROS} + 1. The remainder fits ${width} bits, so no higher bit is computed. With halves = estimate >> ${fractionBits - 1}, the quotient is (halves + 1) >> 1, and multiple is ${Q_HIGH} * quotient mod ${2 ** (width - Q_ZEROS)}.`,
   );
-  const halves = estimate.shiftRight(fractionBits - 1);
-  const highBits = width - Q_ZEROS;
-  const multiples = times(2 << highBits, (i) => (Q_HIGH * ((i + 1) >> 1)) % 2 ** highBits);
+  const halvesOf = (quotient: Signal): Signal => quotient.shiftRight(fractionBits - 1);
+  const multipleOf = (quotient: Signal): Signal => highMultiple(halvesOf(quotient), width - Q_ZEROS);
   const low = pipe.wire('low', value.low(width));
-  // Subtracting in halves lets the borrow do the rounding.
-  const partial = pipe
-    .cut(
-      'partial',
-      concat(low, signal(0))
-        .subtract(halves)
-        .low(width + 1),
-      'deep',
-    )
-    .shiftRight(1);
-  const multiple = pipe.cut('multiple', table(halves.low(highBits + 1), multiples), 'deep');
-  const difference = onHighBits(partial, Q_ZEROS, (high) => high.subtract(multiple)).reinterpret(signedBits(width));
-  return pipe.register('remainder', difference.assume(remainder, pipe.inRange('value_in_range', value)));
+  // A medium pipeline has one fast cycle for the subtraction, so it looks the multiple up in the cycle before.
+  const difference =
+    pipe.depth === 'medium'
+      ? subtractAtOnce(pipe, low, halvesOf(estimate), pipe.register('multiple', multipleOf(nextEstimate)))
+      : subtractInTurn(pipe, low, halvesOf(estimate), multipleOf(estimate));
+  const inRange = pipe.inRange('value_in_range', value);
+  return pipe.register('remainder', difference.reinterpret(signedBits(width)).assume(remainder, inRange));
 }

@@ -2,6 +2,7 @@
 import { ExpressionWriter, literal, sliceText } from './expression-writer.ts';
 import { isKeyword } from './keywords.ts';
 import { type Body, nameOf } from './module.ts';
+import { assertionSection, monitorLines, simulationOnly } from './simulation-text.ts';
 import type { Cell, Statement } from './statement.ts';
 import { BIT, below, formatRange, widthOf } from './range.ts';
 import { all } from './logic.ts';
@@ -13,10 +14,6 @@ const CLOCKED = new Set(['update', 'memory', 'rom']);
 /** A name from outside, escaped unless it is a plain identifier. */
 function identifier(name: string): string {
   return /^[A-Za-z_]\w*$/.test(name) && !isKeyword(name) ? name : `\\${name} `;
-}
-
-function displayText(message: string): string {
-  return JSON.stringify(message).slice(1, -1).replaceAll('%', '%%');
 }
 
 class BodyWriter {
@@ -125,7 +122,7 @@ class BodyWriter {
         ...this.#guarded(readEnable, `${nameOf(net)} <= ${word(readAddress)};`, exclusive ? 'else ' : ''),
       ]),
       ...(collision === 'undefined'
-        ? ['`ifndef SYNTHESIS', ...indented(this.#guarded(collides, `${nameOf(net)} <= ${net.width}'bx;`)), '`endif']
+        ? simulationOnly(indented(this.#guarded(collides, `${nameOf(net)} <= ${net.width}'bx;`)))
         : []),
       'end',
     );
@@ -223,27 +220,10 @@ class BodyWriter {
     if (slices.length > 0) this.lines.push('', `wire ${name} = &{1'b0, ${slices.join(', ')}};`);
   }
 
-  /** Reports every assertion that is false, and then fails the run. One that is X is not false. */
   monitor(assertions: readonly (Statement & { kind: 'assert' })[]): void {
     const armed = nameOf(this.#body.temporary('was_reset', BIT));
-    const names = assertions.map(({ net }) => this.#expressions.assigned(net));
-    this.lines.push(
-      `reg ${armed} = 1'b0;`,
-      'always @(posedge clk)',
-      '  if (rst)',
-      `    ${armed} <= 1'b1;`,
-      `  else if (${armed} && !(${names.join(' && ')})) begin`,
-      ...assertions.flatMap(({ message }, i) => [
-        `    if (!${names[i]})`,
-        `      $display("Assertion failed in %m: ${displayText(message)}");`,
-      ]),
-      '`ifdef __ICARUS__',
-      '    $fatal(1);',
-      '`else',
-      '    $stop;',
-      '`endif',
-      '  end',
-    );
+    const named = assertions.map(({ net, message }) => ({ name: this.#expressions.assigned(net), message }));
+    this.lines.push(...monitorLines(armed, named));
   }
 
   /** The lines so far, after the constants that they are the first to use. */
@@ -271,15 +251,5 @@ export function writeBody(original: Body, implied: readonly string[]): string[] 
   for (const statement of checks) writer.statement(statement);
   writer.monitor(checks.filter((statement) => statement.kind === 'assert'));
   writer.unreadBits('unused_in_assertions', []);
-  return [
-    ...lines,
-    '',
-    '// Assertions, for simulation only. Each must hold at every clock edge after the first reset.',
-    '`ifdef SYNTHESIS',
-    '`elsif FORMAL',
-    '`elsif KEMFORGE_NO_ASSERTIONS',
-    '`else',
-    ...writer.section(),
-    '`endif',
-  ];
+  return [...lines, '', ...assertionSection(writer.section())];
 }

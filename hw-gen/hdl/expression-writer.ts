@@ -64,6 +64,7 @@ export class ExpressionWriter {
   }
 
   #declare(name: string, declaration: string): string {
+    if (this.#body.find(name)) throw new HdlError(`${this.#body.moduleName}.${name} is both a net and a constant`);
     if ((this.parameters.get(name) ?? declaration) !== declaration) {
       throw new HdlError(`${this.#body.moduleName} has two constants named ${name}`);
     }

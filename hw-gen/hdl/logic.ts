@@ -1,4 +1,5 @@
 /** Small combinational idioms. */
+import { times } from '../../src/times.ts';
 import { type Range, bits, formatRange, signedBits } from './range.ts';
 import { HdlError, type Operand, type Signal, concat, mux, signal } from './signal.ts';
 
@@ -74,6 +75,15 @@ export function rotateLeft(value: Signal, by: number): Signal {
 /** The value plus one, wrapping at its width. */
 export function next(count: Signal): Signal {
   return count.add(1).low(count.width);
+}
+
+/** The same in gates. A mapper likes to borrow a carry chain's sums for other logic that reads `count`, which slows that. */
+export function nextInGates(count: Signal): Signal {
+  const digits = times(count.width, (i) => count.bit(i));
+  return pack(
+    digits.map((digit, i) => digit.xor(all(...digits.slice(0, i)))),
+    1,
+  );
 }
 
 export function isAllOnes(value: Signal): Signal {

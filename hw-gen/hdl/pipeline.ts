@@ -49,6 +49,10 @@ export class Pipeline {
     this.#style = style;
   }
 
+  get depth(): Depth {
+    return this.#style.depth;
+  }
+
   /** Says in which stage a net is valid. Nets that were never placed are in stage 0. */
   place(net: Signal, stage: number): Signal {
     this.#stages.set(net, stage);

@@ -38,7 +38,7 @@ export interface Incoming<Field extends string = string> {
   readonly valid: Signal;
   readonly payload: Record<Field, Signal>;
   /** Called once. If the stream never stalls it may be left out, and otherwise asserts that `ready` meets each beat. */
-  accept(ready: Signal): void;
+  readonly accept: (ready: Signal) => void;
 }
 
 /** The end to which beats are sent: a module's own source, or a sink of one of its instances. */
@@ -89,21 +89,23 @@ function close({ open }: Terminals, name: string): void {
 
 function incoming(terminals: Terminals, stream: string, type: StreamType): Incoming {
   const name = `${terminals.path}.${stream}`;
-  const valid = terminals.read(`${stream}_valid`);
+  const readValid = (): Signal => {
+    if (!type.stalls) terminals.open.delete(name);
+    return terminals.read(`${stream}_valid`);
+  };
   terminals.open.add(name);
   return {
     name,
     type,
     get valid() {
-      if (!type.stalls) terminals.open.delete(name);
-      return valid;
+      return readValid();
     },
     payload: Object.fromEntries(type.fields.map((field) => [field.name, terminals.read(`${stream}_${field.name}`)])),
     accept(ready) {
       requireWithin(ready, BIT, `the ready of ${name}`);
       if (!type.stalls) {
         const message = `a beat of ${stream} was lost: it cannot wait, and its receiver was not ready`;
-        return terminals.assert(`${stream}_taken`, implies(this.valid, ready), message);
+        return terminals.assert(`${stream}_taken`, implies(readValid(), ready), message);
       }
       close(terminals, name);
       terminals.drive(`${stream}_ready`, ready);

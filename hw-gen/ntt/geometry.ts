@@ -19,6 +19,11 @@ export interface Geometry {
   readonly memory: 'block' | 'distributed';
   /** How many copies there are of each control that goes to all lanes. */
   readonly regions: number;
+  /**
+   * Whether synthesis maps the control logic by itself. Otherwise it lets that grow as deep as the adders, which leaves
+   * no time for the wires across a wide engine.
+   */
+  readonly controlApart: boolean;
 }
 
 export function geometryOf(config: {
@@ -29,6 +34,7 @@ export function geometryOf(config: {
 }): Geometry {
   const { butterflies: lanes, polynomials: slots, streamWidth: beat, memory = 'block' } = config;
   const words = N / 2 / lanes;
+  const isWide = lanes >= 16;
   return {
     lanes,
     laneBits: Math.log2(lanes),
@@ -38,6 +44,7 @@ export function geometryOf(config: {
     beat,
     beatsPerWord: (2 * lanes) / beat,
     memory,
-    regions: lanes >= 16 ? lanes : 1,
+    regions: isWide ? lanes : 1,
+    controlApart: isWide,
   };
 }

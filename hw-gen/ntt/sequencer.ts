@@ -2,7 +2,7 @@
 import { times } from '../../src/times.ts';
 import { constant } from '../hdl/constant.ts';
 import { type Enum, defineEnum } from '../hdl/enum.ts';
-import { all, firstOf, implies, isInRange, next, pack, select } from '../hdl/logic.ts';
+import { all, firstOf, implies, isInRange, next, nextInGates, pack, select } from '../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../hdl/module.ts';
 import { BIT, type Range, below, bits, widthOf } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
@@ -112,6 +112,7 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
     doc: 'Takes commands and steps through their passes. A pass reads one word in each cycle, and may end with idle cycles.',
     inputs: { ...commandPorts(geometry, passes), transferred: [BIT, 'the load or unload has ended'] },
     outputs: OUTPUTS,
+    keepHierarchy: geometry.controlApart,
   } as const;
   const opcodes = opcodesOf(passes);
   const passCodes = defineEnum('pass', passes.map(passName));
@@ -142,7 +143,7 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
       implies(taken.and(opcodes.is(cmd_op, ...opcodes.names.filter(isPaired))), cmd_a.equals(cmd_b).not()),
       'this command needs two different slots in cmd_a and cmd_b',
     );
-    m.update(pass, mux(ready, firstPass, next(pass)), { enable: ready.or(last) });
+    m.update(pass, mux(ready, firstPass, m.wire('next_pass', nextInGates(pass))), { enable: ready.or(last) });
     m.update(count, mux(ready.or(last), 0, next(count)));
 
     m.comment('Stage 1: what the pass does.');

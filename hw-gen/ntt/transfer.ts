@@ -84,6 +84,7 @@ export function unloader(
     doc: 'Sends one polynomial to the output stream each time that run rises. The RAM waits with the next word while the exchange shifts this one out.',
     inputs: { run: [BIT, 'stays high until finished'], beat: [wordOf(beat), 'from the exchange'] },
     sources: streamsOf(geometry).sources,
+    keepHierarchy: geometry.controlApart,
     outputs: {
       word: 'the address to read',
       advance: 'the exchange may change',

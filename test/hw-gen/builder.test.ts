@@ -9,10 +9,11 @@ import { counter } from '../../hw-gen/hdl/sequential.ts';
 import { mux, signal } from '../../hw-gen/hdl/signal.ts';
 import { stateMachine } from '../../hw-gen/hdl/state-machine.ts';
 import { type StreamType, link, streamType } from '../../hw-gen/hdl/stream.ts';
+import { type Edit, edited, partOf, redefine, stuck, withoutReset } from '../../hw-gen/hdl/variant.ts';
 import { writeVerilog } from '../../hw-gen/hdl/verilog.ts';
 import { scratchFolder } from '../support/cli.ts';
+import { SPEC, play } from '../support/hdl.ts';
 
-const spec = { name: 'top', doc: 'A test.', inputs: { a: [bits(4), 'in'] }, outputs: { y: 'out' } } as const;
 const textOf = (module: Module) => writeVerilog(module, '')['top.v']!;
 
 async function expectCleanLint(module: Module) {
@@ -23,22 +24,11 @@ async function expectCleanLint(module: Module) {
   }
 }
 
-/** Gives `a` one value in each cycle, under Icarus. The second cycle is a reset. */
-async function play(module: Module, values: (number | "'bx")[]) {
-  const steps = values.map((value, i) => `a = ${value}; rst = ${Number(i === 1)}; #1 clk = 1; #1 clk = 0;`);
-  const bench = `module bench; reg clk = 0, rst; reg [3:0] a; top dut (.clk(clk), .rst(rst), .a(a));
-    initial begin ${steps.map((step) => `${step} $write("%0d ", dut.y);`).join('\n')} end endmodule`;
-  const files = { ...writeVerilog(module, ''), 'bench.v': bench };
-  const cwd = scratchFolder(files);
-  await execa({ cwd })`iverilog -g2005 -o run ${Object.keys(files)}`;
-  return execa({ cwd, reject: false })`vvp -n run`;
-}
-
 describe('names', () => {
   const op = defineEnum('op', ['idle', 'add', 'SHA3-256']);
 
   test('constants, members and fields keep their names, at any width', async () => {
-    const module = defineModule(spec, (_, { a }) => ({
+    const module = defineModule(SPEC, (_, { a }) => ({
       y: mux(op.is(field(a, 'op', 1, 2), 'add', 'SHA3-256'), a.add(constant('step', 5, '2 + 3')), constant('low', -2))
         .add(a.add(constant('wide', 257)).low(3))
         .reinterpret(bits(6)),
@@ -47,7 +37,7 @@ describe('names', () => {
     expect(text).toContain("localparam [2:0] STEP = 3'd5;  // 2 + 3");
     expect(text).toContain('a[OP_LSB +: OP_BITS] == OP_ADD');
     await expectCleanLint(module);
-    const registered = defineModule(spec, (m, inputs) => ({
+    const registered = defineModule(SPEC, (m, inputs) => ({
       y: m.register('y', m.instance('inner', { ...module, name: 'inner' }).connect(inputs).y, { reset: 0 }),
     }));
     expect((await play(registered, [0, 0, 2, 4, 6])).stdout).toBe('63 0 10 14 5 ');
@@ -56,7 +46,7 @@ describe('names', () => {
   test('an unknown member, a field past its word and two constants of one name are refused', () => {
     expect(() => op.of('sub' as 'add')).toThrow('op has no "sub": it has idle, add, SHA3-256');
     expect(() => field(new Body('top').net('a', bits(4)), 'op', 3, 2)).toThrow('does not fit a word of 4 bits');
-    const twice = defineModule(spec, (_, { a }) => ({ y: a.add(constant('k', 1)).add(constant('k', 2)) }));
+    const twice = defineModule(SPEC, (_, { a }) => ({ y: a.add(constant('k', 1)).add(constant('k', 2)) }));
     expect(() => textOf(twice)).toThrow('top has two constants named K');
   });
 });
@@ -76,7 +66,7 @@ test.each<[string, (m: Body) => unknown]>([
 ])('%s', (message, mistake) => expect(() => mistake(new Body('top'))).toThrow(message));
 
 describe('assertions', () => {
-  const module = defineModule(spec, (m, { a }) => {
+  const module = defineModule(SPEC, (m, { a }) => {
     m.assert('no_repeat', a.equals(m.register('previous', a)).not(), '100% "new" values');
     return { y: mux(a.bit(0), a.assume(below(8)), 0) };
   });
@@ -99,7 +89,7 @@ describe('assertions', () => {
 });
 
 test('a state machine takes the first way out that is open, and otherwise stays', async () => {
-  const module = defineModule(spec, (m, { a }) => {
+  const module = defineModule(SPEC, (m, { a }) => {
     const { is, transitions } = stateMachine(m, 'fsm', ['idle', 'left', 'right']);
     transitions({
       idle: [
@@ -122,7 +112,7 @@ test.each([
   [3, / 0 1 2 2 0 1 $/],
   [4, / 0 1 2 2 3 0 $/],
 ])('a counter wraps at %i', async (period, counts) => {
-  const module = defineModule(spec, (m, { a }) => ({ y: counter(m, 'count', period, a.bit(0)).count }));
+  const module = defineModule(SPEC, (m, { a }) => ({ y: counter(m, 'count', period, a.bit(0)).count }));
   expect((await play(module, [0, 0, 1, 1, 0, 1, 1])).stdout).toMatch(counts);
 });
 
@@ -156,7 +146,7 @@ describe('streams', () => {
 
   test('an end that is left open, or connected twice, is refused', () => {
     const withChild = (connections: number) =>
-      defineModule(spec, (m, { a }) => {
+      defineModule(SPEC, (m, { a }) => {
         const { sinks, sources } = m.instance('child', through(nibbles, nibbles));
         sinks.in.send(a.bit(0), { data: a });
         for (let i = 0; i < connections; i++) sources.out.accept(a.bit(1));
@@ -167,7 +157,7 @@ describe('streams', () => {
   });
 
   test('a beat that cannot wait must be taken', async () => {
-    const module = defineModule(spec, (m, { a }) => {
+    const module = defineModule(SPEC, (m, { a }) => {
       const { sinks, sources } = m.instance('child', through(eager, nibbles));
       sinks.in.send(a.bit(0), { data: a });
       sources.out.accept(a.bit(1));
@@ -176,5 +166,31 @@ describe('streams', () => {
     await expectCleanLint(module);
     expect((await play(module, [0, 0, 3, 2, 0])).exitCode).toBe(0);
     expect((await play(module, [0, 0, 1])).stdout).toContain('bench.dut.child: a beat of in was lost');
+  });
+});
+
+describe('variants', () => {
+  const child = defineModule({ ...SPEC, name: 'top_child' }, (m, { a }) => ({
+    y: m.register('held', m.wire('sum', a.add(1)), { reset: 0 }),
+  }));
+  const top = defineModule(SPEC, (m, inputs) => m.instance('child', child).connect(inputs));
+
+  test.each<[string, Edit[], string]>([
+    ['nothing', [], '3 0 5 '],
+    ['a wire', [redefine(child, 'sum', (old, net) => old.add(net('a')))], '5 0 9 '],
+    ["a register's next value", [stuck(child, 'held', 7)], '7 0 7 '],
+    ['a reset', [withoutReset(child, 'held')], '3 4 5 '],
+    ['an input', [stuck(child, 'a', 1)], '2 0 2 '],
+    ["an instance's output", [redefine(top, 'child_y', (old) => old.add(1))], '4 1 6 '],
+    ['an output', [redefine(top, 'y', (old, _, m) => m.register('late', old))], 'x 3 0 '],
+  ])('change %s, and leave the original alone', async (_, edits, values) => {
+    const before = writeVerilog(top, '');
+    expect((await play(edited(top, edits), [2, 3, 4])).stdout).toBe(values);
+    expect(writeVerilog(edited(top, []), '')).toEqual(before);
+  });
+
+  test('refuse a net or a module that is not there', () => {
+    expect(() => edited(top, [stuck(child, 'sun', 0)])).toThrow('top_child has no net sun');
+    expect(() => partOf(top, '_orphan')).toThrow('there is no module top_orphan');
   });
 });

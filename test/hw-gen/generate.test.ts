@@ -22,6 +22,10 @@ describe.each(Object.keys(PRESETS))('%s', (design) => {
     expect(Object.values(generate(design).verilog).join()).not.toMatch(/SB_|DP16KD|MULT18X18D/);
   });
 
+  test('it has no initial block, so that an ASIC flow loses nothing', () => {
+    expect(Object.values(generate(design).verilog).join()).not.toMatch(/^\s*initial\b/m);
+  });
+
   test.each(FAMILIES)('for %s it is clean under -Wall', async (family) => {
     const { top, verilog } = generate(design, { family });
     const { all } = await execa({

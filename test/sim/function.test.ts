@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { redefine } from '../../hw-gen/hdl/variant.ts';
+import { partOf, redefine } from '../../hw-gen/hdl/variant.ts';
 import { generate } from '../../hw-gen/index.ts';
 import { broken, expectToPass, simulate } from '../support/hardware.ts';
 
@@ -40,3 +40,15 @@ test('a valid bit that comes early is caught', async () => {
   const { failures } = await simulate(early, 'icarus', { only: 'timing' });
   expect(failures[0]?.message).toContain('latency');
 });
+
+test.each(['icarus', 'verilator'] as const)(
+  'in %s, an assumption that fails is named with its instance',
+  async (name) => {
+    const core = broken(
+      barrett,
+      redefine(partOf(barrett.module, '_reducer'), 'estimate', (old) => old.add(4)),
+    );
+    const { failures } = await simulate(core, name, { only: 'timing' });
+    expect(failures[0]?.message).toMatch(/^Assertion failed in \S*core\.reducer: a value for remainder is outside \[/);
+  },
+);
