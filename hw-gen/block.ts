@@ -40,6 +40,8 @@ export interface Block {
   readonly module: Module;
   /** How to drive it, which decides the testbench. */
   readonly interface: FunctionInterface | EngineInterface | HashInterface | KemInterface;
+  /** In Markdown. */
+  readonly diagram: string;
   /** The datasheet's sections after the ports, in Markdown. */
   readonly usage: string;
   /** The body of a self-checking testbench. See docs/example.ts for what surrounds it. */

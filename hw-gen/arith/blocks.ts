@@ -2,6 +2,7 @@
 import { inverse, mod } from '../../src/mlkem/model/field.ts';
 import { Q } from '../../src/mlkem/params.ts';
 import type { Block, FunctionInterface } from '../block.ts';
+import { functionDiagram } from '../docs/diagrams.ts';
 import { functionExample, functionUsage } from '../docs/function.ts';
 import type { ModuleSpec } from '../hdl/module.ts';
 import { type Pipeline, definePipeline } from '../hdl/pipeline.ts';
@@ -43,7 +44,13 @@ function functionBlock<Operand extends string, Result extends string>(
     results: Object.keys(spec.outputs),
     model: spec.model,
   } as const;
-  return { module, interface: description, usage: functionUsage(description), example: functionExample(description) };
+  return {
+    module,
+    interface: description,
+    diagram: functionDiagram(description),
+    usage: functionUsage(description),
+    example: functionExample(description),
+  };
 }
 
 const IN_RANGE = `in [0, ${Q})`;

@@ -2,7 +2,6 @@ import type { Block } from '../block.ts';
 import type { FrontEnds } from '../bus/ports.ts';
 import type { Platform } from '../tech/platform.ts';
 import { busUsage } from './bus.ts';
-import { blockDiagram } from './diagrams.ts';
 import { portTable } from './markdown.ts';
 
 export type Parts = Pick<Platform, 'technology'> & Partial<Pick<Platform, 'multiplier'>>;
@@ -31,7 +30,7 @@ With FuseSoC, the core is \`kemforge:cores:${module.name}\`, and \`--target sim\
 
 ## Block diagram
 
-${blockDiagram(block.interface)}
+${block.diagram}
 
 ## Ports
 

@@ -1,28 +1,5 @@
 /** Block diagrams, in text so that they show wherever the datasheet is opened. */
-import type { Block } from '../block.ts';
-
-const KEM = `
- cmd ----> +-----------+
- done <--- | sequencer |  starts the units below, from a program in block RAM
-           +-----------+
-           +-----------------------------------------------------+
- in -----> |                     byte store                      | -----> out
-           +-----------------------------------------------------+
-              |    ^             |                          ^
-              v    |             v                          |
-           +----------+    +-----------+              +-----------+
-           |  Keccak  | -> | sample,   | -----------> | add,      |
-           +----------+    | decode    |              | encode    |
-                           +-----------+              +-----------+
-                              |     |                    ^     ^
-                              |     v                    |     |
-                              |  +------------------+    |     |
-                              |  | NTT, inverse NTT | ---+     |
-                              |  +------------------+          |
-                              v     v    ^                     |
-                           +------------------------+          |
-                           | multiply-accumulate    | ---------+
-                           +------------------------+`;
+import type { FunctionInterface } from '../block.ts';
 
 const ENGINE = `
  cmd ----> +-----------+    +-------------+
@@ -55,14 +32,14 @@ export const BUS_DIAGRAM = `\`\`\`text
                   +-----------+                                    +------+
 \`\`\``;
 
-function drawing(face: Block['interface']): string {
-  if (face.kind !== 'function') return { kem: KEM, engine: ENGINE, hash: HASH }[face.kind];
-  const inputs = ` in_valid, ${face.operands.map(({ name }) => name).join(', ')} --> `;
-  const box = `| pipeline of ${face.latency} stages |`;
-  const edge = `${' '.repeat(inputs.length)}+${'-'.repeat(box.length - 2)}+`;
-  return `\n${edge}\n${inputs}${box} --> out_valid, ${face.results.join(', ')}\n${edge}`;
-}
+const fenced = (drawing: string): string => `\`\`\`text${drawing}\n\`\`\``;
 
-export function blockDiagram(face: Block['interface']): string {
-  return `\`\`\`text${drawing(face)}\n\`\`\``;
+export const ENGINE_DIAGRAM: string = fenced(ENGINE);
+export const HASH_DIAGRAM: string = fenced(HASH);
+
+export function functionDiagram({ operands, latency, results }: FunctionInterface): string {
+  const inputs = ` in_valid, ${operands.map(({ name }) => name).join(', ')} --> `;
+  const box = `| pipeline of ${latency} stages |`;
+  const edge = `${' '.repeat(inputs.length)}+${'-'.repeat(box.length - 2)}+`;
+  return fenced(`\n${edge}\n${inputs}${box} --> out_valid, ${results.join(', ')}\n${edge}`);
 }

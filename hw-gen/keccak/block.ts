@@ -1,4 +1,5 @@
 import type { Block } from '../block.ts';
+import { HASH_DIAGRAM } from '../docs/diagrams.ts';
 import { hashExample, hashUsage } from '../docs/hash.ts';
 import { sponge } from './sponge.ts';
 
@@ -10,6 +11,7 @@ export function keccakBlock(name: string, slices: number): Block {
   return {
     module: keccak.module,
     interface: description,
+    diagram: HASH_DIAGRAM,
     usage: hashUsage(description, keccak.cycles),
     example: hashExample(description),
   };

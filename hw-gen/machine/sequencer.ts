@@ -5,7 +5,7 @@ import { type Module, defineModule } from '../hdl/module.ts';
 import { BIT, type Range, bits, range, widthOf } from '../hdl/range.ts';
 import { between } from '../hdl/sequential.ts';
 import { type Signal, mux, signal } from '../hdl/signal.ts';
-import { rom } from '../tech/memory.ts';
+import { pagedRom } from '../tech/memory.ts';
 import type { Platform } from '../tech/platform.ts';
 import { END, type Microcode, SEQUENCER, WORD_FIELDS, type WordField } from './assemble.ts';
 
@@ -59,13 +59,14 @@ export function sequencer(platform: Platform, microcode: Microcode): Module {
     const advance = m.declare('advance', BIT);
     const counter = m.state('counter', entry.range);
     m.update(counter, mux(launch, entry, next(counter)), { enable: launch.or(advance) });
-    const word = rom(m, platform, 'microcode', {
+    const fetchedWord = pagedRom(m, platform, 'microcode', {
       doc: `The programs. An instruction has, from bit 0 up: ${layout.join('; ')}.`,
       words,
       width: format.argument.offset + format.argument.width,
       address: counter,
       enable: advance,
     });
+    const word = m.wire('word', fetchedWord);
     const part = (name: WordField): Signal => field(word, name, format[name].offset, format[name].width);
     const decoded = (name: string, value: Signal): Signal => m.register(name, value, { enable: advance });
     const holds = [signal(1), ...conditions.names.slice(1).map((name) => inputs[name]!)];

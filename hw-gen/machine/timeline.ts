@@ -41,7 +41,7 @@ export function costsOf(steps: readonly Step[], timingOf: (of: Instruction, inco
       if (timing.results) results = { ...timing.results, wait: upstream + pace + timing.results.wait };
       upstream += latency;
     }
-    costs.set(step, { ends, blocks, results, drained: source?.busy ?? pace });
+    costs.set(step, { ends, blocks, results, drained: source ? source.busy + (source.endless ? pace : 0) : 0 });
   }
   return costs;
 }
@@ -51,8 +51,9 @@ export interface Issued {
   readonly step: Step;
   /** The units that must be idle before its first instruction. Each instruction also waits for its own. */
   readonly waits: readonly Unit[];
-  /** An estimate of when its data starts to flow. */
+  /** Estimates of when its data starts to flow, and of when all its units are idle. */
   readonly flow: number;
+  readonly end: number;
 }
 
 export class Timeline {
@@ -113,6 +114,11 @@ export class Timeline {
     for (const [port, unit] of step.turns) this.#lastTurn.set(port, { step, unit });
     this.#flows.set(step, flow);
     this.#now = issue + 1 + (runs ? blocks : step.instructions.length - ends.size);
-    this.issued.push({ step, waits: [...new Set(waits)], flow });
+    this.issued.push({
+      step,
+      waits: [...new Set(waits)],
+      flow,
+      end: flow + (runs ? Math.max(0, ...ends.values()) : 0),
+    });
   }
 }

@@ -35,8 +35,9 @@ export interface Timing {
     readonly wait: number;
     /** From the first beat out to the last, if they are taken at once. */
     readonly work: number;
-    /** From the first beat out to being idle. Left out, the unit is busy until the last beat is taken. */
-    readonly busy?: number;
+    /** From the first beat out to being idle; or, if the taker decides when they end, from the last beat. */
+    readonly busy: number;
+    readonly endless?: boolean;
   };
 }
 

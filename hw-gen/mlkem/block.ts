@@ -2,6 +2,7 @@ import { KEM_NAMES } from '../../src/mlkem/params.ts';
 import type { Arithmetic } from '../arith/modular-multiplier.ts';
 import type { Block } from '../block.ts';
 import { kemExample, kemUsage } from '../docs/kem.ts';
+import { machineDiagram } from '../docs/machine.ts';
 import { kemCore } from './core.ts';
 import { type KemConfig, describeCore } from './descriptions.ts';
 import { KEM_OPERATIONS } from './interface.ts';
@@ -17,5 +18,11 @@ export function kemBlock(
   const doc = `ML-KEM (FIPS 203), bytes in and bytes out: ${operations.join(', ')} for ${sets.join(', ')}.`;
   const core = kemCore(arithmetic, description, features, doc);
   const ports = { kind: 'kem', wordBytes: description.store.shape.wordBits / 8, ...features } as const;
-  return { module: core.module, interface: ports, usage: kemUsage(ports), example: kemExample(ports) };
+  return {
+    module: core.module,
+    interface: ports,
+    diagram: machineDiagram(core.machine),
+    usage: kemUsage(ports, core),
+    example: kemExample(ports),
+  };
 }

@@ -1,5 +1,6 @@
 import type { Arithmetic } from '../arith/modular-multiplier.ts';
 import type { Block } from '../block.ts';
+import { ENGINE_DIAGRAM } from '../docs/diagrams.ts';
 import { engineExample, engineUsage } from '../docs/engine.ts';
 import { commandsOf } from './commands.ts';
 import { engine } from './engine.ts';
@@ -14,6 +15,7 @@ export function engineBlock(arithmetic: Arithmetic, geometry: Geometry): Block {
   return {
     module,
     interface: description,
+    diagram: ENGINE_DIAGRAM,
     usage: engineUsage(description),
     example: engineExample(description),
   };

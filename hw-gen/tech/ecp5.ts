@@ -89,7 +89,7 @@ export const ECP5: Technology = {
   family: 'ecp5',
   title: 'ECP5',
   distributedRam: true,
-  blockRam: { outputRegister: true, slowOutput: true, build: blockRam },
+  blockRam: { outputRegister: true, slowOutput: true, small: false, build: blockRam },
   largeRamWithDsp: false,
   dsp: {
     cell: DSP_CELL,

@@ -46,7 +46,7 @@ export const ICE40: Technology = {
   title: 'iCE40',
   distributedRam: false,
   // The RAM is fast enough as it is, and has no output register of its own.
-  blockRam: { outputRegister: false, slowOutput: false },
+  blockRam: { outputRegister: false, slowOutput: false, small: true },
   largeRamWithDsp: true,
   // Both inputs are read as signed, and b is doubled.
   dsp: { cell: DSP_CELL, operands: () => ({ a: signedBits(16), b: bits(14) }), build: multiplier },

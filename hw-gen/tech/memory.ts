@@ -2,7 +2,7 @@
 import { type Attributes, type Body, type Module, type RomWord, defineModule } from '../hdl/module.ts';
 import { type PipelineStyle, type Pipelined, type RamOptions, definePipeline } from '../hdl/pipeline.ts';
 import { BIT, below, bits, spanning, widthOf } from '../hdl/range.ts';
-import { type Signal, signal } from '../hdl/signal.ts';
+import { type Signal, mux, signal } from '../hdl/signal.ts';
 import type { RamPorts, Technology } from './technology.ts';
 
 /** A RAM's module is named by its shape, after this prefix. */
@@ -21,6 +21,9 @@ const RAM_STYLES = {
   distributed: { stem: 'lutram', place: 'distributed RAM', attributes: DISTRIBUTED, collision: 'old' },
 } as const;
 export type RamStyle = keyof typeof RAM_STYLES;
+
+/** No block is shallower than this. */
+const SMALLEST_ROM = 256;
 
 const READ_ENABLE = [BIT, 'read a word; otherwise read_data keeps its value'] as const;
 const READ_DATA = { read_data: 'the word, one cycle after its address' };
@@ -146,6 +149,32 @@ export function rom(m: Body, { prefix }: Owner, name: string, options: RomOption
     }),
   }));
   return m.instance(name, module).connect({ address, read_enable: enable }).read_data;
+}
+
+/** Synthesis rounds a ROM's depth up to a power of two. Where that is dear, the words past one get a ROM of their own. */
+export function pagedRom(
+  m: Body,
+  platform: Owner & { readonly technology: Technology },
+  name: string,
+  options: RomOptions & { readonly width: number },
+): Signal {
+  const { doc, words, address, enable } = options;
+  const firstPage = 2 ** (address.width - 1);
+  const [head, rest] = [words.slice(0, firstPage), words.slice(firstPage)];
+  if (!platform.technology.blockRam.small || firstPage < SMALLEST_ROM || rest.length > firstPage / 2)
+    return rom(m, platform, name, options);
+  const page = (suffix: string, some: readonly RomWord[], note: string): Signal =>
+    rom(m, platform, name + suffix, {
+      ...options,
+      doc: `${doc} ${note}`,
+      words: some,
+      address: address.low(widthOf(below(some.length))),
+    });
+  return mux(
+    m.register(`${name}_in_rest`, address.bit(address.width - 1), { enable }),
+    page('_rest', rest, `These are the words from ${firstPage} on.`),
+    page('', head, `These are the first ${firstPage} words.`),
+  );
 }
 
 /** Block RAM that is read in every cycle, with the latency at which the technology's is fastest. */

@@ -8,7 +8,7 @@ export type Family = Technology['family'];
 const GENERIC: Technology = {
   family: 'generic',
   distributedRam: true,
-  blockRam: { outputRegister: true, slowOutput: false },
+  blockRam: { outputRegister: true, slowOutput: false, small: false },
   largeRamWithDsp: false,
   dspPipeline: 'deep',
 };

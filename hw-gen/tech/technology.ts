@@ -42,6 +42,8 @@ export interface Technology {
     readonly outputRegister: boolean;
     /** Whether the word comes so late in its cycle that a short FIFO belongs in distributed RAM. */
     readonly slowOutput: boolean;
+    /** Whether the blocks are so small that rounding a ROM up to a power of two would waste many of them. */
+    readonly small: boolean;
     /** The RAM with both registers, from the vendor's cells, where synthesis would not infer that. */
     readonly build?: (m: Body, ports: RamPorts, depth: number) => Signal;
   };

@@ -73,7 +73,7 @@ describe('a fault in the Verilog is caught', () => {
 
   test('data on the output while it is not valid', async () => {
     const core = faulty('encaps', '', {
-      out_data: (_, net) => net('machine_out_data'),
+      out_data: (old, net) => mux(net('out_passes'), old, 1),
     });
     const { failures } = await simulate(core, 'icarus', { only: 'sample' });
     expect(failures[0]?.message).toContain('out_data is not zero');

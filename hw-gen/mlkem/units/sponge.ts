@@ -15,6 +15,8 @@ export const SPONGE_LENGTH_BITS = 7;
 const MAX_SUFFIX_BYTES = 2;
 /** What rejection sampling takes on average, which is all that reads an endless output. */
 const SAMPLED_BYTES = 474;
+/** From the last word that it takes until the sponge has been stopped. */
+const STOP_CYCLES = 5;
 
 const FIELDS = {
   mode: choice(MODE_NAMES, 'the function'),
@@ -39,7 +41,7 @@ function timingOf({ cycles, wordBits }: Keccak, { mode, blocks }: Fields<typeof 
     results: {
       wait: 3 * word + permutation + 1,
       work,
-      ...(blocks && { busy: overlapsOutput ? permuting : work }),
+      ...(blocks ? { busy: overlapsOutput ? permuting : work } : { busy: STOP_CYCLES, endless: true }),
     },
   };
 }
