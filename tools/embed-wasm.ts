@@ -1,16 +1,8 @@
-/** The build's last step: puts the ML-KEM module into tsc's output as JavaScript, which any browser can load. */
-import { join } from 'node:path';
+/** The build's last step: puts the ML-KEM module into tsc's output. */
+import { resolve } from 'node:path';
 import { writeAtomically } from '../src/files.ts';
-import { wasmBinary } from '../src/mlkem/simd/binary.ts';
+import { EMBEDDED_BINARY, bundleForWorkerd } from './mlkem-bundle.ts';
 
-await writeAtomically(
-  join(process.argv[2] ?? 'dist', 'src/mlkem/simd/binary.js'),
-  `// Generated from src/mlkem/simd/generator by "npm run build".
-export function wasmBinary() {
-  const text = atob('${Buffer.from(wasmBinary()).toString('base64')}');
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return bytes;
-}
-`,
-);
+const folder = resolve(process.argv[2] ?? 'dist', 'src/mlkem');
+await writeAtomically(resolve(folder, 'simd/binary.js'), EMBEDDED_BINARY);
+await bundleForWorkerd(folder);

@@ -6,6 +6,12 @@ export interface KeyPair {
   readonly secretKey: Uint8Array;
 }
 
+/** A private key in its seed form (d ‖ z), its expanded form, or both. */
+export interface PrivateForms {
+  readonly seed?: Uint8Array | undefined;
+  readonly secretKey?: Uint8Array | undefined;
+}
+
 export interface Encapsulation {
   readonly cipherText: Uint8Array;
   readonly sharedSecret: Uint8Array;
