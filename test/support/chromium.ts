@@ -1,17 +1,13 @@
-import { execa } from 'execa';
-import { chromium } from 'playwright-core';
 import type { TestContext } from 'vitest';
+import { NO_CHROMIUM, openChromium } from '../../tools/chromium.ts';
 
 /** A browser that closes with the test. Without one the test is skipped, and in CI it fails. */
 export async function launchChromium(context: TestContext) {
-  const executablePath =
-    process.env.KEMFORGE_CHROMIUM ?? (await execa('which', ['chromium'], { reject: false })).stdout;
-  if (!executablePath) {
-    const reason = 'put chromium on PATH, or set KEMFORGE_CHROMIUM';
-    if (process.env.KEMFORGE_NO_SKIP) throw new Error(reason);
-    context.skip(reason);
+  const browser = await openChromium();
+  if (!browser) {
+    if (process.env.KEMFORGE_NO_SKIP) throw new Error(NO_CHROMIUM);
+    return context.skip(NO_CHROMIUM);
   }
-  const browser = await chromium.launch({ executablePath, args: ['--disable-quic'] });
   context.onTestFinished(() => browser.close());
   return browser;
 }

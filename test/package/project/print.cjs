@@ -1,0 +1,1 @@
+console.log(require('./exercise.js').exercise(require('kemforge-mlkem')));
