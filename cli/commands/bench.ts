@@ -1,49 +1,21 @@
 import type { Command } from 'commander';
 import { Failure } from '../../src/errors.ts';
-import type { ContenderName, Measurements } from '../../src/evaluation/bench.ts';
+import { cell, goalTable, handshakeTable, kemTable } from '../../src/evaluation/bench-tables.ts';
+import type { Measurements } from '../../src/evaluation/bench.ts';
+import type { ContenderName } from '../../src/evaluation/contenders.ts';
 import type { Goal } from '../../src/evaluation/goals.ts';
-import type { Spread } from '../../src/evaluation/statistics.ts';
 import type { BackendName } from '../../src/mlkem/backends/index.ts';
 import type { KemName } from '../../src/mlkem/params.ts';
 import { integer, kemOption } from '../arguments.ts';
 import { printResult, progress, table } from '../output.ts';
 
-const cell = ({ median, p25, p75 }: Spread): string => `${median.toFixed(1)} ± ${((p75 - p25) / 2).toFixed(1)}`;
-
-function speedText({
-  machine,
-  rounds,
-  batch,
-  x25519,
-  kems,
-  handshakes,
-  absent,
-  goals,
-}: Measurements & { goals: Goal[] }): string {
+function speedText(result: Measurements & { goals: Goal[] }): string {
+  const { machine, rounds, batch, x25519, absent, goals } = result;
   return [
     `${machine.cpu} (${machine.arch}), Node ${machine.node}, OpenSSL ${machine.openssl}`,
     `µs of CPU time per call: median ± half the interquartile range of ${rounds} rounds of ${batch} calls`,
     `One X25519 agreement: ${cell(x25519)}`,
-    table(
-      ['KEM', 'Back end', 'KeyGen', 'Encaps', 'Decaps', 'Total'],
-      kems.map((row) => [row.kem, row.backend, ...[row.keygen, row.encapsulate, row.decapsulate, row.total].map(cell)]),
-    ),
-    table(
-      ['Handshake', 'Client starts', 'Relay answers', 'Client finishes', 'Total'],
-      handshakes.map(({ kem, start, answer, finish, total }) => [
-        kem === 'none' ? 'ntor v3' : `ntor v3 + ${kem}`,
-        ...[start, answer, finish, total].map(cell),
-      ]),
-    ),
-    table(
-      ['Goal', 'Measured', 'Limit', ''],
-      goals.map(({ what, value, relation, limit, met }) => [
-        what,
-        value.toFixed(2),
-        `${relation} ${limit}`,
-        met ? 'met' : 'MISSED',
-      ]),
-    ),
+    ...[kemTable(result), handshakeTable(result), goalTable(goals)].map(({ head, rows }) => table(head, rows)),
     ...Object.entries(absent).map(([backend, reason]) => `Without ${backend}: ${reason}`),
   ].join('\n');
 }
@@ -97,7 +69,7 @@ export function register(program: Command): void {
     .command('speed', { isDefault: true })
     .description('time every operation and back end, beside X25519 and whole handshakes')
     .addOption(kemOption('--kem <names...>', 'only these parameter sets'))
-    .option('--backend <names...>', 'only these of simd, noble, openssl, openssl-keyobject and liboqs')
+    .option('--backend <names...>', 'only these rows, such as simd, noble, openssl, liboqs or libsodium')
     .option('--rounds <n>', 'how many times to time each', integer(1, 10_000), 100)
     .option('--json', 'print one JSON object')
     .action(speed);

@@ -2,22 +2,12 @@
 import { cpus } from 'node:os';
 import { UsageError } from '../errors.ts';
 import type { HandshakeName } from '../handshake/index.ts';
-import { BACKEND_NAMES, loadKem } from '../mlkem/backends/index.ts';
 import { KEMS, KEM_NAMES, type KemName } from '../mlkem/index.ts';
-import {
-  type Contender,
-  type HandshakeStep,
-  type KemStep,
-  handshakeExperiment,
-  kemExperiment,
-  opensslKeyObjects,
-  x25519Experiment,
-} from './experiments.ts';
+import { CONTENDER_NAMES, type ContenderName, loadContender } from './contenders.ts';
+import { type HandshakeStep, handshakeExperiment, x25519Experiment } from './experiments.ts';
+import { type KemStep, kemExperiment } from './kem-experiment.ts';
 import { BATCH, type Times, interleave } from './interleave.ts';
 import type { Spread } from './statistics.ts';
-
-export const CONTENDER_NAMES = [...BACKEND_NAMES, 'openssl-keyobject'] as const;
-export type ContenderName = (typeof CONTENDER_NAMES)[number];
 
 export interface BenchOptions {
   readonly rounds: number;
@@ -40,15 +30,13 @@ export interface Measurements {
   readonly absent: Partial<Record<ContenderName, string>>;
 }
 
-async function loadContender(backend: ContenderName, kem: KemName): Promise<Contender<unknown>> {
-  return backend === 'openssl-keyobject' ? opensslKeyObjects(kem) : loadKem(backend, kem);
-}
-
 export async function measure({ rounds, kems = KEM_NAMES, backends }: BenchOptions): Promise<Measurements> {
   const absent: Measurements['absent'] = {};
   const contenders = [];
   for (const kem of kems) {
     for (const backend of backends ?? CONTENDER_NAMES) {
+      // libsodium has one parameter set.
+      if (backend === 'libsodium' && kem !== 'ML-KEM-768' && kems.includes('ML-KEM-768')) continue;
       try {
         contenders.push({ kem, backend, experiment: kemExperiment(await loadContender(backend, kem)) });
       } catch (error) {

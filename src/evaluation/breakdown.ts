@@ -5,7 +5,8 @@ import { BACKEND_NAMES, type BackendName, loadKem } from '../mlkem/backends/inde
 import { type Kem, KEM_NAMES, type KemName, KEMS, type SyncKem } from '../mlkem/index.ts';
 import { runHandshake } from '../network/exchange.ts';
 import { hashingShare, kemShare, stageByStage, whole, x25519Share } from './components.ts';
-import { handshakeExperiment, kemExperiment, type KemStep, x25519Experiment } from './experiments.ts';
+import { handshakeExperiment, x25519Experiment } from './experiments.ts';
+import { kemExperiment, type KemStep } from './kem-experiment.ts';
 import { interleave } from './interleave.ts';
 import { type Costs, crossings } from './model/costs.ts';
 import { circuitStages, type Role, type Stage } from './stages.ts';

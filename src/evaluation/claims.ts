@@ -1,6 +1,6 @@
 /** The study's four claims, and the rule that decides each. The rules do not depend on the results. */
 import type { Breakdown } from './breakdown.ts';
-import { KEM_STEPS } from './experiments.ts';
+import { KEM_STEPS } from './kem-experiment.ts';
 import type { Forecast } from './model/forecast.ts';
 import type { Scenario } from './model/scenario.ts';
 import { segmentsOf } from './model/wire.ts';

@@ -1,7 +1,7 @@
 /** Every way to compute ML-KEM in one shape, so that the claims can be judged on each. Times are in microseconds. */
 import { KEM_NAMES, type KemName, PARAMETER_SETS } from '../mlkem/params.ts';
 import type { Breakdown, Operations } from './breakdown.ts';
-import type { KemStep } from './experiments.ts';
+import type { KemStep } from './kem-experiment.ts';
 
 /** The parameter set that the claims about handshakes name. */
 export const CLAIMED = 'ML-KEM-768';

@@ -1,7 +1,7 @@
 /** The report as one page: verdicts, evidence, method. */
 import { COMPONENTS, HOPS, type Share, SUM_TOLERANCE } from '../../src/evaluation/breakdown.ts';
 import { ABOUT_12_PERCENT, CLAIMS, figure } from '../../src/evaluation/claims.ts';
-import { KEM_STEPS } from '../../src/evaluation/experiments.ts';
+import { KEM_STEPS } from '../../src/evaluation/kem-experiment.ts';
 import { BATCH } from '../../src/evaluation/interleave.ts';
 import { allThree, CLAIMED } from '../../src/evaluation/platforms.ts';
 import type { BackendName } from '../../src/mlkem/backends/index.ts';

@@ -1,7 +1,7 @@
 /** The report's plots. Each is narrow enough to be read on a phone. */
 import { COMPONENTS } from '../../src/evaluation/breakdown.ts';
 import { computationMs, figure } from '../../src/evaluation/claims.ts';
-import { KEM_STEPS } from '../../src/evaluation/experiments.ts';
+import { KEM_STEPS } from '../../src/evaluation/kem-experiment.ts';
 import type { Role } from '../../src/evaluation/stages.ts';
 import type { HandshakeName } from '../../src/handshake/index.ts';
 import { KEM_NAMES } from '../../src/mlkem/params.ts';

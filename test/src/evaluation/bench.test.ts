@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { measure } from '../../../src/evaluation/bench.ts';
-import { kemExperiment } from '../../../src/evaluation/experiments.ts';
+import { kemExperiment } from '../../../src/evaluation/kem-experiment.ts';
 import { judge } from '../../../src/evaluation/goals.ts';
 import { Experiment, interleave } from '../../../src/evaluation/interleave.ts';
 import { testLeakage } from '../../../src/evaluation/leakage.ts';
@@ -53,8 +53,15 @@ test('a run has the rows that were asked for, and the goals that they can judge'
   const result = await measure({ rounds: 1, kems: ['ML-KEM-768'], backends: ['simd'] });
   expect(result.kems.map(({ kem, backend }) => [kem, backend])).toEqual([['ML-KEM-768', 'simd']]);
   expect(result.handshakes.map(({ kem }) => kem)).toEqual(['none', 'ML-KEM-768']);
-  expect(judge(result).map(({ limit }) => limit)).toEqual([1, 2.5]);
+  expect(judge(result).map(({ limit }) => limit)).toEqual([1, 2.5, 22]);
   await expect(measure({ rounds: 1, backends: ['fastest'] })).rejects.toThrow('"fastest" is no back end');
+});
+
+test('the variants of a back end run, and libsodium runs for its one set', async () => {
+  const backends = ['simd-held', 'simd-prepare', 'simd-seeded', 'libsodium'];
+  const { kems } = await measure({ rounds: 1, kems: ['ML-KEM-512', 'ML-KEM-768'], backends });
+  expect(kems.map(({ backend }) => backend)).toEqual([...backends.slice(0, -1), ...backends]);
+  await expect(measure({ rounds: 1, kems: ['ML-KEM-512'], backends })).rejects.toThrow('ML-KEM-768 only');
 });
 
 test('goals are judged on the medians', () => {
@@ -64,17 +71,29 @@ test('goals are judged on the medians', () => {
   };
   const goals = judge({
     x25519: { median: 10 },
-    kems: [row('simd', 10), row('noble', 44), row('openssl', 20)],
+    kems: [
+      row('simd', 10),
+      row('noble', 44),
+      row('openssl', 20),
+      row('simd-held', 5),
+      row('openssl-held', 12),
+      row('simd-seeded', 8),
+      row('libsodium', 36),
+    ],
     handshakes: [
       { kem: 'none', total: { median: 100 } },
       { kem: 'ML-KEM-768', total: { median: 125 } },
     ],
   });
   expect(goals.map(({ value, met }) => [value, met])).toEqual([
+    [2.4, false],
+    [4.5, true],
     [2, true],
     [4.4, false],
+    [0.5, true],
     [1, false],
     [2.5, true],
+    [25, false],
   ]);
 });
 

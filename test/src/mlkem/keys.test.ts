@@ -25,7 +25,7 @@ describe.each(KEM_NAMES)('%s', (name) => {
   });
 
   // CI runs this file on Node 24 too.
-  describe.runIf('encapsulate' in crypto)('with OpenSSL, which needs Node 24.7', () => {
+  describe.runIf(parseInt(process.versions.node) >= 24)('with OpenSSL, which needs Node 24.7', () => {
     test.each(['der', 'pem'])('it reads ours as %s, and we read what it writes back', (format) => {
       const stored = (der) => (format === 'pem' ? toPem(der) : der);
       const theirPublic = crypto.createPublicKey({ key: stored(toSpki(kem, publicKey)), format, type: 'spki' });
