@@ -20,7 +20,7 @@ export interface Encapsulated extends Decapsulated {
 }
 
 /** Nothing of it but the hash may be used after `destroy`, which wipes the key and must be called once only. */
-export interface SingleUseKey {
+export interface LabelledKey {
   readonly publicKey: Uint8Array;
   readonly publicKeyHash: Uint8Array;
   decapsulate(cipherText: Uint8Array): Decapsulated | Promise<Decapsulated>;
@@ -28,7 +28,7 @@ export interface SingleUseKey {
 }
 
 export interface LabelledKem {
-  keygen(seed?: Uint8Array): SingleUseKey | Promise<SingleUseKey>;
+  keygen(seed?: Uint8Array): LabelledKey | Promise<LabelledKey>;
   hashKey(publicKey: Uint8Array): Uint8Array;
   encapsulate(publicKey: Uint8Array, msg?: Uint8Array): Encapsulated | Promise<Encapsulated>;
 }
@@ -71,7 +71,7 @@ export function labelledKem(name: KemName, labels: Readonly<Record<Hashed, Uint8
     () => ({ sharedSecret: read(io.sharedSecret), cipherTextHash: read(io.digest) }),
   );
 
-  function readKey(): SingleUseKey {
+  function readKey(): LabelledKey {
     const held = spares.pop() ?? new Uint8Array(heldEnd - heldAt);
     held.set(instance().memory.subarray(heldAt, heldEnd));
     return {
