@@ -67,6 +67,8 @@ const mlkem = z
       .array(oneOf(...KEM_OPERATIONS))
       .min(1, 'must name at least one')
       .default([...KEM_OPERATIONS]),
+    /** Gives the bus front ends a master port. The bare core is the same. */
+    dma: z.boolean({ error: 'must be true or false' }).default(false),
   })
   .refine((config) => config.slices < 64 || config.butterflies > 1, {
     path: ['butterflies'],

@@ -4,8 +4,7 @@ import { validate } from '../src/files.ts';
 import { butterflyBlock, multiplierBlock } from './arith/blocks.ts';
 import type { Arithmetic } from './arith/modular-multiplier.ts';
 import type { Block } from './block.ts';
-import { deviceOf } from './bus/device.ts';
-import { type FrontEnds, frontEnds } from './bus/ports.ts';
+import { type FrontEnds, frontEnds } from './bus/front-ends.ts';
 import { type Config, type ConfigInput, configSchema } from './config.ts';
 import { folderOf } from './folder.ts';
 import { type Module, portsOf } from './hdl/module.ts';
@@ -120,8 +119,7 @@ export function generate(design: string | ConfigInput, options: GenerateOptions 
     ? `${ORIGIN_PREFIX}${design} --family ${family}${prefix ? ` --prefix ${prefix}` : ''}\`.`
     : `${ORIGIN_PREFIX}--config FILE.json --family ${family}\`, with \`${JSON.stringify(config)}\` in that file.`;
   const verilog = writeVerilog(block.module, origin);
-  const device = deviceOf(block, family);
-  const buses = device && frontEnds(device);
+  const buses = frontEnds(block, technology, config.generator === 'mlkem' && config.dma);
   const files = folderOf(block, verilog, buses, { technology, multiplier: chosen && multiplier }, origin);
   refuseClashes(block.module, Object.keys(files));
   const dsp = chosen !== undefined && multiplier === 'dsp';

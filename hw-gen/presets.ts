@@ -21,7 +21,15 @@ export const PRESETS: Readonly<Record<string, ConfigInput>> = {
   'keccak-fast': { generator: 'keccak', name: 'kf_keccak_fast', slices: 64 },
   'mlkem-small': { generator: 'mlkem', name: 'kf_mlkem_small', slices: 4, butterflies: 1 },
   'mlkem-fast': { generator: 'mlkem', name: 'kf_mlkem_fast', slices: 64, butterflies: 4, engines: 2 },
-  'mlkem-vault': { generator: 'mlkem', name: 'kf_mlkem_vault', slices: 64, butterflies: 4, engines: 2, keySlots: 4 },
+  'mlkem-vault': {
+    generator: 'mlkem',
+    name: 'kf_mlkem_vault',
+    slices: 64,
+    butterflies: 4,
+    engines: 2,
+    keySlots: 4,
+    dma: true,
+  },
 };
 
 export const DEFAULT_DESIGN = 'ntt-4';

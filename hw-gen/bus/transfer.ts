@@ -2,143 +2,188 @@
  * Runs one command at a time on the core. A command's input is all taken before its output begins, so one FIFO
  * serves both directions:
  *
- *     word -> FIFO -> gearbox -> core      while `inbound`
+ *     data -> FIFO -> gearbox -> core      while `inbound`
  *     core -> gearbox -> FIFO -> head      otherwise
  *
- * Reset starts a zeroize, which sends an endless input of zeros the same way. Once the core has run its erasing
- * commands and the FIFO is full, every word of both has been overwritten, and a second reset drops the zeros.
+ * A flush sends an endless input of zeros the same way. Once the FIFO is full, every word of it has been overwritten,
+ * and a reset of the path drops the zeros. Reset starts a zeroize, which is a flush during which the core is erased.
+ * A cancelled command is followed by a flush too.
  */
 import { all, any, next, oneOf } from '../hdl/logic.ts';
-import { type Body, type Module, defineModule } from '../hdl/module.ts';
+import { type Body, type Module, type ModuleSpec, defineModule } from '../hdl/module.ts';
 import { BIT, below, bits, widthOf } from '../hdl/range.ts';
+import { between } from '../hdl/sequential.ts';
 import { type Signal, mux, signal, table } from '../hdl/signal.ts';
-import type { Device } from './device.ts';
-import { fifo, gearbox } from './fifo.ts';
-import { WORD_BITS, ZEROIZED, fieldsOf } from './register-map.ts';
+import { fifo } from './fifo.ts';
+import { gearbox } from './gearbox.ts';
+import { type Peripheral, canAbort, sidePorts } from './peripheral.ts';
+import { OWN_RESULTS, WORD_BITS, fieldsOf } from './register-map.ts';
 
-const OUTPUTS = {
-  busy: 'start must stay low',
-  finished: 'busy is about to fall',
-  zeroizing: '',
-  result: 'of the last command',
-  wants_input: 'a word can be pushed',
-  has_output: 'head is a word of output',
-  head: '',
-  level: 'the words in the FIFO',
-} as const;
+export const SLOT_PORTS = ['slot_filled', 'slot_locked', 'slot_single_use'] as const;
 
-export type Transfer = Module<'start' | 'push' | 'pop' | 'word', keyof typeof OUTPUTS>;
-
-/** Drives a flag that `set` raises and `clear` lowers. They never come together. */
-function flag(m: Body, net: Signal, set: Signal, clear: Signal, reset: number): void {
-  m.update(net, set.or(net.and(clear.not())), { reset });
+function specOf(peripheral: Peripheral): ModuleSpec<string, string> {
+  const { core, map, dma } = peripheral;
+  const side = sidePorts(peripheral);
+  const resultBits = map.STATUS.fields.find(({ name }) => name === 'RESULT')!.width;
+  const slots = core.outputs.filter(({ name }) => SLOT_PORTS.some((port) => port === name));
+  return {
+    name: `${core.name}_bus_transfer`,
+    doc: `Runs commands on ${core.name}, with one FIFO for their input and then their output. Reset starts a zeroize.`,
+    inputs: {
+      start: [BIT, 'a command begins; never while busy'],
+      command: [bits(WORD_BITS), 'with start, the word that was written to COMMAND'],
+      push: [BIT, 'data is the next word of input; only with wants_input'],
+      data: [bits(WORD_BITS), 'a word of input'],
+      pop: [BIT, 'head is read, if it is output'],
+      ...(canAbort(peripheral) && {
+        cancel: [BIT, 'abandons the command, if there is one'],
+        reason: [bits(resultBits), 'with cancel, the result to report'],
+      }),
+      ...(dma && {
+        launch: [BIT, "the DMA's buffers suit the command, so the core can have it"],
+        dma_busy: [BIT, 'the DMA has work left, or an access under way'],
+      }),
+      ...side.inputs,
+    },
+    outputs: {
+      busy: 'a command or a flush is under way',
+      finished: 'busy is about to fall',
+      zeroizing: 'the flush is that of a zeroize',
+      result: 'how the last command ended',
+      wants_input: 'a word can be pushed',
+      has_output: 'head is a word of output',
+      head: "the FIFO's oldest word",
+      level: 'how many words the FIFO holds',
+      ...(dma && { spent: 'the command takes and gives no more words' }),
+      ...Object.fromEntries(slots.map(({ name, doc }) => [name, doc])),
+      ...side.outputs,
+    },
+  };
 }
 
-export function transfer(device: Device): Transfer {
-  const { core: module, map, beatBits, erasure } = device;
-  const { depth, style } = device.queue;
+/** A flag that reset raises. */
+function raised(m: Body, flag: Signal, set: Signal, clear: Signal): void {
+  m.update(flag, set.or(flag.and(clear.not())), { reset: 1 });
+}
+
+/** The same module with each stream as loose ports, since the cores differ in which streams they declare. */
+function withLoosePorts(module: Module): Module {
+  return { ...module, plainInputs: module.inputs, sinks: {}, sources: {} };
+}
+
+export function transfer(peripheral: Peripheral): Module {
+  const { core: module, map, beatBits, erasure, dma } = peripheral;
   const prefix = `${module.name}_bus`;
-  const spec = {
-    name: `${prefix}_transfer`,
-    doc: `Runs commands on ${module.name}, with one FIFO for their input and then their output. Reset starts a zeroize.`,
-    inputs: {
-      start: [BIT, 'word is a command'],
-      push: [BIT, 'word is input; only with wants_input'],
-      pop: [BIT, 'head is read, if it is output'],
-      word: [bits(WORD_BITS), ''],
-    },
-    outputs: OUTPUTS,
-  } as const;
-  const rangeOf = (port: string): Signal['range'] => module.inputs.find(({ name }) => name === port)!.range;
+  const portOf = (name: string): Module['inputs'][number] | undefined =>
+    module.inputs.find((port) => port.name === name);
+  const isKem = peripheral.interface.kind === 'kem';
 
-  return defineModule(spec, (m, { start, push, pop, word }) => {
-    const [busy, zeroizing, erased] = [m.state('busy', BIT), m.state('zeroizing', BIT), m.state('erased', BIT)];
-    const [running, inbound, owing] = [m.state('running', BIT), m.state('inbound', BIT), m.state('owing', BIT)];
-    const reset = m.wire('core_rst', m.rst.or(erased));
-    const core = m.instance('core', module, reset);
-    const queue = m.instance('fifo', fifo(`${prefix}_fifo`, WORD_BITS, depth, style), reset);
-    const toCore = m.instance('to_core', gearbox(`${prefix}_to_core`, WORD_BITS, beatBits), reset);
-    const fromCore = m.instance('from_core', gearbox(`${prefix}_from_core`, beatBits, WORD_BITS), reset);
+  return defineModule(specOf(peripheral), (m, inputs) => {
+    const [start, push, pop] = [inputs['start']!, inputs['push']!, inputs['pop']!];
+    const { cancel = signal(0), reason = signal(0), dma_busy = signal(0) } = inputs;
+    const [busy, zeroizing, flushed] = [m.state('busy', BIT), m.state('zeroizing', BIT), m.state('flushed', BIT)];
+    const flushing = canAbort(peripheral) ? m.state('flushing', BIT) : zeroizing;
+    const [running, inbound, expecting] = [m.state('running', BIT), m.state('inbound', BIT), m.state('expecting', BIT)];
+    const cancels = m.wire('cancels', all(cancel, busy, flushing.not()));
+    const cancelled = m.register('cancelled', cancels, { reset: 0 });
+
+    m.comment("An engine is reset with the path, to drop its zeros. An ML-KEM core's reset erases it.");
+    const pathReset = m.wire('path_rst', any(m.rst, flushed, cancelled));
+    const kemReset = portOf('abort') ? m.rst : m.rst.or(cancelled);
+    const core = m.instance('core', withLoosePorts(module), m.wire('core_rst', isKem ? kemReset : pathReset));
+    const queue = m.instance('fifo', fifo(`${prefix}_fifo`, peripheral.fifo), pathReset);
+    const gearReset = peripheral.fifo.erases ? m.wire('gearbox_rst', pathReset.or(busy.not())) : pathReset;
+    const toCore = m.instance('to_core', gearbox(`${prefix}_to_core`, WORD_BITS, beatBits), gearReset);
+    const fromCore = m.instance('from_core', gearbox(`${prefix}_from_core`, beatBits, WORD_BITS), gearReset);
     const { cmd_ready, done, status = signal(0), in_ready, out_valid, out_data } = core.outputs;
-    const { level, in_ready: room, out_valid: headValid, out_data: head } = queue.outputs;
+    const { level, erased } = queue.outputs;
+    const [room, head] = [queue.sinks.in.ready, queue.sources.out];
 
-    m.comment("The command is the host's, or the next step of a zeroize.");
-    const step = m.state('step', bits(widthOf(below(erasure.length + 1))));
-    const stepsDone = m.wire('steps_done', step.equals(erasure.length));
-    const nextStep = m.wire('next_step', all(zeroizing, running.not(), stepsDone.not()));
-    m.update(step, next(step), { reset: 0, enable: nextStep });
-    const issue = m.wire('issue', start.or(nextStep));
-    const offered = m.state('cmd_valid', BIT);
-    flag(m, offered, issue, cmd_ready!, 0);
-    flag(m, running, issue, done!, 0);
-    const given = fieldsOf(map.COMMAND, word);
-    const command = Object.entries(given).map(([name, value]): [string, Signal] => {
-      const port = `cmd_${name.toLowerCase()}`;
-      const erasing = table(
-        step,
-        erasure.map((each) => each[name] ?? 0),
-      );
+    m.comment(`The command is the host's${erasure.length > 0 ? ', or the next step of a zeroize' : ''}.`);
+    let [step, stepsDone, nextStep] = [signal(0), signal(1), signal(0)];
+    if (erasure.length > 0) {
+      step = m.state('step', bits(widthOf(below(erasure.length + 1))));
+      stepsDone = m.wire('steps_done', step.equals(erasure.length));
+      nextStep = m.wire('next_step', all(zeroizing, running.not(), stepsDone.not()));
+      m.update(step, next(step), { reset: 0, enable: nextStep });
+    }
+    const launch = dma ? all(inputs['launch']!, flushing.not(), cancels.not()) : start;
+    const offered = between(m, m.state('cmd_valid', BIT), launch.or(nextStep), cmd_ready!.or(cancels));
+    between(m, running, start.or(nextStep), done!.or(cancels));
+    const given = fieldsOf(map.COMMAND, inputs['command']!);
+    const command = Object.entries(given).flatMap(([name, value]) => {
+      const port = portOf(`cmd_${name.toLowerCase()}`);
+      if (!port) return [];
       // The registers refuse a command with a field outside its port's range.
-      const chosen = mux(zeroizing, erasing, value.reinterpret(rangeOf(port)));
-      return [port, m.register(port, chosen, { enable: running.not() })];
+      const checked = value.assume(port.range, start);
+      const steps = erasure.map((each) => each[name] ?? 0);
+      const chosen = erasure.length > 0 ? mux(zeroizing, table(step, steps), checked) : checked;
+      return [[port.name, m.register(port.name, chosen, { enable: running.not() })]];
     });
-    m.update(erased, all(zeroizing, stepsDone, running.not(), room.not(), erased.not()), { reset: 0 });
-    flag(m, zeroizing, signal(0), erased, 1);
 
-    m.comment('The host owes the command a fixed number of words.');
-    const due = m.wire('due', device.inputWords(given));
-    const owed = m.state('owed', bits(due.width));
-    m.update(owed, mux(busy, owed.subtract(1).low(owed.width), due), { reset: 0, enable: push.or(busy.not()) });
+    m.comment('A flush ends when the FIFO is full of zeros, and the core is erased.');
+    const coreErased = all(stepsDone, running.not(), isKem ? cmd_ready! : signal(1));
+    m.update(flushed, all(flushing, coreErased, any(room, dma_busy, cancelled, flushed).not()), { reset: 0 });
+    raised(m, zeroizing, signal(0), flushed);
+    if (flushing !== zeroizing) raised(m, flushing, cancels, flushed);
+
+    m.comment('The command takes a fixed number of words.');
+    const due = m.wire('due', peripheral.wordsOf('input', given));
+    const missing = m.state('missing', bits(due.width));
+    const fewer = missing.subtract(1).low(missing.width);
+    m.update(missing, mux(busy, fewer, due), { reset: 0, enable: push.or(busy.not()) });
     const opening = m.wire('opening', start.and(due.equals(0).not()));
-    flag(m, owing, opening, push.and(m.wire('final_word', owed.equals(1))), 0);
-    const complete = m.wire('complete', owing.or(zeroizing).not());
-    const empty = m.wire('empty', any(level.equals(0).not(), toCore.outputs.out_valid).not());
-    flag(m, inbound, opening, complete.and(empty), 1);
+    between(m, expecting, opening, push.and(m.wire('final_word', missing.equals(1))).or(cancels));
+    const complete = m.wire('complete', expecting.or(flushing).not());
+    const beat = toCore.sources.out;
+    const empty = m.wire('empty', level.equals(0).and(beat.valid.not()));
+    raised(m, inbound, opening.or(cancels), complete.and(empty));
 
-    m.comment('The streams. What the core sends during a zeroize is dropped.');
+    m.comment('The streams. What the core sends during a flush is dropped.');
     const outbound = m.wire('outbound', inbound.not());
-    const { out_valid: sent, out_data: sentWord } = fromCore.connect({
-      in_valid: out_valid!,
-      in_data: device.fromCore(out_data!),
-      in_last: signal(0),
-      out_ready: mux(inbound, zeroizing, room),
-    });
-    queue.connect({
-      in_valid: any(push, zeroizing, sent.and(outbound)),
-      in_data: oneOf([
-        [owing, word],
-        [outbound, sentWord],
+    const sent = fromCore.sources.out;
+    fromCore.sinks.in.send(out_valid!, { data: peripheral.fromCore(out_data!), last: signal(0) });
+    sent.accept(mux(inbound, flushing, room));
+    queue.sinks.in.send(any(push, flushing, sent.valid.and(outbound)), {
+      data: oneOf([
+        [expecting, inputs['data']!],
+        [outbound, sent.payload.data],
       ]),
-      out_ready: mux(inbound, toCore.outputs.in_ready, pop),
     });
-    const beat = toCore.connect({
-      in_valid: headValid.and(inbound),
-      in_data: head,
-      in_last: complete.and(level.equals(1)),
-      out_ready: in_ready!,
-    });
+    head.accept(mux(inbound, toCore.sinks.in.ready, pop));
+    toCore.sinks.in.send(head.valid.and(inbound), { data: head.payload.data, last: complete.and(level.equals(1)) });
+    beat.accept(in_ready!);
     core.connect({
+      ...inputs,
       ...Object.fromEntries(command),
       cmd_valid: offered,
-      in_valid: beat.out_valid,
+      abort: cancelled,
+      in_valid: beat.valid,
       // The registers also refuse a word that is no coefficient.
-      in_data: device.toCore(beat.out_data).reinterpret(rangeOf('in_data')),
-      in_last: beat.out_last,
-      out_ready: fromCore.outputs.in_ready,
+      in_data: peripheral.toCore(beat.payload.data).assume(portOf('in_data')!.range, beat.valid),
+      in_last: beat.payload.last,
+      out_ready: fromCore.sinks.in.ready,
     });
 
-    m.comment('A command ends when the host has read its last word.');
-    const finished = m.wire('finished', all(busy, any(running, inbound, sent).not(), empty));
-    flag(m, busy, start, finished, 1);
+    m.comment('A command ends when its last word has left, and no copy of one remains.');
+    const drained = m.wire('drained', all(busy, any(running, inbound, sent.valid).not(), empty));
+    const finished = m.wire('finished', all(drained, erased, dma_busy.or(cancels).not()));
+    raised(m, busy, start, finished);
+    const result = m.register('result', mux(cancels, reason, status), {
+      reset: OWN_RESULTS.zeroized.value,
+      enable: done!.and(flushing.not()).or(cancels),
+    });
     return {
+      ...core.outputs,
       busy,
       finished,
       zeroizing,
-      result: m.register('result', status, { reset: ZEROIZED.value, enable: done!.and(zeroizing.not()) }),
-      wants_input: owing.and(room),
-      has_output: headValid.and(outbound),
-      head,
+      result,
+      wants_input: expecting.and(room),
+      has_output: head.valid.and(outbound),
+      head: head.payload.data,
       level,
+      spent: drained.or(flushing),
     };
   });
 }

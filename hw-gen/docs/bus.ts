@@ -2,8 +2,8 @@
 import { modelKem } from '../../src/mlkem/model/kem.ts';
 import { ntt } from '../../src/mlkem/model/poly.ts';
 import { KEM_NAMES, N } from '../../src/mlkem/params.ts';
-import type { Device } from '../bus/device.ts';
-import type { FrontEnds } from '../bus/ports.ts';
+import type { FrontEnds } from '../bus/front-ends.ts';
+import type { Peripheral } from '../bus/peripheral.ts';
 import { type Field, type Register, numberOf } from '../bus/register-map.ts';
 import { times } from '../../src/times.ts';
 import { fill } from '../hdl/text.ts';
@@ -26,7 +26,7 @@ function registerRows({ name, offset, readable, writable, doc, fields }: Registe
   return [[`0x${hex(offset, 2)}`, `**${name}**`, '', `*${access}*`, doc], ...fields.map(fieldRow)];
 }
 
-export function busUsage({ device: { core, map, queue }, axil, wishbone }: FrontEnds): string {
+export function busUsage({ peripheral: { core, map, fifo }, axil, wishbone }: FrontEnds): string {
   const codeTables = map.STATUS.fields.flatMap(({ name, codes }) =>
     codes
       ? markdownTable(
@@ -49,7 +49,7 @@ iverilog -s ${axil.name}_example -o axil.vvp *.v bus/*.v example/${axil.name}_ex
 1. Wait until BUSY is clear. Reset starts a zeroize, so it is set at first.
 2. Write COMMAND.
 3. Write the input to DATA_IN. When INPUT is set, up to WORDS words can follow without another look at STATUS.
-4. Read the output from DATA_OUT in the same way, with OUTPUT. The FIFO holds ${queue.depth} words. A command that fails has none.
+4. Read the output from DATA_OUT in the same way, with OUTPUT. The FIFO holds ${fifo.depth} words. A command that fails has none.
 5. When BUSY is clear, read RESULT.
 
 Accesses are whole aligned words, and none waits for the core. One that is refused gets SLVERR or \`wb_err_o\`, reads as
@@ -86,9 +86,9 @@ interface Demonstration {
   readonly output: Uint8Array;
 }
 
-function demonstration({ face }: Device): Demonstration {
-  if (face.kind === 'kem') {
-    const [set, operation] = [face.sets[0]!, face.operations[0]!];
+function demonstration({ interface: core }: Peripheral): Demonstration {
+  if (core.kind === 'kem') {
+    const [set, operation] = [core.sets[0]!, core.operations[0]!];
     const counting = Uint8Array.from({ length: 96 }, (_, i) => i);
     return {
       doc: `One ${operation} of ${set}. The seeds count up: real ones must be random`,
@@ -100,7 +100,7 @@ function demonstration({ face }: Device): Demonstration {
   const bytes = (values: readonly number[]): Uint8Array => Uint8Array.from(values.flatMap((x) => [x & 0xff, x >> 8]));
   return {
     doc: 'Loads a polynomial, transforms it and unloads it',
-    commands: (['load', 'ntt', 'unload'] satisfies Command[]).map((name) => ({ OP: face.commands.indexOf(name) })),
+    commands: (['load', 'ntt', 'unload'] satisfies Command[]).map((name) => ({ OP: core.commands.indexOf(name) })),
     input: bytes(poly),
     output: bytes(ntt(poly)),
   };
@@ -117,9 +117,9 @@ ${fill(words.join(', ').split(' '), '    ').join('\n')}
 }
 
 /** The body of a testbench for the AXI4-Lite top. */
-export function axiExample(device: Device): string {
-  const { map } = device;
-  const { doc, commands, input, output } = demonstration(device);
+export function axiExample(peripheral: Peripheral): string {
+  const { map } = peripheral;
+  const { doc, commands, input, output } = demonstration(peripheral);
   const offsets = [map.STATUS, map.COMMAND, map.DATA_IN, map.DATA_OUT].map(({ name, offset }) => `${name} = ${offset}`);
   const masks = ['INPUT', 'OUTPUT', 'BUSY'].map((name) => `${name} = ${numberOf(map.STATUS, { [name]: 1 })}`);
   const [first, ...others] = commands.map((fields) => `    command('h${hex(numberOf(map.COMMAND, fields), 8)});\n`);

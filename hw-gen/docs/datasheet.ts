@@ -1,5 +1,5 @@
 import type { Block } from '../block.ts';
-import type { FrontEnds } from '../bus/ports.ts';
+import type { FrontEnds } from '../bus/front-ends.ts';
 import type { Platform } from '../tech/platform.ts';
 import { busUsage } from './bus.ts';
 import { portTable } from './markdown.ts';

@@ -57,7 +57,7 @@ endmodule
 
 /** A core just out of reset. With `dawdling`, the master leaves random gaps and is slow to take responses. */
 export async function startHost(core: Core, bus: Bus, dawdling = true) {
-  const { map } = core.buses!.device;
+  const { map } = core.buses!.peripheral;
   const cwd = scratchFolder();
   const program = join(await build(core, bus), 'host');
   const child = execa(program, ['+verilator+seed+1'], { cwd, buffer: { stdout: false }, reject: false });

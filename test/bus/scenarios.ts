@@ -54,7 +54,7 @@ async function expectRefusal(host: Host, access: Promise<unknown>, error: string
 }
 
 function commonTests(core: Core, bus: Bus, { work, exercise, badCommands }: Kind) {
-  const registers = Object.values(core.buses!.device.map);
+  const registers = Object.values(core.buses!.peripheral.map);
   const random = seededRandom(1, core.top);
   const idleHost = async () => {
     const host = await startHost(core, bus);
@@ -119,7 +119,7 @@ function commonTests(core: Core, bus: Bus, { work, exercise, badCommands }: Kind
     await host.set('CONTROL', { CLEAR_ERROR: 1 });
     await host.set('COMMAND', commands[0]!);
     expect(await pending()).toEqual(['INPUT']);
-    expect((await host.status()).WORDS).toBe(core.buses!.device.queue.depth);
+    expect((await host.status()).WORDS).toBe(core.buses!.peripheral.fifo.depth);
     await send(host, wordsOf(input));
     for (const fields of commands.slice(1)) await host.until('BUSY', 0).then(() => host.set('COMMAND', fields));
     await host.until('OUTPUT', 1);

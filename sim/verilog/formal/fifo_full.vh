@@ -2,5 +2,4 @@
 reg f_was_full;
 always @(posedge clk) f_was_full <= !rst && (f_was_full || f_held == DEPTH);
 wire assert_refuses_only_when_full = in_ready || f_held == DEPTH;
-wire assert_ram_holds_the_word = !f_in_ram || words[f_address] == f_word;
 wire cover_fills_and_empties = f_was_full && f_held == 0;

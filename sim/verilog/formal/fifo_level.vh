@@ -12,8 +12,6 @@ wire assert_level_is_right = level == f_held;
 wire assert_no_overflow = f_held <= DEPTH;
 wire assert_no_word_from_nothing = !out_valid || f_held != 0;
 wire assert_word_is_offered_in_time = out_valid || !f_kept_waiting;
-// Block RAM gives an undefined word if it is read while it is written.
-wire assert_no_ram_collision = !(push && fetch && head == tail);
 wire assert_word_is_held;
 stream_rule #($bits(out_data)) f_rule (clk, rst, out_valid, out_ready, out_data, assert_word_is_held);
 

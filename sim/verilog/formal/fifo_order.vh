@@ -19,8 +19,10 @@ always @(posedge clk)
 
 wire f_its_turn = f_following && f_ahead == 0 && out_valid;
 wire f_in_ram = f_following && !f_its_turn;
-wire assert_word_is_not_overwritten = !(f_in_ram && push && tail == f_address);
+wire assert_word_is_not_overwritten = !(f_in_ram && write && write_address == f_address);
 wire assert_word_leaves_in_its_turn = !f_its_turn || out_data == f_word;
+// Block RAM gives an undefined word if it is read while it is written.
+wire assert_no_ram_collision = !(write && read && write_address == head);
 wire cover_queued_word_leaves = f_its_turn && f_queued && out_ready && f_word != 0;
 
 // For the induction.

@@ -2,7 +2,7 @@
 reg f_core_works, f_holds_input, f_had_input;
 always @(posedge clk) begin
   f_core_works <= !core_rst && ((cmd_valid && core_cmd_ready) || (f_core_works && !core_done));
-  f_holds_input <= !core_rst && (push || (f_holds_input && level != 0));
+  f_holds_input <= !path_rst && (push || (f_holds_input && level != 0));
   f_had_input <= !rst && (push || f_had_input);
 end
 
@@ -11,16 +11,21 @@ wire assume_start_when_idle = !start || !busy;
 wire assume_push_when_wanted = !push || wants_input;
 wire assume_done_follows_a_command = !core_done || f_core_works;
 
+// A command that is cancelled is withdrawn, and so is its input.
 wire assert_command_is_held, assert_input_is_held;
-stream_rule #($bits(`COMMAND)) f_command (clk, core_rst, cmd_valid, core_cmd_ready, `COMMAND, assert_command_is_held);
+stream_rule #($bits(`COMMAND)) f_command (
+  clk, core_rst || `CANCELS, cmd_valid, core_cmd_ready, `COMMAND, assert_command_is_held
+);
 stream_rule #($bits(to_core_out_data) + 1) f_input (
-  clk, core_rst, to_core_out_valid, core_in_ready, {to_core_out_last, to_core_out_data}, assert_input_is_held
+  clk, path_rst || `CANCELS, to_core_out_valid, core_in_ready, {to_core_out_last, to_core_out_data}, assert_input_is_held
 );
 wire assert_one_command_at_a_time = !(cmd_valid && f_core_works);
-wire assert_input_is_never_output = !has_output || !(f_holds_input || owing || zeroizing);
+wire assert_input_is_never_output = !has_output || !(f_holds_input || expecting || `FLUSHING);
+wire assert_idle_only_when_empty = busy || (level == 0 && !to_core_out_valid && !f_core_works);
 wire cover_input_then_output = f_had_input && has_output && pop;
 
 // For the induction.
 wire assert_phases_nest =
-  (inbound || !(f_holds_input || owing || zeroizing)) && (busy || !(inbound || running)) &&
-  (running || !(cmd_valid || f_core_works)) && (!erased || (zeroizing && steps_done && !running));
+  (inbound || !(f_holds_input || expecting || `FLUSHING)) && (busy || !(inbound || running)) &&
+  (running || !cmd_valid) && (running || `FLUSHING || !f_core_works) && !(expecting && `FLUSHING) &&
+  (!zeroizing || `FLUSHING) && (!flushed || (`FLUSHING && `STEPS_DONE && !running && (core_rst || !f_core_works)));
