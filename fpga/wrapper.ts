@@ -43,8 +43,8 @@ export function wrapperFiles({ top, ports, clock }: Circuit, pins: number): File
   const spec = {
     name: WRAPPER,
     doc: `Registers every port of ${top}, for measurement.`,
-    inputs: { pins_in: [bits(inputPins), ''] },
-    outputs: { pins_out: '' },
+    inputs: { pins_in: [bits(inputPins), 'shifted into the inputs of the core'] },
+    outputs: { pins_out: 'the outputs of the core, folded' },
   } as const;
 
   const wrapper = defineModule(spec, (m, { pins_in }) => {
