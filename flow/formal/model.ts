@@ -10,12 +10,12 @@ export interface Proof {
   readonly claim: string;
   /**
    * The modules that are modelled, the top one first, each with the files of sim/verilog/formal that go at its end.
-   * The outputs of every other module may take any value in any cycle.
+   * Their RAMs come with them. The outputs of every other module may take any value in any cycle.
    */
   readonly parts: readonly (readonly [Module, ...properties: string[]])[];
   /** Verilog that the top module's properties need. */
   readonly settings?: string;
-  /** Without this, a memory may give any word. */
+  /** Without this, each read of a RAM may give any word. */
   readonly realMemory?: boolean;
   /** Edits that only add behaviours, so that the solver has less to do. */
   readonly relaxations?: readonly Edit[];
@@ -31,7 +31,7 @@ function holdsMemory({ body }: Module): boolean {
   return body.statements.some(({ kind }) => kind === 'memory');
 }
 
-export function modelOf({ parts, settings = '', relaxations = [], realMemory }: Proof, fault?: Edit): string {
+export function modelOf({ parts, settings = '', relaxations = [] }: Proof, fault?: Edit): string {
   const edits = fault ? [...relaxations, fault] : relaxations;
   const stray = edits.find(({ module }) => !parts.some(([part]) => part.name === module.name));
   if (stray) throw new Error(`${stray.module.name} is changed, but is no part of the model`);
@@ -41,7 +41,7 @@ export function modelOf({ parts, settings = '', relaxations = [], realMemory }: 
       ...properties.map((name) => shipped(`${name}.vh`)),
     ]),
   );
-  const memories = realMemory ? parts.flatMap(([{ body }]) => body.children.filter(holdsMemory)) : [];
+  const memories = parts.flatMap(([{ body }]) => body.children.filter(holdsMemory));
   return [shipped('stream_rule.v'), ...modules, ...new Set(memories.map((memory) => writeModule(memory, '')))].join(
     '\n',
   );

@@ -37,18 +37,18 @@ export interface FormalVerification {
   readonly tools: { readonly yosys: string };
 }
 
-function load(file: string, { parts }: Proof): string[] {
+function load(file: string, { parts, realMemory }: Proof): string[] {
   return [
     'design -reset',
     `read_verilog -formal ${file}`,
     `hierarchy -top ${parts[0]![0].name}`,
     'proc -norom',
     'setattr -set keep 1 w:assert_* w:assume_* w:cover_* w:rst',
+    'setattr -mod -unset keep_hierarchy',
     'flatten',
     // What is left undriven becomes free. Yosys's own cells begin with $, so the others are the modules left out.
     'delete t:* t:$* %d',
-    'memory_collect',
-    'memory_map',
+    ...(realMemory ? ['memory_collect', 'memory_map'] : ['delete t:$mem*']),
     'setundef -undriven -anyseq',
     'delete -output o:*',
     'opt -keepdc -fast',
