@@ -27,7 +27,7 @@ export interface BridgeSettings extends Pick<KemInterface, 'wordBytes' | 'keySlo
 
 type CoreOutput = 'cmd_ready' | 'done' | 'status' | 'in_ready' | `out_${'valid' | 'data' | 'last'}`;
 
-const STATES = ['listen', 'start', 'feed', 'collect', 'zeroize', 'erase', 'send', 'wipe', 'finish'] as const;
+const STATES = ['listen', 'start', 'feed', 'collect', 'erase', 'send', 'wipe', 'finish'] as const;
 
 /** What a core with key slots has beyond the others, and a board does not use. */
 const IDLE_PORTS = ['cmd_check', 'cmd_sideload', 'random_valid', 'random_data', 'sideload_ready', 'abort'];
@@ -81,9 +81,9 @@ export function bridge(settings: BridgeSettings): Module<'rx', 'tx' | 'idle'> {
         [cmd_ready, 'feed'],
       ],
       feed: [[fed, 'collect']],
-      collect: [[done, 'zeroize']],
-      zeroize: [[cmd_ready, 'erase']],
-      erase: [[done, 'send']],
+      collect: [[done, 'erase']],
+      // The core erases itself after each command, and is then ready again.
+      erase: [[cmd_ready, 'send']],
       send: [[empty, 'wipe']],
       wipe: [[wiped, 'finish']],
       finish: [[writer.outputs.ended, 'listen']],
@@ -128,8 +128,8 @@ export function bridge(settings: BridgeSettings): Module<'rx', 'tx' | 'idle'> {
     m.update(level, mux(refused, 0, newLevel), { reset: 0, enable: any(push, pop, refused) });
 
     core.connect({
-      cmd_valid: is('start', 'zeroize'),
-      cmd_op: mux(is('zeroize'), OP.of('zeroize'), request.op).low(portWidth('cmd_op')),
+      cmd_valid: is('start'),
+      cmd_op: request.op.low(portWidth('cmd_op')),
       cmd_set: request.set,
       in_valid: inValid,
       in_data: stored,

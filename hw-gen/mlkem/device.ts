@@ -24,5 +24,5 @@ export type Device = (request: Request) => Promise<Answer>;
 
 export function requireKem(core: Pick<Block, 'module' | 'interface'>): KemInterface {
   if (core.interface.kind === 'kem') return core.interface;
-  throw new UsageError(`${core.module.name} is not a complete ML-KEM core: choose mlkem-small or mlkem-fast`);
+  throw new UsageError(`${core.module.name} is not a complete ML-KEM core: choose an mlkem-* design`);
 }

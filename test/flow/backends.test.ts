@@ -10,8 +10,8 @@ import { serialWire } from '../../fpga/serial.ts';
 import { type PowerUp, simulatedBoard } from '../../sim/board.ts';
 import { ORACLES } from '../../sim/kem-program.ts';
 import { KEM_NAMES } from '../../src/mlkem/params.ts';
-import { answersOf, cableTo, topFor } from '../support/board.ts';
-import { kemforge, kemforgeJson } from '../support/cli.ts';
+import { SLOT_CORE, answersOf, cableTo, expectToDecapsulate, topFor } from '../support/board.ts';
+import { kemforge, kemforgeJson, scratchFolder } from '../support/cli.ts';
 import { quiet } from '../support/hardware.ts';
 
 const SEED = new Uint8Array(64).fill(7);
@@ -43,6 +43,26 @@ describe('rtl', () => {
     const { target, fmaxMHz } = (await readFpgaResults()).find(({ design }) => design === 'mlkem-small');
     expect(hardware.clock).toEqual({ target, mhz: fmaxMHz });
     for (const { cycles, microseconds } of hardware.operations) expect(microseconds).toBeCloseTo(cycles / fmaxMHz, 0);
+  });
+
+  test('a core with slots serves more single-use keys than it has slots, and ordinary keys beside them', async () => {
+    const slots = [];
+    const backend = await openRtl({ design: SLOT_CORE, onOperation: ({ slot }) => slots.push(slot) });
+    onTestFinished(backend.close);
+    const kem = backend.kems['ML-KEM-512'];
+    const keys = await Promise.all([SEED, undefined, undefined].map((seed) => kem.keygenSingleUse(seed)));
+    expect([keys[0].publicKey, await kem.keygen(SEED)]).toEqual([KEYS.publicKey, KEYS]);
+    for (const key of keys.toReversed()) await expectToDecapsulate(kem.name, key);
+    expect(slots).toEqual([0, 1, 0, undefined, 0, 1, 0, 0]);
+  });
+
+  test("a handshake's client keeps its key in a slot", async () => {
+    const cwd = scratchFolder({ 'core.json': JSON.stringify(SLOT_CORE) });
+    const args = ['handshake', '--kem', 'mlkem512', '--backend', 'rtl', '--config', 'core.json', '--side', 'client'];
+    expect((await kemforgeJson(args, { cwd })).hardware.operations).toMatchObject([
+      { operation: 'keygen', slot: 0 },
+      { operation: 'decaps', slot: 0 },
+    ]);
   });
 
   test.each([

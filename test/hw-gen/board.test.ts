@@ -27,6 +27,10 @@ test('frames are those of the manual', () => {
   expect(encodeRequest(1, { command: 'zeroize', set: 'ML-KEM-512', input: new Uint8Array() }).toString('hex')).toBe(
     '4b010300007947fb53',
   );
+  const codes = ['slot_load', 'slot_decaps', 'slot_erase'].map(
+    (command) => encodeRequest(1, { command, set: 'ML-KEM-768', slot: 2, input: new Uint8Array() })[2],
+  );
+  expect(codes).toEqual([0x11, 0x13, 0x22].map((code) => code + 4 + 128));
   expect(decodeReply(Buffer.from('6b010000000000003075008da39381', 'hex'))).toMatchObject({
     tag: 1,
     status: 0,
@@ -81,10 +85,10 @@ test('a clock that the PLL cannot make is rounded down', () => {
 });
 
 test.each([
-  ['icebreaker', 30],
-  ['ulx3s', 75],
-])('the top for %s passes lint, and waits 15 µs after its PLL locks', async (name, mhz) => {
-  const { top, verilog } = await topFor(name, 'mlkem-small', { led: 'active-high' });
+  ['icebreaker', 'mlkem-small', 30],
+  ['ulx3s', 'mlkem-vault', 75],
+])('the top for %s with %s passes lint, and waits 15 µs after its PLL locks', async (name, design, mhz) => {
+  const { top, verilog } = await topFor(name, design, { led: 'active-high' });
   const bench = `module wait_bench;
     reg clk = 0; wire led, tx; integer cycles = 0;
     always #1 clk = !clk;

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { Duplex } from 'node:stream';
-import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { openSerial } from '../../flow/backends.ts';
 import { deviceKem } from '../../flow/hardware-kem.ts';
 import { type Reply, coreStatusOf, decodeReply, encodeRequest, faultOf, withChecksum } from '../../fpga/frames.ts';
 import { BoardLink } from '../../fpga/link.ts';
@@ -8,13 +9,14 @@ import { stateOf } from '../../hw-gen/hdl/state.ts';
 import { type PowerUp, simulatedBoard } from '../../sim/board.ts';
 import { randomRoundTrip } from '../../sim/kem-program.ts';
 import { seededRandom } from '../../sim/random.ts';
-import { answersOf, topFor } from '../support/board.ts';
+import { answersOf, cableTo, expectToDecapsulate, topFor } from '../support/board.ts';
 import { quiet } from '../support/hardware.ts';
 
 const PACKETS = randomRoundTrip('ML-KEM-512', seededRandom(1, 'board'));
 const KEYGEN = encodeRequest(1, { command: 'keygen', set: 'ML-KEM-512', input: PACKETS.keygen.input });
 /** The slowest clock and the fastest UART, so that little is simulated. */
 const BRISK = { oscillatorMHz: 16, clockMHz: 16.25, baud: 2_000_000, pllPad: false };
+const VAULT_BRISK = { oscillatorMHz: 10, clockMHz: 10, baud: 1_250_000 };
 
 function closing(board: Duplex) {
   onTestFinished(() => void board.on('error', () => {}).destroy());
@@ -73,7 +75,9 @@ test.each([
   ['a length past the buffer', framed(0, 4744), 'malformed'],
   ['an empty operation', framed(0, 0), 'malformed'],
   ['zeroize with a payload', framed(3, 8), 'malformed'],
-  ['an unknown command', framed(16, 64), 'malformed'],
+  ['an unknown command', framed(0x30, 64), 'malformed'],
+  ['a slot command on a core without slots', framed(0x11, 64), 'malformed'],
+  ['a slot that does not exist', framed(64, 64), 'malformed'],
   ['a payload too short for its operation', framed(0, 56), 'short'],
   ['a payload too long for its operation', framed(0, 4736), 'long'],
   ['an unknown parameter set', framed(12, 64), 'unsupported'],
@@ -119,9 +123,60 @@ test('after a reply, nothing in the FPGA depends on the secrets of the request',
   }
 });
 
-test('mlkem-fast, with its wider words, works behind the UART of the ULX3S', async () => {
-  const top = await topFor('ulx3s', 'mlkem-fast', { baud: 7_500_000 });
-  const link = linkTo((await simulatedBoard(top, { progress: quiet }))());
-  const kem = deviceKem(link.device, 'ML-KEM-1024');
-  expect(await answersOf(kem.name, kem)).toEqual(await answersOf(kem.name));
+describe('mlkem-vault, with its wider words and its key slots, behind the UART of the ULX3S', () => {
+  let powerUpVault: PowerUp;
+  beforeAll(async () => {
+    powerUpVault = await simulatedBoard(await topFor('ulx3s', 'mlkem-vault', VAULT_BRISK), { progress: quiet });
+  }, 900_000);
+
+  async function connect() {
+    const cable = await cableTo(powerUpVault());
+    const backend = await openSerial({ path: cable.path, timeoutMs: 300_000 });
+    onTestFinished(backend.close);
+    return { cable, kems: backend.kems };
+  }
+
+  test('it agrees with noble on keys that the host keeps', async () => {
+    const kem = (await connect()).kems['ML-KEM-1024'];
+    expect(await answersOf(kem.name, kem)).toEqual(await answersOf(kem.name));
+  });
+
+  test("a single-use key's dk is never on the cable", async () => {
+    const { cable, kems } = await connect();
+    const carried = [];
+    for (const wire of ['toBoard', 'toHost'] as const) cable.damage(wire, (byte) => (carried.push(byte), byte));
+    await expectToDecapsulate('ML-KEM-768', await kems['ML-KEM-768'].keygenSingleUse());
+    // Two requests and two replies, with the seed, ek, c and K.
+    expect(carried).toHaveLength(2 * (9 + 15) + 64 + 1184 + 1088 + 32);
+  });
+
+  test('keys outlast a lack of slots, and the zeroize that follows a fault on the line', async () => {
+    const { cable, kems } = await connect();
+    const kem = kems['ML-KEM-512'];
+    const keys = await Promise.all(Array.from({ length: 5 }, () => kem.keygenSingleUse()));
+    await expectToDecapsulate(kem.name, keys.pop());
+    await expectToDecapsulate(kem.name, keys.pop());
+    cable.damage('toHost', (byte, offset) => byte ^ Number(offset === 20));
+    await expect(kem.keygen()).rejects.toThrow('corrupted');
+    cable.damage('toHost');
+    for (const key of keys) await expectToDecapsulate(kem.name, key);
+  });
+
+  test('a slot is spent by one Decaps or an erase, and commands that need randomness are refused', async () => {
+    const board = closing(powerUpVault());
+    const outcome = async (command, input = new Uint8Array()) =>
+      (await ask(board, encodeRequest(1, { command, set: 'ML-KEM-512', input, slot: 3 }))).outcome;
+    const [seed, c] = [new Uint8Array(64), new Uint8Array(768)];
+    const script = [
+      ['slot_load', seed, 'ok'],
+      ['slot_decaps', c, 'ok'],
+      ['slot_decaps', c, 'empty'],
+      ['slot_load', seed, 'ok'],
+      ['slot_erase', undefined, 'ok'],
+      ['slot_decaps', c, 'empty'],
+      ['slot_keygen', undefined, 'malformed'],
+    ];
+    for (const [command, input, due] of script)
+      expect([command, await outcome(command, input)]).toEqual([command, due]);
+  });
 });

@@ -2,13 +2,13 @@ import { once } from 'node:events';
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
-import { onTestFinished, vi } from 'vitest';
-import { coreFor, findDesign } from '../../flow/design.ts';
+import { expect, onTestFinished, vi } from 'vitest';
+import { coreFor } from '../../flow/design.ts';
 import { readBoard } from '../../fpga/boards.ts';
 import { boardTop } from '../../hw-gen/board/top.ts';
 import { ORACLES } from '../../sim/kem-program.ts';
 import { randomBytes, seededRandom } from '../../sim/random.ts';
-import type { Kem } from '../../src/mlkem/kem.ts';
+import type { Kem, SingleUseKey } from '../../src/mlkem/kem.ts';
 import type { KemName } from '../../src/mlkem/params.ts';
 import { converse } from '../../tools/run.ts';
 import { packagePath } from '../../tools/workspace.ts';
@@ -16,7 +16,7 @@ import { scratchFolder } from './cli.ts';
 
 export async function topFor(name: string, design = 'mlkem-small', changes = {}) {
   const board = { ...(await readBoard(name)), ...changes };
-  return boardTop(coreFor(await findDesign(design), board.target), board);
+  return boardTop(coreFor({ name: 'the core', source: design, args: [] }, board.target), board);
 }
 
 /** What a back end gives for all three operations and a rejection, on inputs that are fixed for each parameter set. */
@@ -32,6 +32,15 @@ export async function answersOf(name: KemName, kem: Omit<Kem, 'name' | 'lengths'
     decaps: await kem.decapsulate(cipherText, secretKey),
     rejection: await kem.decapsulate(altered, secretKey),
   };
+}
+
+/** The smallest core with more than one key slot. */
+export const SLOT_CORE = { generator: 'mlkem', slices: 4, butterflies: 1, sets: ['ML-KEM-512'], keySlots: 2 };
+
+/** Checks a single-use key against noble. */
+export async function expectToDecapsulate(name: KemName, key: SingleUseKey) {
+  const { cipherText, sharedSecret } = ORACLES[name].encapsulate(key.publicKey);
+  expect(await key.decapsulate(cipherText)).toEqual(sharedSecret);
 }
 
 /** Changes the bytes on a wire. `offset` counts from when it was set. */
