@@ -4,6 +4,7 @@ import type { Module } from '../../hw-gen/hdl/module.ts';
 import { anyValue, redefine, stuck } from '../../hw-gen/hdl/variant.ts';
 import { LANE_BITS } from '../../hw-gen/keccak/round.ts';
 import { busProofs } from './bus-proofs.ts';
+import { keySlotProof } from './key-slots.ts';
 import type { Proof } from './model.ts';
 
 function child({ body }: Module, suffix: string): Module {
@@ -30,11 +31,14 @@ function portProof({ module, interface: ports, config }: Core): Proof {
     name: 'stream',
     claim: "the output stream keeps AXI4-Stream's rules",
     parts: [[source, 'stream', ...invariants], ...helpers],
+    ...(ports.kind === 'kem' && ports.keySlots > 0 && { settings: 'wire assume_no_abort = !abort;' }),
     relaxations: slices === LANE_BITS ? [redefine(source, 'chosen', (old, _, m) => anyValue(m, old.range))] : [],
     faults: { 'ignores out_ready': stuck(source, 'out_ready', 1) },
   };
 }
 
 export function proofsOf(core: Core): Proof[] {
-  return [portProof(core), ...(core.buses ? busProofs(core.buses) : [])];
+  const { module, interface: ports } = core;
+  const slots = ports.kind === 'kem' && ports.keySlots > 0 ? [keySlotProof(module, ports)] : [];
+  return [portProof(core), ...slots, ...(core.buses ? busProofs(core.buses) : [])];
 }

@@ -4,14 +4,10 @@ import type { Block } from '../block.ts';
 import { kemExample, kemUsage } from '../docs/kem.ts';
 import { machineDiagram } from '../docs/machine.ts';
 import { kemCore } from './core.ts';
-import { type KemConfig, describeCore } from './descriptions.ts';
+import type { KemConfig, KemDescription } from './descriptions.ts';
 import { KEM_OPERATIONS } from './interface.ts';
 
-export function kemBlock(
-  arithmetic: Arithmetic,
-  config: KemConfig,
-  description = describeCore(arithmetic, config),
-): Block {
+export function kemBlock(arithmetic: Arithmetic, config: KemConfig, description: KemDescription): Block {
   const sets = KEM_NAMES.filter((name) => config.sets.includes(name));
   const operations = KEM_OPERATIONS.filter((name) => config.operations.includes(name));
   const features = { sets, operations, keySlots: config.keySlots };

@@ -2,11 +2,25 @@ import { describe, expect, test } from 'vitest';
 import { atLeast } from '../../hw-gen/hdl/logic.ts';
 import { mux } from '../../hw-gen/hdl/signal.ts';
 import { type Change, partOf, redefine } from '../../hw-gen/hdl/variant.ts';
-import { generate } from '../../hw-gen/index.ts';
+import { type Core, generate } from '../../hw-gen/index.ts';
+import { KEM_OPERATIONS } from '../../hw-gen/mlkem/interface.ts';
+import type { Cycles } from '../../sim/suite.ts';
+import { KEM_NAMES } from '../../src/mlkem/params.ts';
 import { broken, expectToPass, simulate } from '../support/hardware.ts';
 
+function expectDatasheetCycles({ files }: Core, cycles: Cycles) {
+  for (const operation of KEM_OPERATIONS) {
+    const row = new RegExp(`^\\| ${operation} \\| (.*) \\|$`, 'm').exec(files['README.md'])![1];
+    const stated = row.replaceAll(',', '').split('|').map(Number);
+    for (const [i, set] of KEM_NAMES.entries())
+      expect(Math.abs(stated[i] / cycles[set][operation] - 1)).toBeLessThan(0.03);
+  }
+}
+
 test('mlkem-fast passes every case in Verilator, in half the cycles of the best open core', async () => {
-  const { cycles, eraseCycles, simulators } = await expectToPass(generate('mlkem-fast'), 'verilator');
+  const core = generate('mlkem-fast');
+  const { cycles, eraseCycles, simulators } = await expectToPass(core, 'verilator');
+  expectDatasheetCycles(core, cycles);
   expect(eraseCycles).toBeLessThanOrEqual(600);
   expect(simulators[0]!.notRun).toEqual([]);
   const { keygen, encaps, decaps } = cycles['ML-KEM-768'];
@@ -21,6 +35,7 @@ test('mlkem-small passes every case in Verilator', async () => {
   const core = generate('mlkem-small', { family: 'ice40' });
   const { cycles, eraseCycles } = await expectToPass(core, 'verilator', { randomCases: 1 });
   expect(eraseCycles).toBeLessThanOrEqual(4000);
+  expectDatasheetCycles(core, cycles);
   const { keygen, encaps, decaps } = cycles['ML-KEM-768'];
   expect(keygen + encaps + decaps).toBeLessThanOrEqual(400_000);
 });
