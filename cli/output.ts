@@ -20,6 +20,8 @@ export function printText(text: string): void {
     // On a disk that fills up, process.stdout writes what fits and reports nothing.
     if (fstatSync(process.stdout.fd).isFile()) writeFileSync(process.stdout.fd, text);
     else process.stdout.write(text);
+    // The error event comes too late for a caller that exits at once.
+    if (process.stdout.errored) throw process.stdout.errored;
   } catch (error) {
     outputFailed(error as Error);
   }

@@ -35,7 +35,8 @@ export interface CellCounts {
 /** Libraries name their cells as they like, so the smallest NAND2 is found by mapping one. */
 const PROBE = 'kemforge_nand2';
 const PROBE_TEXT = `module ${PROBE}(input a, b, output y); assign y = ~(a & b); endmodule\n`;
-const MAP_FOR_AREA = 'strash\ndch\namap -m\n';
+/** ABC's commands, with commas for spaces. Yosys's own choice spends area on speed. */
+const MAP_FOR_AREA = 'strash;dc2;dch;amap,-m';
 
 /** Some libraries come as several files, with the flip-flops in one and the gates in others. */
 export async function readLibrary(paths: readonly string[]): Promise<Library> {
@@ -68,14 +69,14 @@ export async function mapToCells(
     `read_verilog ${PROBE}`,
     'techmap',
     `dfflibmap ${liberty}`,
-    `abc ${liberty} -script area.abc`,
+    `abc ${liberty} -script +${MAP_FOR_AREA}`,
     'splitnets',
     'opt_clean -purge',
     'write_json netlist.json',
     `select ${top}`,
     'write_verilog -noattr -selected netlist.v',
   ];
-  const inputs = { ...files, ...library.files, [PROBE]: PROBE_TEXT, 'area.abc': MAP_FOR_AREA };
+  const inputs = { ...files, ...library.files, [PROBE]: PROBE_TEXT };
   const mapping = await map({ top, to: library.name, files: inputs, script }, progress).catch((error: unknown) => {
     if (!(error instanceof ToolFailure) || error.ending === 'timed out') throw error;
     throw new UsageError(`cannot map to ${library.name}: ${error.message}`);

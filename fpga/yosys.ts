@@ -1,6 +1,7 @@
+import { tmpdir } from 'node:os';
 import { onFreeCore } from '../tools/jobs.ts';
 import { type Tool, runTool } from '../tools/toolchain.ts';
-import { type Files, contentHash, workspacePath, writeFiles } from '../tools/workspace.ts';
+import { type Files, contentHash, inScratchFolder, workspacePath, writeFiles } from '../tools/workspace.ts';
 
 const TIMEOUT_SECONDS = 1800;
 
@@ -17,7 +18,13 @@ export async function runYosys(
 ): Promise<string> {
   await writeFiles(folder, { ...files, 'script.ys': `${script.join('\n')}\n` });
   const log = workspacePath('logs', `yosys-${contentHash([files, script, args])}.log`);
-  return onFreeCore(() =>
-    runTool(yosys, ['-s', 'script.ys', ...args], { cwd: folder, timeoutSeconds: TIMEOUT_SECONDS, log }),
-  );
+  // Yosys leaves a copy of each cell library in its temporary folder, whose path ABC needs to be without spaces.
+  const run = (TMPDIR: string): Promise<string> =>
+    runTool(yosys, ['-s', 'script.ys', ...args], {
+      cwd: folder,
+      env: { TMPDIR },
+      timeoutSeconds: TIMEOUT_SECONDS,
+      log,
+    });
+  return onFreeCore(() => inScratchFolder(run, tmpdir()));
 }

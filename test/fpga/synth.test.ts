@@ -71,7 +71,8 @@ describe('a Liberty file', () => {
   test('gives the area in its smallest NAND2s, however it was saved and split', async () => {
     const cwd = scratchFolder({ 'plain.lib': library(...GATES, flipFlop(8)), 'my flops.lib': library(flipFlop(18)) });
     writeFileSync(join(cwd, 'my gates.lib.gz'), gzipSync(`\uFEFF${library(...GATES).replaceAll('\n', '\r\n')}`));
-    const plain = await kemforgeJson(['synth', 'barrett', '--liberty', 'plain.lib'], { cwd });
+    const env = { KEMFORGE_BUILD: join(cwd, 'build') };
+    const plain = await kemforgeJson(['synth', 'barrett', '--liberty', 'plain.lib'], { cwd, env });
     expect(plain).toMatchObject({ design: 'barrett', nand2: { cell: 'weak', area: 2 }, memoryBits: 0 });
     expect(plain.gateEquivalents).toBe(Math.round(plain.area / 2));
     expect(plain.ffs).toBeGreaterThan(100);
