@@ -59,7 +59,7 @@ export function butterfly(pipe: Pipeline, arithmetic: Arithmetic, inputs: Butter
   );
   const factor = pipe.register('factor', mux(dot, a, w));
   m.comment('Halve modulo Q. An odd sum gains Q, or loses Q if it is at least that.');
-  const half = pipe.register('half', halve(sum));
+  const half = halve(pipe, 'half', sum);
 
   m.comment('The product.');
   const corrected = arithmetic.depth !== 'medium';

@@ -4,6 +4,7 @@ import { constant } from '../hdl/constant.ts';
 import { tighten } from '../hdl/evaluate.ts';
 import { times } from '../../src/times.ts';
 import { atLeast, pack } from '../hdl/logic.ts';
+import type { Pipeline } from '../hdl/pipeline.ts';
 import { type Range, below, bits, widthOf } from '../hdl/range.ts';
 import { type Signal, mux, requireWithin } from '../hdl/signal.ts';
 
@@ -38,13 +39,18 @@ export function subtractQUnlessNegative(value: Signal): Signal {
   return tighten(value.subtract(mux(value.isNegative(), 0, MODULUS)));
 }
 
-/** value / 2 modulo q, from [0, 2q) to [0, q): an odd value is first made even by adding or subtracting q. */
-export function halve(value: Signal): Signal {
+const HALF_MINUS_Q = constant('HALF_MINUS_Q', (1 - Q) / 2, '(1 - Q) / 2');
+const HALF_PLUS_Q = constant('HALF_PLUS_Q', (1 + Q) / 2, '(1 + Q) / 2');
+
+/** A register for value / 2 modulo q, from [0, 2q) to [0, q): an odd value is first made even by adding or subtracting q. */
+export function halve(pipe: Pipeline, name: string, value: Signal): Signal {
   // An odd value is at least q exactly when it is at least q - 1, whose low bits are all zero.
-  const correction = mux(
-    atLeast(value, Q - 1),
-    constant('HALF_MINUS_Q', (1 - Q) / 2, '(1 - Q) / 2'),
-    constant('HALF_PLUS_Q', (1 + Q) / 2, '(1 + Q) / 2'),
-  );
-  return tighten(value.shiftRight(1).add(mux(value.bit(0), correction, 0)));
+  const isLarge = atLeast(value, Q - 1);
+  const halved = (large: Signal): Signal =>
+    value.shiftRight(1).add(mux(value.bit(0), mux(large, HALF_MINUS_Q, HALF_PLUS_Q), 0));
+  const atOnce = tighten(halved(isLarge));
+  if (pipe.depth !== 'medium') return pipe.register(name, atOnce);
+  // In a wide engine the comparison and the adder do not fit one cycle, and the result is not needed so soon.
+  const inTurn = halved(pipe.register(`${name}_is_large`, isLarge));
+  return pipe.register(name, inTurn.assume(atOnce.range, pipe.inRange(`${name}_operand_in_range`, value)));
 }

@@ -64,23 +64,26 @@ class BodyWriter {
     this.lines.push(`assign ${nameOf(net)} = ${text};`);
   }
 
-  #table(net: Signal, index: Signal, { values, labels: names }: Operation & { kind: 'table' }): void {
+  #table(net: Signal, index: Signal, { values, labels, entries }: Operation & { kind: 'table' }): void {
     const selector = this.#expressions.assigned(index);
-    const result = (value: bigint): string => `${nameOf(net)} = ${literal(value, net.width)};`;
+    const result = (value: bigint): string => {
+      const entry = entries[values.indexOf(value)];
+      return `${nameOf(net)} = ${this.#expressions.assigned(entry instanceof Signal ? entry : signal(value), net.width)};`;
+    };
     const otherwise = values.at(-1)!;
-    const labels = new Map<bigint, string[]>();
+    const groups = new Map<bigint, string[]>();
     // A label too wide for the index would wrap onto another.
     for (const [i, value] of values.slice(0, 2 ** index.width).entries()) {
       if (value === otherwise) continue;
-      const label = this.#expressions.assigned(names?.[i] ?? signal(i), index.width);
-      labels.set(value, [...(labels.get(value) ?? []), label]);
+      const label = this.#expressions.assigned(labels?.[i] ?? signal(i), index.width);
+      groups.set(value, [...(groups.get(value) ?? []), label]);
     }
-    const entries = [...labels].map(([value, some]) => `${some.join(', ')}: ${result(value)}`);
+    const items = [...groups].map(([value, some]) => `${some.join(', ')}: ${result(value)}`);
     this.#declare(net, 'reg');
     this.lines.push(
       'always @*',
       `  (* rom_style = "logic" *) case (${selector})`,
-      ...indented(indented([...entries, `default: ${result(otherwise)}`])),
+      ...indented(indented([...items, `default: ${result(otherwise)}`])),
       '  endcase',
       '',
     );

@@ -1,7 +1,7 @@
 import { constant } from './constant.ts';
 import { any } from './logic.ts';
 import { type Range, below, widthOf } from './range.ts';
-import { HdlError, type Signal, table } from './signal.ts';
+import { HdlError, type Signal, type TableEntry, table } from './signal.ts';
 
 /** A set of names, each coded by its position. */
 export interface Enum<Member extends string = string> {
@@ -15,7 +15,7 @@ export interface Enum<Member extends string = string> {
   of(member: Member): Signal;
   is(value: Signal, ...members: Member[]): Signal;
   /** A constant for each member, as a `case` over their names. */
-  table(value: Signal, entry: (member: Member, code: number) => number | boolean): Signal;
+  table(value: Signal, entry: (member: Member, code: number) => TableEntry): Signal;
 }
 
 export function defineEnum<const Member extends string>(name: string, names: readonly Member[]): Enum<Member> {

@@ -113,6 +113,8 @@ export function defineModule<
     range: body.outputs.get(output)!.range,
     doc: spec.outputs![output],
   }));
+  const bare = [...inputs, ...outputs, ...streamOutputs].find(({ doc }) => doc.trim() === '');
+  if (bare) throw new HdlError(`the port ${name}.${bare.name} has no description`);
   return {
     name,
     doc: [spec.doc, ...body.notes],

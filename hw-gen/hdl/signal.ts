@@ -24,7 +24,15 @@ export type Operation =
   /** A wrap that simulation checks to change nothing, while the second operand is high. */
   | { readonly kind: 'assume' }
   | { readonly kind: 'field'; readonly name: string; readonly offset: number }
-  | { readonly kind: 'table'; readonly values: readonly bigint[]; readonly labels?: readonly Signal[] };
+  | {
+      readonly kind: 'table';
+      readonly values: readonly bigint[];
+      /** The indices and the entries as constants, which may have names. */
+      readonly labels?: readonly Signal[];
+      readonly entries: readonly TableEntry[];
+    };
+
+export type TableEntry = number | boolean | Signal;
 
 export type Operand = Signal | number;
 
@@ -206,12 +214,16 @@ export function concat(...fields: Signal[]): Signal {
 }
 
 /** A constant table in logic. An index past its end reads the last entry. `labels` are the indices, by name. */
-export function table(index: Signal, entries: readonly (number | boolean)[], labels?: readonly Signal[]): Signal {
-  const values = entries.map(BigInt);
+export function table(index: Signal, entries: readonly TableEntry[], labels?: readonly Signal[]): Signal {
+  const values = entries.map((entry) => {
+    const value = entry instanceof Signal ? entry.value : BigInt(entry);
+    if (value === undefined) throw new HdlError('an entry of a table must be a constant');
+    return value;
+  });
   // A simulator never runs a case statement whose selector is a constant.
   if (index.value !== undefined) return signal(values[Number(index.value)] ?? values.at(-1)!);
   const all = spanning(values);
-  return all.min === all.max ? signal(all.min) : new Signal({ kind: 'table', values, labels }, [index], all);
+  return all.min === all.max ? signal(all.min) : new Signal({ kind: 'table', values, labels, entries }, [index], all);
 }
 
 /** The operands on which a value depends: all but the condition of an `assume`. */

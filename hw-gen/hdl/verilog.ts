@@ -25,7 +25,7 @@ function portLines(module: Module): string[] {
   const column = Math.max(...ports.map(({ text }) => text.length)) + 2;
   return ports.flatMap(({ text, doc, attributes }) => [
     ...attributes.map(([key, value]) => `  ${attributeText({ [key]: value }).trim()}`),
-    doc ? `${text.padEnd(column)}// ${doc}` : text,
+    `${text.padEnd(column)}// ${doc}`,
   ]);
 }
 

@@ -19,6 +19,7 @@ import {
   CONSTANT_BITS,
   LANES,
   LANE_BITS,
+  ROTATIONS,
   ROUNDS,
   ROUND_CONSTANTS,
   ROUND_CONSTANT_DOC,
@@ -134,13 +135,15 @@ export function slicedState(prefix: string, slices: number): KeccakState {
       const changed = lanes.map(({ lane }) =>
         lanePart(lane).xor(mux(rows.bit(Math.floor(lane / 5)), effects[lane % 5]!, 0)),
       );
-      const out = ram(m, { prefix }, `bank${b}`, {
+      const offsets = lanes.map(({ lane }) => ROTATIONS[lane]).join(', ');
+      const rotation = constant(`BANK${b}_ROTATION`, steps, `in parts; its lanes rotate by ${offsets} bits`);
+      const words = ram(m, { prefix }, `bank${b}`, {
         depth: 2 * parts,
         write: { address: concat(half.xor(permuting), writePart), data: pack(changed, slices), enable: writing },
-        readAddress: concat(half, part.subtract(mux(mixing, steps, 0)).low(partBits)),
+        readAddress: concat(half, part.subtract(mux(mixing, rotation, 0)).low(partBits)),
       });
       for (const [i, { lane, delay }] of lanes.entries()) {
-        stored[lane] = out.slice(i * slices, slices);
+        stored[lane] = words.slice(i * slices, slices);
         rotated[lane] = m.wire(`rho${lane}`, delayed(m, `history${lane}`, stored[lane], delay));
       }
     }
@@ -167,6 +170,7 @@ export function slicedState(prefix: string, slices: number): KeccakState {
       mux(take, mux(STEP.is(kind, 'absorb'), data, 0), concat(mux(emitting, old, 0), word.shiftRight(slices))),
       { enable: take.or(writing), reset: 0 },
     );
+    m.comment('Lane x + 5y is in row y and column x, one-hot. Theta changes every row.');
     m.update(
       rows,
       mux(

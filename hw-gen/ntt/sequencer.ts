@@ -5,7 +5,7 @@ import { type Enum, defineEnum } from '../hdl/enum.ts';
 import { all, firstOf, implies, isInRange, next, nextInGates, pack, select } from '../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../hdl/module.ts';
 import { BIT, type Range, below, bits, widthOf } from '../hdl/range.ts';
-import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
+import { type Signal, type TableEntry, concat, mux, signal, table } from '../hdl/signal.ts';
 import { type Command, isPaired } from './commands.ts';
 import type { Geometry } from './geometry.ts';
 import { type Pass, SOURCE, type TimedPass, isLayer, isTransfer, pivotOf, writingPhase } from './schedule.ts';
@@ -64,7 +64,7 @@ type Input = keyof ReturnType<typeof commandPorts> | 'transferred';
 export type Control = keyof typeof OUTPUTS;
 
 /** A property of the current pass, one cycle behind the pass counter. */
-type Decode = (name: string, property: (pass: TimedPass) => number | boolean) => Signal;
+type Decode = (name: string, property: (pass: TimedPass) => TableEntry) => Signal;
 
 /**
  * The word to read is the step with its lowest bit moved up to the pivot, so that the two words of a butterfly follow
@@ -134,7 +134,7 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
     );
     const firstPass = m.wire(
       'first_pass',
-      opcodes.table(cmd_op, (op) => passes.findIndex(({ command }) => command === op)),
+      opcodes.table(cmd_op, (op) => passCodes.of(passName(passes.find(({ command }) => command === op)!))),
     );
     const taken = ready.and(cmd_valid);
     m.assert('known_command', implies(taken, isInRange(cmd_op)), 'cmd_op is not a command of this engine');
@@ -147,17 +147,14 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
     m.update(count, mux(ready.or(last), 0, next(count)));
 
     m.comment('Stage 1: what the pass does.');
-    const lookUp = (property: (each: TimedPass) => number | boolean): Signal =>
-      passCodes.table(pass, (_, i) => property(passes[i]!));
-    const decode: Decode = (name, property) => m.register(name, lookUp(property));
-    const isKind = (name: string, kind: Pass['kind']): Signal =>
-      m.wire(
+    const decode: Decode = (name, property) =>
+      m.register(
         name,
-        lookUp((each) => each.kind === kind),
+        passCodes.table(pass, (_, i) => property(passes[i]!)),
       );
     const busy = m.register('busy', ready.not(), { reset: 0 });
-    const load = m.register('load', ready.not().and(isKind('is_load', 'load')), { reset: 0 });
-    const unload = m.register('unload', ready.not().and(isKind('is_unload', 'unload')), { reset: 0 });
+    const during = (name: string): Signal => m.register(name, ready.not().and(passCodes.is(pass, name)), { reset: 0 });
+    const [load, unload] = [during('load'), during('unload')];
     const step = m.register('step', count);
     const final = decode('final_pass', (each) => each.final);
     const transfer = decode('transfer', isTransfer);
@@ -165,8 +162,8 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
     const lastButOne = decode('last_but_one', ({ length }) => length - 2);
     m.update(last, busy.and(mux(transfer, transferred, count.equals(lastButOne))), { reset: 0 });
     m.update(ready, mux(ready, cmd_valid.not(), last.and(final)), { reset: 1 });
-    m.comment(`The operand to read, by the pass and the two low bits of the cycle: ${SOURCE.doc}.`);
-    const sources = passes.flatMap(({ reads }) => times(4, (phase) => SOURCE.code(reads[phase % reads.length]!)));
+    m.comment('The operand to read, by the pass and the two low bits of the cycle.');
+    const sources = passes.flatMap(({ reads }) => times(4, (phase) => SOURCE.of(reads[phase % reads.length]!)));
     const source = m.register('source', table(concat(pass, count.low(2)), sources));
     const twoReads = decode('two_reads', ({ reads }) => reads.length >= 2);
     const fourReads = decode('four_reads', ({ reads }) => reads.length === 4);
@@ -209,7 +206,7 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
       load,
       unload,
       read_slot: m.register('read_slot', slotOf(source)),
-      write_slot: m.register('write_slot', slotOf(decode('target', ({ writes }) => SOURCE.code(writes)))),
+      write_slot: m.register('write_slot', slotOf(decode('target', ({ writes }) => SOURCE.of(writes)))),
       ...addresses(m, geometry, decode, step, fourReads, twiddleLayer.equals(0).not()),
       write: m.register(
         'write',
@@ -233,7 +230,7 @@ export function sequencer(prefix: string, geometry: Geometry, passes: readonly T
           step
             .low(wordBits)
             .equals(
-              constant('LAST_WORD', geometry.words - 1, `256 / ${2 * geometry.lanes} coefficients in a word - 1`),
+              constant('LAST_WORD', geometry.words - 1, `256 coefficients / ${2 * geometry.lanes} in a word - 1`),
             ),
         ),
         {

@@ -1,7 +1,7 @@
 /** RAMs and ROMs. Each is a module of its own, which a macro can replace, and gives its word one cycle after the address. */
 import { type Attributes, type Body, type Module, type RomWord, defineModule } from '../hdl/module.ts';
 import { type PipelineStyle, type Pipelined, type RamOptions, definePipeline } from '../hdl/pipeline.ts';
-import { BIT, below, bits, spanning, widthOf } from '../hdl/range.ts';
+import { BIT, type Range, below, bits, spanning, widthOf } from '../hdl/range.ts';
 import { type Signal, mux, signal } from '../hdl/signal.ts';
 import type { RamPorts, Technology } from './technology.ts';
 
@@ -28,7 +28,7 @@ const SMALLEST_ROM = 256;
 const READ_ENABLE = [BIT, 'read a word; otherwise read_data keeps its value'] as const;
 const READ_DATA = { read_data: 'the word, one cycle after its address' };
 
-function writePorts(width: number, depth: number) {
+function writePorts(width: number, depth: number): Record<keyof RamPorts, readonly [Range, string]> {
   return {
     write_enable: [BIT, 'write a word'],
     write_address: [below(depth), 'the word to write'],

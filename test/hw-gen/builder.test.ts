@@ -136,8 +136,8 @@ describe('streams', () => {
   });
 
   test.each([
-    [{ data: [bits(3), ''] }, '"data" holds [0, 7], but is given [0, 15]'],
-    [{ data: [bits(4), ''], last: [BIT, ''] }, 'the sender has no "last"'],
+    [{ data: [bits(3), 'a field'] }, '"data" holds [0, 7], but is given [0, 15]'],
+    [{ data: [bits(4), 'a field'], last: [BIT, 'a field'] }, 'the sender has no "last"'],
     [{}, 'the receiver has no "data"'],
   ] as const)('a link to %o is refused', (payload, reason) => {
     const other = streamType<string>(payload, { stalls: true });

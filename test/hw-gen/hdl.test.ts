@@ -35,13 +35,19 @@ describe('ranges', () => {
 });
 
 describe('modules', () => {
-  const spec = { name: 'top', doc: '', inputs: { a: [bits(4), ''] }, outputs: { y: '' } } as const;
+  const spec = { name: 'top', doc: '', inputs: { a: [bits(4), 'in'] }, outputs: { y: 'out' } } as const;
 
   test('a register without a driver, with two, or with a taken name is refused', () => {
     expect(() => defineModule(spec, (m) => ({ y: m.state('r', bits(4)) }))).toThrow('top.r is never driven');
     expect(() => defineModule(spec, (m, { a }) => ({ y: m.register('a', a) }))).toThrow('top.a is defined twice');
     const m = new Body('top');
     expect(() => m.update(m.register('r', m.net('a', bits(4))), signal(0))).toThrow('top.r has two drivers');
+  });
+
+  test('a port without a description is refused', () => {
+    expect(() => defineModule({ ...spec, outputs: { y: '' } }, (_, { a }) => ({ y: a }))).toThrow(
+      'the port top.y has no description',
+    );
   });
 
   test('a pipeline delays the early operand, and refuses one that is late', () => {
@@ -76,9 +82,9 @@ test('the Verilog of random expressions means what they do, for every input', as
     maxLength: 6,
   });
   let results: Signal[] = [];
-  const inputs = { a: [range(-8, 7), ''], b: [bits(3), ''] } as const;
+  const inputs = { a: [range(-8, 7), 'signed'], b: [bits(3), 'unsigned'] } as const;
   const recipes = fc.sample(recipe, { seed: 203, numRuns: 200 });
-  const outputs = Object.fromEntries(recipes.map((_, i) => [`y${i}`, '']));
+  const outputs = Object.fromEntries(recipes.map((_, i) => [`y${i}`, 'a result']));
   const module = defineModule({ name: 'top', doc: '', inputs, outputs }, (_, { a, b }) => {
     results = recipes.map((choices) => {
       const pool = [a, b];
