@@ -40,7 +40,7 @@ function spanOf({ name, area, start, blocks }: Region): Fields<typeof REGION_FIE
 }
 
 export class ByteSteps<Situation> extends Program<KemUnits, Situation> {
-  readonly #description: KemDescription;
+  protected readonly description: KemDescription;
   readonly #pools = new Map<keyof KemUnits, Pool<Unit>>();
   readonly #store = times(2 * AREAS.length * AREA_BLOCKS, () => new Place());
   /** Stands for the input, the checks and the output, which keep their order. */
@@ -49,7 +49,7 @@ export class ByteSteps<Situation> extends Program<KemUnits, Situation> {
 
   constructor(description: KemDescription, topology: Topology<KemUnits>, situations: readonly Situation[]) {
     super(topology, situations);
-    this.#description = description;
+    this.description = description;
   }
 
   /** The units of a group take turns. */
@@ -91,7 +91,7 @@ export class ByteSteps<Situation> extends Program<KemUnits, Situation> {
   /** Fills a sponge, for a later step to drain. Without `blocks`, the output goes on until it is stopped. */
   protected absorb(mode: Mode, message: readonly Region[], suffix: readonly number[], blocks = 0): Event {
     const sponge = this.take('sponge');
-    const reader = this.take(this.#description.units.feeder ? 'feeder' : 'reader');
+    const reader = this.take(this.description.units.feeder ? 'feeder' : 'reader');
     const [first, second] = suffix;
     const step = this.add(
       `${mode}(${[...message.map(({ name }) => name), ...suffix].join(' ‖ ')})`,
@@ -107,7 +107,7 @@ export class ByteSteps<Situation> extends Program<KemUnits, Situation> {
   }
 
   #receive(port: 'in' | 'random', regions: readonly Region[]): void {
-    joined(regions, this.#description.burstBlocks).forEach((region, i, { length }) => {
+    joined(regions, this.description.burstBlocks).forEach((region, i, { length }) => {
       const ends_packet = port === 'in' && i === length - 1;
       const { parts, transfers } = this.writing(region, this.topology.port(port), { ends_packet }, [this.#outside]);
       this.add(port === 'in' ? 'input' : 'draw', parts, transfers);
@@ -127,7 +127,7 @@ export class ByteSteps<Situation> extends Program<KemUnits, Situation> {
   /** Nothing leaves before the input and the checks are complete. */
   output(regions: readonly Region[], { port = 'out', continued, twinIfDifferent }: OutputOptions = {}): void {
     const reader = this.#comparer;
-    joined(regions, this.#description.burstBlocks).forEach((region, i, { length }) => {
+    joined(regions, this.description.burstBlocks).forEach((region, i, { length }) => {
       const action = twinIfDifferent ? 'choose' : continued || i < length - 1 ? 'send' : 'finish';
       const sending = this.reading(reader, region, action);
       const uses = { reads: [...sending.reads!, this.flags.different], writes: [this.#outside] };
@@ -160,7 +160,7 @@ export class ByteSteps<Situation> extends Program<KemUnits, Situation> {
   clear(regions: readonly Region[]): void {
     const [first, second] = regions;
     if (!first || !second) return;
-    const chains = this.#description.store.singlePort
+    const chains = this.description.store.singlePort
       ? [this.writing(first), this.writing(second)]
       : [this.writing(first, undefined, { bank: 'both' }, this.#places(second))];
     if (second.start !== first.start || second.blocks > first.blocks)
