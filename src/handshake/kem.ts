@@ -14,6 +14,8 @@ export function kemName(kem: Kem): KemName {
     (known) => known.lengths.publicKey === lengths?.publicKey && known.lengths.cipherText === lengths.cipherText,
   );
   if (!set) throw new UsageError('the kem is not ML-KEM: its `lengths` are those of no parameter set');
+  // The usual case, and every handshake passes here: folding names would cost it 1%.
+  if (name === set.name) return name;
   if (name === undefined ? info?.type !== 'ml-kem' : findKemName(String(name)) !== set.name) {
     throw new UsageError(`the kem has the lengths of ${set.name}, but its \`name\` is ${JSON.stringify(name)}`);
   }

@@ -20,16 +20,31 @@ function everyValueInEveryLane(d) {
   return range(count).map((p) => range(N).map((i) => (32 * p + (i >> 3) + 5 * (i & 7)) % 2 ** d));
 }
 
-test.each([1, 4, 5, 10, 11, 12])('encode%i reduces and compresses every 16-bit value, within its bytes', (d) => {
+test.each([
+  [1, '-'],
+  [4, '++'],
+  [5, '++'],
+  [10, '+'],
+  [11, '+'],
+  [12, '+'],
+  [12, ''],
+])('encode%i%s sums, reduces and compresses every 16-bit value, within its bytes', (d, signs) => {
+  const term = range(N).map((i) => 31 * i - SMALL);
+  const weight = signs === '-' ? -1 : signs.length;
+  polyAt(slot(2)).set(term);
   for (let first = -(2 ** 15); first < 2 ** 15; first += N) {
     const poly = range(N).map((i) => first + i);
-    polyAt(slot(1)).set(poly);
+    polyAt(slot(1)).set(poly.map((x, i) => x - weight * term[i]));
     memory.fill(0xaa, 0, slot(1));
-    functions[`encode${d}`](0, slot(1));
+    functions[`encode${d}${signs}`](0, slot(1), slot(2), slot(2));
     const expected = poly.map((x) => (d === 12 ? mod(x) : compress(d, mod(x))));
     expect(unpackBits(d, memory, N).join()).toBe(expected.join());
     expect(memory.subarray(32 * d, 32 * d + 16).every((byte) => byte === 0xaa)).toBe(true);
   }
+});
+
+test('Compress₁ gives the same for w and −w', () => {
+  expect(range(Q).filter((w) => compress(1, w) !== compress(1, mod(-w)))).toEqual([]);
 });
 
 test.each([1, 4, 5, 10, 11, 12])('decode%i unpacks and decompresses every value', (d) => {

@@ -1,6 +1,6 @@
 /** Between bytes and polynomials (FIPS 203, section 4.2.1). Eight coefficients of d bits fill exactly d bytes. */
 import { Q } from '../../params.ts';
-import { ANY, LANES, canonical, eachVector, loadLanes } from './lanes.ts';
+import { LANES, LAZY, SMALL, add, canonical, eachVector, loadLanes, subtract } from './lanes.ts';
 import {
   type Int,
   type Kernel,
@@ -73,11 +73,17 @@ function decompress(d: number, y: Vector): Vector {
   return vector('i16x8.q15mulr_sat_s', vector('i16x8.shl', y, 15 - d), constant(2, Q));
 }
 
-/** Algorithm 5, after Compress if d < 12. It takes any 16-bit coefficients. */
-export function encode(d: number): Kernel {
-  return kernel(`encode${d}`, (out, poly) =>
-    eachVector([poly], [[out, d]], () => {
-      const x = loadLanes(poly, 0, ANY);
+/**
+ * Algorithm 5, after Compress if d < 12, on a LAZY polynomial and a SMALL one for each of `signs`.
+ * So "+" encodes a + b, and "-" encodes a − b.
+ */
+export function encode(d: number, signs: '' | '+' | '++' | '-' = ''): Kernel {
+  return kernel(`encode${d}${signs}`, (out, poly, ...terms) =>
+    eachVector([poly, ...terms], [[out, d]], () => {
+      const x = terms.reduce(
+        (sum, term, i) => (signs[i] === '+' ? add : subtract)(sum, loadLanes(term, 0, SMALL)),
+        loadLanes(poly, 0, LAZY),
+      );
       pack(d, out, d === 12 ? canonical(x) : compress(d, x.value));
     }),
   );

@@ -4,7 +4,7 @@ import { type Layout, OPERATIONS, type Operation, type Region, SECRET_BYTES, lay
 import { MASK_BYTES, copy, equal, select } from './bytes.ts';
 import { decode, encode } from './encoding.ts';
 import { POLY_BYTES } from './lanes.ts';
-import { TWISTED_BYTES, accumulate, dot, inverseNtt, ntt, subtractFrom, twist } from './poly.ts';
+import { TWISTED_BYTES, dot, inverseNtt, ntt, twist } from './poly.ts';
 import { type Data, Program, slice } from './program.ts';
 import { sampleNoise } from './sampling.ts';
 import { SHA3_256, SHA3_512, SHAKE256 } from './sponge.ts';
@@ -29,8 +29,8 @@ export function operations(p: Program, set: ParameterSet, io: Layout, labelLengt
 
   const decodeVector = (d: number, bytes: Data): Data[] =>
     vector((i) => p.compute(decode(d), POLY_BYTES, encoded(bytes, d, i)));
-  const encodeVector = (d: number, out: Region, polys: Data[]): Data[] =>
-    polys.map((f, i) => p.compute(encode(d), encoded(out, d, i), f));
+  const encodeVector = (out: Region, polys: Data[]): Data[] =>
+    polys.map((f, i) => p.compute(encode(12), encoded(out, 12, i), f));
   const noise = (eta: number, seed: Data, nonce: number): Data =>
     p.compute(sampleNoise(eta), POLY_BYTES, p.hash(SHAKE256, 64 * eta, [seed], [nonce]));
   const hashG = (parts: Data[], suffix?: number[]): [Data, Data] => halves(p.hash(SHA3_512, 64, parts, suffix));
@@ -63,7 +63,7 @@ export function operations(p: Program, set: ParameterSet, io: Layout, labelLengt
   /** Decodes t̂, with the modulus check of section 7.2. */
   function checkModulus(ek: Data): Data[] {
     const tHat = decodeVector(12, ek);
-    matches(io.accepted, slice(ek, 0, keyBytes), encodeVector(12, p.allocate(keyBytes), tHat));
+    matches(io.accepted, slice(ek, 0, keyBytes), encodeVector(p.allocate(keyBytes), tHat));
     return tHat;
   }
 
@@ -71,11 +71,12 @@ export function operations(p: Program, set: ParameterSet, io: Layout, labelLengt
   function encrypt(out: Region, matrix: Matrix, tHat: Data[], m: Data, r: Data): Data[] {
     const transposed = vector((i) => vector((j) => matrix(j, i)));
     const yHat = multiplicand(vector((i) => noise(eta1, r, i)));
-    const withNoise = (row: Data[], ...terms: Data[]): Data =>
-      p.compute(accumulate(terms.length), p.compute(inverseNtt, product(row, yHat)), ...terms);
-    const u = transposed.map((row, i) => withNoise(row, noise(eta2, r, k + i)));
-    const v = withNoise(tHat, noise(eta2, r, 2 * k), p.compute(decode(1), POLY_BYTES, m));
-    return [...encodeVector(du, out, u), p.compute(encode(dv), slice(out, 32 * du * k), v)];
+    const timesY = (row: Data[]): Data => p.compute(inverseNtt, product(row, yHat));
+    const u = transposed.map((row, i) =>
+      p.compute(encode(du, '+'), encoded(out, du, i), timesY(row), noise(eta2, r, k + i)),
+    );
+    const mu = p.compute(decode(1), POLY_BYTES, m);
+    return [...u, p.compute(encode(dv, '++'), slice(out, 32 * du * k), timesY(tHat), noise(eta2, r, 2 * k), mu)];
   }
 
   /** Algorithm 15. */
@@ -83,7 +84,8 @@ export function operations(p: Program, set: ParameterSet, io: Layout, labelLengt
     const uHat = multiplicand(decodeVector(du, io.cipherText));
     const v = p.compute(decode(dv), POLY_BYTES, slice(io.cipherText, 32 * du * k));
     const su = p.compute(inverseNtt, product(decodeVector(12, io.secretKey), uHat));
-    return p.compute(encode(1), SECRET_BYTES, p.compute(subtractFrom, su, v));
+    // Compress₁ gives the same for w and −w.
+    return p.compute(encode(1, '-'), SECRET_BYTES, su, v);
   }
 
   /** Algorithms 13 and 16. */
@@ -94,10 +96,10 @@ export function operations(p: Program, set: ParameterSet, io: Layout, labelLengt
     const twisted = sHat!.map((f) => p.compute(twist(1), TWISTED_BYTES, f));
     const tHat = eHat!.map((e, i) => {
       const row = vector((j) => matrixOf(rho)(i, j));
-      return p.compute(accumulate(1), e, product(row, twisted));
+      return p.compute(encode(12, '+'), encoded(io.publicKey, 12, i), e, product(row, twisted));
     });
-    const ek = [...encodeVector(12, io.publicKey, tHat), p.compute(copy(SECRET_BYTES), rhoIn(io.publicKey), rho)];
-    encodeVector(12, io.secretKey, sHat!);
+    const ek = [...tHat, p.compute(copy(SECRET_BYTES), rhoIn(io.publicKey), rho)];
+    encodeVector(io.secretKey, sHat!);
     p.compute(copy(SECRET_BYTES), zInKey, z);
     return { ek, h: hashH(hashInKey, ek) };
   }

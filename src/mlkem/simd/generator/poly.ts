@@ -142,20 +142,3 @@ export function dot(k: number): Kernel {
     }),
   );
 }
-
-/** Adds one or two SMALL polynomials to a LAZY one, in place. */
-export function accumulate(count: number): Kernel {
-  return kernel(`accumulate${count}`, (poly, ...terms) =>
-    eachVector([poly, ...terms], [], () => {
-      const sum = terms.map((term) => loadLanes(term, 0, SMALL)).reduce(add, loadLanes(poly, 0, LAZY));
-      storeLanes(poly, 0, ANY, sum);
-    }),
-  );
-}
-
-/** Replaces a LAZY polynomial by a SMALL one minus it. */
-export const subtractFrom = kernel('subtractFrom', (poly, minuend) =>
-  eachVector([poly, minuend], [], () =>
-    storeLanes(poly, 0, ANY, subtract(loadLanes(minuend, 0, SMALL), loadLanes(poly, 0, LAZY))),
-  ),
-);
