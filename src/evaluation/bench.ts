@@ -51,7 +51,9 @@ export async function measure({ rounds, kems = KEM_NAMES, backends }: BenchOptio
   }));
   const x25519 = x25519Experiment();
 
-  await interleave([x25519, ...[...contenders, ...handshakes].map(({ experiment }) => experiment)], rounds);
+  // The first handshakes after the KEMs find the caches cold. If those were ntor v3's, they would flatter the hybrids.
+  const uncounted = { experiment: handshakeExperiment(null) };
+  await interleave([x25519, ...[...contenders, uncounted, ...handshakes].map(({ experiment }) => experiment)], rounds);
 
   const { node, openssl } = process.versions;
   return {

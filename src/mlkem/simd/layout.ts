@@ -7,7 +7,7 @@ export interface Region {
 }
 
 /** Below this address everything is zero between calls. Above it lie the constants, which nothing writes. */
-export const WORK_BYTES = 0x10000;
+export const WORK_BYTES = 0xc000;
 /** The memory begins with the Keccak states, and their spare copies. */
 export const KECCAK_BYTES = 3 * 2 * 200;
 

@@ -70,11 +70,11 @@ function hashAll(sponge, cases) {
     define('run', 0, () => {
       const program = new Program({ at: KECCAK_BYTES, length: WORK_BYTES - KECCAK_BYTES });
       for (const { msg, out } of cases) {
-        const words = program.allocate(msg.length & ~7);
-        places.push([
-          words.at,
-          program.hash(sponge, 8 * Math.ceil(out.length / 8), [words], [...msg.subarray(words.length)]).at,
-        ]);
+        const [words, digest] = [msg.length & ~7, 8 * Math.ceil(out.length / 8)].map((n) =>
+          program.scratch.allocate(n),
+        );
+        program.hash(sponge, digest, [words], [...msg.subarray(words.length)]);
+        places.push([words.at, digest.at]);
       }
       program.emit();
     }),

@@ -39,10 +39,8 @@ export function operations(p: Program, set: ParameterSet, io: Layout, labelLengt
   const multiplicand = (polys: Data[]): Data[] =>
     polys.map((f) => p.compute(twist(128), TWISTED_BYTES, p.compute(ntt, f)));
   /** Compares adjacent `parts`, once they are all there, with `expected`. */
-  const matches = (mask: Region | number, expected: Data, parts: Data[]): Data => {
-    const compare: Kernel = (out, a, b) => equal(expected.length)(out, a, b);
-    return p.compute(compare, mask, expected, ...parts);
-  };
+  const matches = (mask: Region | number, expected: Data, parts: Data[]): Data =>
+    p.compute(equal(expected.length), mask, expected, ...parts);
 
   const rhoIn = (ek: Data): Data => slice(ek, keyBytes, SECRET_BYTES);
   const sampledFrom =
@@ -63,7 +61,7 @@ export function operations(p: Program, set: ParameterSet, io: Layout, labelLengt
   /** Decodes t̂, with the modulus check of section 7.2. */
   function checkModulus(ek: Data): Data[] {
     const tHat = decodeVector(12, ek);
-    matches(io.accepted, slice(ek, 0, keyBytes), encodeVector(p.allocate(keyBytes), tHat));
+    matches(io.accepted, slice(ek, 0, keyBytes), encodeVector(p.scratch.allocate(keyBytes), tHat));
     return tHat;
   }
 
@@ -119,7 +117,7 @@ export function operations(p: Program, set: ParameterSet, io: Layout, labelLengt
     const rejection = p.hash(SHAKE256, SECRET_BYTES, [zInKey, io.cipherText]);
     const m = decrypt();
     const [sharedSecret, r] = hashG([m, hashInKey]);
-    const again = encrypt(p.allocate(io.cipherText.length), matrix, decodeVector(12, io.publicKey), m, r);
+    const again = encrypt(p.scratch.allocate(io.cipherText.length), matrix, decodeVector(12, io.publicKey), m, r);
     const valid = matches(MASK_BYTES, io.cipherText, again);
     p.compute(select(SECRET_BYTES), io.sharedSecret, valid, sharedSecret, rejection);
   }
@@ -173,7 +171,7 @@ export function generate(): Uint8Array<ArrayBuffer> {
           const program = new Program(io.scratch);
           operations(program, set, io, labelLength)[operation]();
           program.emit();
-          return program.end;
+          return program.scratch.end;
         });
       }
     }

@@ -6,25 +6,25 @@ import type { Region } from '../layout.ts';
 import { PAIRED_STATES, SINGLE_STATE, WORD_STRIDE, permuteAll, permutePair, permuteSingle } from './keccak.ts';
 import { POLY_BYTES } from './lanes.ts';
 import { UNIFORM_BYTES, sampleUniform } from './sampling.ts';
+import { Scratch, type Temporary } from './scratch.ts';
 import { SHAKE128, type Sponge, absorb, clear, pad, permuteAlone, squeeze } from './sponge.ts';
 import { type Int, type Kernel, assign, int, variable, whileTrue } from './wasm.ts';
 
-/** Bytes in memory. Without a `source` they are an argument, and are there from the start. */
+/** Bytes in memory. */
 export interface Data extends Region {
+  /** Without one, the bytes are an argument, and are there from the start. */
   readonly source?: { done: boolean };
+  /** With one, `at` counts from its start. */
+  readonly temporary?: Temporary;
 }
 
 /** A hash under way. It yields when it needs a permutation. */
 type Steps = Generator<void, void>;
 
-interface Hash {
+interface Task {
   readonly inputs: readonly Data[];
+  /** Writes the code. Only a hash uses `state`, and yields. */
   start(state: number): Steps;
-}
-
-interface Computation {
-  readonly inputs: readonly Data[];
-  emit(): void;
 }
 
 /** One of the Keccak states, and the hash that it holds. */
@@ -37,7 +37,7 @@ interface Lane {
 const UNIFORM_BLOCKS = 3;
 
 /** Removes the earliest task that has all its inputs. */
-function takeReady<Task extends Hash | Computation>(tasks: Set<Task>): Task | undefined {
+function takeReady(tasks: Set<Task>): Task | undefined {
   const task = [...tasks].find(({ inputs }) => inputs.every(({ source }) => source?.done ?? true));
   if (task) tasks.delete(task);
   return task;
@@ -48,7 +48,7 @@ export function slice(data: Data, start: number, length = data.length - start): 
 }
 
 /** Absorbs whole words from memory, then a constant suffix, and makes the first block of output. */
-function* absorbAll(sponge: Sponge, state: number, parts: readonly Data[], suffix: readonly number[]): Steps {
+function* absorbAll(sponge: Sponge, state: number, parts: readonly Region[], suffix: readonly number[]): Steps {
   clear(state);
   let filled = 0;
   for (const part of parts) {
@@ -66,72 +66,48 @@ function* absorbAll(sponge: Sponge, state: number, parts: readonly Data[], suffi
 }
 
 export class Program {
-  /** The first address that the program leaves alone. */
-  end: number;
-  readonly #scratch: Region;
-  readonly #hashes = new Set<Hash>();
-  readonly #computations = new Set<Computation>();
+  readonly scratch: Scratch;
+  readonly #hashes = new Set<Task>();
+  readonly #computations = new Set<Task>();
 
   constructor(scratch: Region) {
-    this.#scratch = scratch;
-    this.end = scratch.at;
+    this.scratch = new Scratch(scratch);
   }
 
-  allocate(length: number): Region {
-    const at = this.end;
-    this.end += 16 * Math.ceil(length / 16);
-    if (this.end > this.#scratch.at + this.#scratch.length) throw new RangeError('the scratch memory is full');
-    return { at, length };
-  }
-
-  /** Calls `kernel(out, ...inputs)`. Like every `out` here, it is a region, or the length of a new one. */
-  compute(kernel: Kernel, out: Region | number, ...inputs: Data[]): Data {
-    const result = this.#result(out);
-    this.#computations.add({
-      // A kernel that works in place waits for its `out` too.
-      inputs: typeof out === 'number' ? inputs : [out, ...inputs],
-      emit() {
-        kernel(result.at, ...inputs.map(({ at }) => at));
-        result.source.done = true;
-      },
+  /** Calls `kernel(out, ...inputs)`. Like every `out` here, it is a place, or the length of a new one. */
+  compute(kernel: Kernel, out: Data | number, ...inputs: Data[]): Data {
+    return this.#add(this.#computations, out, inputs, (_, regions) => {
+      kernel(...regions.map(({ at }) => at));
+      return [];
     });
-    return result;
   }
 
   /** Hashes `inputs` ‖ `suffix`. */
-  hash(sponge: Sponge, out: Region | number, inputs: readonly Data[], suffix: readonly number[] = []): Data {
-    const result = this.#result(out);
-    function* start(state: number): Steps {
-      yield* absorbAll(sponge, state, inputs, suffix);
-      for (let offset = 0; offset < result.length; offset += sponge.rate) {
+  hash(sponge: Sponge, out: Data | number, inputs: readonly Data[], suffix: readonly number[] = []): Data {
+    return this.#add(this.#hashes, out, inputs, function* (state, [{ at, length }, ...parts]) {
+      yield* absorbAll(sponge, state, parts, suffix);
+      for (let offset = 0; offset < length; offset += sponge.rate) {
         if (offset > 0) yield;
-        squeeze(Math.min(result.length - offset, sponge.rate) / 8)(result.at + offset, state);
+        squeeze(Math.min(length - offset, sponge.rate) / 8)(at + offset, state);
       }
-      result.source.done = true;
-    }
-    this.#hashes.add({ inputs, start });
-    return result;
+    });
   }
 
   /** FIPS 203, Algorithm 7: row i and column j of Â. */
   matrixEntry(rho: Data, i: number, j: number): Data {
-    const result = this.#result(UNIFORM_BYTES);
-    function* start(state: number): Steps {
-      yield* absorbAll(SHAKE128, state, [rho], [j, i]);
-      const end = variable(result.at);
+    return this.#add(this.#hashes, UNIFORM_BYTES, [rho], function* (state, [{ at }, ...seed]) {
+      yield* absorbAll(SHAKE128, state, seed, [j, i]);
+      const end = variable(at);
       for (let block = 0; block < UNIFORM_BLOCKS; block++) {
         if (block > 0) yield;
         assign(end, sampleUniform(end, state));
       }
-      const isShort = (): Int => int('i32.lt_u', end, result.at + POLY_BYTES);
+      const isShort = (): Int => int('i32.lt_u', end, at + POLY_BYTES);
       whileTrue(isShort, () => {
         permuteAlone(state);
         assign(end, sampleUniform(end, state));
       });
-      result.source.done = true;
-    }
-    this.#hashes.add({ inputs: [rho], start });
-    return result;
+    });
   }
 
   /** Writes the code. */
@@ -140,7 +116,7 @@ export class Program {
     const lanes: Lane[] = [SINGLE_STATE, ...PAIRED_STATES].map((state) => ({ state }));
     for (;;) {
       for (const lane of lanes) if (lane.steps?.next().done) lane.steps = undefined;
-      for (let next; (next = takeReady(this.#computations));) next.emit();
+      for (let task; (task = takeReady(this.#computations));) task.start(NaN).next();
       for (const lane of lanes.filter(({ steps }) => !steps)) {
         lane.steps = takeReady(this.#hashes)?.start(lane.state);
         lane.steps?.next();
@@ -153,7 +129,31 @@ export class Program {
     if (this.#hashes.size + this.#computations.size > 0) throw new Error('the schedule is stuck');
   }
 
-  #result(out: Region | number): Required<Data> {
-    return { ...(typeof out === 'number' ? this.allocate(out) : out), source: { done: false } };
+  /** Adds a task. Its `body` is told where the output and the inputs lie. */
+  #add(
+    tasks: Set<Task>,
+    out: Data | number,
+    inputs: readonly Data[],
+    body: (state: number, regions: [Region, ...Region[]]) => Iterable<void>,
+  ): Data {
+    const { scratch } = this;
+    const place: Data = typeof out === 'number' ? { at: 0, length: out, temporary: { length: out, users: 0 } } : out;
+    const locate = ({ at, length, temporary }: Data): Region => ({
+      at: at + (temporary ? scratch.addressOf(temporary) : 0),
+      length,
+    });
+    const temporaries = [place, ...inputs].flatMap(({ temporary }) => temporary ?? []);
+    for (const temporary of temporaries) temporary.users++;
+    const source = { done: false };
+    tasks.add({
+      // A kernel that works in place waits for its `out` too.
+      inputs: [place, ...inputs],
+      *start(state) {
+        yield* body(state, [locate(place), ...inputs.map(locate)]);
+        source.done = true;
+        for (const temporary of temporaries) scratch.release(temporary);
+      },
+    });
+    return { ...place, source };
   }
 }

@@ -128,10 +128,17 @@ export function whileTrue(condition: () => Int, body: () => void): void {
   });
 }
 
+type Strides = readonly (readonly [Int, number])[];
+
 /** Runs `body` `count` times, moving each pointer on by its stride after each. */
-export function repeat(count: number, strides: readonly (readonly [Int, number])[], body: () => void): void {
+export function repeat(count: number, strides: Strides, body: () => void): void {
   const [first, firstStride] = strides[0]!;
-  const end = int('i32.add', first, count * firstStride);
+  repeatUntil(int('i32.add', first, count * firstStride), strides, body);
+}
+
+/** As `repeat`, until the first pointer has reached `end`. */
+export function repeatUntil(end: Int, strides: Strides, body: () => void): void {
+  const [first] = strides[0]!;
   loop((label) => {
     body();
     for (const [pointer, stride] of strides) assign(pointer, int('i32.add', pointer, stride));
@@ -165,16 +172,16 @@ export function kernel(name: string, body: Body): Kernel {
   };
 }
 
-/** The module of the functions that `write` defines. Its memory is two pages, and cannot grow. */
+/** The module of the functions that `write` defines. Its memory is one page, and cannot grow. */
 export function assemble(write: () => void): Uint8Array<ArrayBuffer> {
   module = new binaryen.Module();
   pool = { bytes: [], addresses: new Map() };
   try {
     module.setFeatures(binaryen.Features.SIMD128);
     // binaryen takes no load before it has a memory, and the constants are known only afterwards.
-    module.setMemory(2, 2);
+    module.setMemory(1, 1);
     write();
-    module.setMemory(2, 2, 'memory', [{ offset: get(WORK_BYTES), data: Uint8Array.from(pool.bytes) }]);
+    module.setMemory(1, 1, 'memory', [{ offset: get(WORK_BYTES), data: Uint8Array.from(pool.bytes) }]);
     if (!module.validate()) throw new Error('the generated WebAssembly is not valid');
     // These passes only tidy the locals. No optimiser gets the chance to turn arithmetic into a branch.
     module.runPasses(['simplify-locals-nostructure', 'coalesce-locals', 'reorder-locals', 'vacuum']);
