@@ -123,7 +123,7 @@ export function wideState(prefix: string): KeccakState {
     const clearing = m.register('clearing', clear);
     const absorbing = m.register('absorbing', absorb);
     const target = m.register('target', index);
-    const addend = m.register('addend', data, { enable: absorb });
+    const addend = m.register('addend', data);
     m.update(copying, emit.or(refresh), { reset: 0 });
     const copy = times(RATE_LANES, (i) => m.state(`copy${i}`, LANE, { [SLICED_ATTRIBUTE]: i }));
     const chosen = m.wire('chosen', select(position, copy));

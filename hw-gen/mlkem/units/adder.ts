@@ -83,7 +83,7 @@ export function adder(arithmetic: Arithmetic, shape: Shape, slots: number): Adde
       const packed = repack(m, widths, fields, inFlight.at(-1)!.and(keeping.not()));
       sources.out.send(packed.valid, { data: packed.word });
       return {
-        busy: any(taking, ...inFlight, packed.busy),
+        busy: m.register('busy', any(start, taking, ...inFlight.slice(0, -1), packed.staysBusy), { reset: 0 }),
         timing: ({ bits }) => {
           const latency = inFlight.length + (bits === 'keep' ? 0 : REPACK_LATENCY);
           return { work: shape.beats, latency, tail: latency + 1 };

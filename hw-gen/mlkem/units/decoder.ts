@@ -140,7 +140,7 @@ export function decoder(arithmetic: Arithmetic, shape: Shape, matrixSlots: numbe
       sources.out.send(inFlight.at(-1)!, { data: toWord(values), slot: held.value('slot') });
       const latency = inFlight.length + 2;
       return {
-        busy: any(taking, ...inFlight),
+        busy: m.register('busy', any(start, taking, ...inFlight.slice(0, -1)), { reset: 0 }),
         outputs: { unreduced: between(m, m.state('unreduced', BIT), sawUnreduced, signal(0)) },
         timing: ({ kind }) => ({
           work: Math.round(shape.beats * (kind === 'uniform' ? CANDIDATES : 1)),

@@ -66,7 +66,7 @@ export function repack(
   widths: Widths,
   fields: readonly Signal[],
   valid: Signal,
-): Record<'valid' | 'word' | 'busy', Signal> {
+): Record<'valid' | 'word' | 'staysBusy', Signal> {
   const lanes = fields.length;
   const wordBits = lanes * WORD_BITS_PER_LANE;
   const joined = widths.map(
@@ -94,5 +94,5 @@ export function repack(
   const partial = m.state('partial', bits(wordBits));
   const word = m.wire('filled', partial.or(placed.low(wordBits)));
   m.update(partial, mux(full, placed.shiftRight(wordBits), word), { reset: 0, enable: placedValid });
-  return { valid: placedValid.and(full), word, busy: beatValid.or(placedValid) };
+  return { valid: placedValid.and(full), word, staysBusy: valid.or(beatValid) };
 }

@@ -117,7 +117,7 @@ export function reader(platform: Platform, store: Store): Reader {
         },
       );
       return {
-        busy: any(active, answered, valid),
+        busy: m.register('busy', any(start, active, answered, valid.and(advance.not())), { reset: 0 }),
         outputs: { different: between(m, different, differs.equals(0).not(), signal(0)) },
         timing: ({ extra_blocks, action }) => ({
           work: (numberOf(extra_blocks) + 1) * shape.blockWords * (singlePort && action === 'compare' ? 2 : 1),
