@@ -28,6 +28,7 @@ export const PUBLISHED: readonly Published[] = [
   { design: 'keccak-fast', target: 'ecp5-45k' },
   { design: 'mlkem-small', target: 'ice40-up5k', atMost: { cycles: 400_000, luts: 4600 }, atLeast: { fmaxMHz: 30 } },
   { design: 'mlkem-fast', target: 'ecp5-45k', atMost: { cycles: 8900, luts: 18_500 }, atLeast: { fmaxMHz: 75 } },
+  { design: 'mlkem-vault', target: 'ecp5-45k', bus: 'wishbone', atMost: { luts: 16_500 }, atLeast: { fmaxMHz: 85 } },
 ];
 
 export function judge({ atMost = {}, atLeast = {} }: Published, result: Measurement): { met: boolean; text: string }[] {
