@@ -48,7 +48,9 @@ export class UserFiles {
   async addSource(path: string): Promise<string> {
     const language = VERILOG_ENDING.exec(path)?.[1]!.toLowerCase();
     if (!language) throw new UsageError(`${path} is not Verilog: give files that end in .v or .sv`);
-    const copy = join(ROOT, resolve(path)) + (path.endsWith(`.${language}`) ? '' : `.${language}`);
+    // Yosys puts the path between quotes, with no escapes.
+    const plain = resolve(path).replaceAll(/["\\]/g, '_');
+    const copy = join(ROOT, plain) + (path.endsWith(`.${language}`) ? '' : `.${language}`);
     await this.#copy(path, copy);
     return copy;
   }

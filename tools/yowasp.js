@@ -14,7 +14,8 @@ WebAssembly.instantiate = async (module, imports) => {
   const path_open = (folder, flags, address, length, ...rest) => {
     const memory = () => Buffer.from(instance.exports.memory.buffer, address, length);
     const given = Buffer.from(memory());
-    const status = wasi.path_open(folder, flags, address, memory().write(posix.normalize(`${given}`)), ...rest);
+    const plainLength = memory().write(posix.normalize(given.toString()));
+    const status = wasi.path_open(folder, flags, address, plainLength, ...rest);
     given.copy(memory());
     return status;
   };

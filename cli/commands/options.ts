@@ -21,7 +21,7 @@ export const busOption = (doc = 'include this bus front end'): Option =>
   new Option('--bus <bus>', doc).choices(['wishbone', 'axil']);
 export const libertyOption = (doc: string): Option =>
   new Option('--liberty <file>', `${doc}; repeat it for a library in several files`).argParser(
-    (path, earlier: string[] = []) => [...earlier, path],
+    (path, earlier?: string[]) => [...(earlier ?? []), path],
   );
 export const jsonOption = (): Option => new Option('--json', 'print one JSON object');
 export const seedsOption = (count: number): Option =>
