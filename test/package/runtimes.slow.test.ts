@@ -2,9 +2,11 @@
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { build } from 'esbuild';
 import { execa } from 'execa';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { KEM_NAMES } from '../../src/mlkem/params.ts';
 import { pageOn } from '../../tools/chromium.ts';
 import { installAlone, packMlkem } from '../../tools/mlkem-package.ts';
 import { workspacePath, writeFiles } from '../../tools/workspace.ts';
@@ -27,13 +29,25 @@ beforeAll(async () => {
 }, 900_000);
 afterAll(() => rmSync(root, { recursive: true, force: true }));
 
-function expectRight(json) {
+/** The parameter sets for which what `exercise` gave agrees with noble. */
+function rightSets(json) {
   const results = JSON.parse(json, (_, value) => (typeof value[0] === 'number' ? Uint8Array.from(value) : value));
-  expect(results).toHaveLength(3);
-  for (const { name, seeded, secretKey, cipherText, sharedSecret, received } of results) {
-    expect(seeded).toEqual(NOBLE[name].keygen(new Uint8Array(64).fill(7)).secretKey);
-    expect([NOBLE[name].decapsulate(cipherText, secretKey), ...received]).toEqual(Array(3).fill(sharedSecret));
-  }
+  const isRight = ({ name, seeded, secretKey, cipherText, sharedSecret, received }) =>
+    isDeepStrictEqual(
+      [seeded, sharedSecret, ...received],
+      [
+        NOBLE[name].keygen(new Uint8Array(64).fill(7)).secretKey,
+        ...Array(3).fill(NOBLE[name].decapsulate(cipherText, secretKey)),
+      ],
+    );
+  return results.filter(isRight).map(({ name }) => name);
+}
+
+/** Those of the page, and those of its worker. */
+async function rightSetsIn(page) {
+  return (await (await page.waitForFunction('globalThis.results', null, { timeout: 120_000 })).jsonValue()).map(
+    rightSets,
+  );
 }
 
 /** kemforge's own build, without its dependencies: `kemforge/mlkem` must need none of them. */
@@ -68,17 +82,19 @@ describe.each([
     ['Node, by require', process.execPath, ['print.cjs']],
     ['Bun', tool('bun'), ['--no-install', 'print.js']],
     ['Deno, with no permission', tool('deno'), ['run', '--cached-only', '--no-lock', 'print.js']],
-  ])('in %s', async (_, command, args) => expectRight(await run(command, ...args)));
+  ])('in %s', async (_, command, args) => {
+    expect(rightSets(await run(command, ...args))).toEqual(KEM_NAMES);
+  });
 
   test.each(['esm', 'cjs'])('bundled by esbuild as %s', async (format) => {
     const extension = format === 'cjs' ? '.cjs' : '.js';
     await bundle('print.js', { format, minify: true, outExtension: { '.js': extension } });
-    expectRight(await run(process.execPath, `out/print${extension}`));
+    expect(rightSets(await run(process.execPath, `out/print${extension}`))).toEqual(KEM_NAMES);
   });
 
   test('in workerd', async () => {
     await bundle('workerd.js', { conditions: ['workerd'], loader: { '.wasm': 'copy' }, assetNames: '[name]' });
-    expectRight(await run(tool('workerd'), 'test', 'workerd.capnp'));
+    expect(rightSets(await run(tool('workerd'), 'test', 'workerd.capnp'))).toEqual(KEM_NAMES);
   });
 
   test('in Chromium and its worker, as plain ES modules', async (context) => {
@@ -87,14 +103,14 @@ describe.each([
     }
     const page = await pageOn(await launchChromium(context), cwd);
     await page.addScriptTag({ url: '/plain/page.js', type: 'module' });
-    await expectPageRight(page);
+    expect(await rightSetsIn(page)).toEqual([KEM_NAMES, KEM_NAMES]);
   });
 
   test('in Chromium and its worker, built by Vite', async (context) => {
     await run(tool('vite'), 'build', '--outDir', 'site');
     const page = await pageOn(await launchChromium(context), join(cwd, 'site'));
     await page.goto('http://localhost/index.html');
-    await expectPageRight(page);
+    expect(await rightSetsIn(page)).toEqual([KEM_NAMES, KEM_NAMES]);
   });
 
   test("in Chromium and its worker, on Vite's development server", async (context) => {
@@ -104,7 +120,7 @@ describe.each([
     await server.listen();
     const page = await (await launchChromium(context)).newPage();
     await page.goto(server.resolvedUrls.local[0]);
-    await expectPageRight(page);
+    expect(await rightSetsIn(page)).toEqual([KEM_NAMES, KEM_NAMES]);
   });
 
   test('has types that need neither Node nor the DOM', async () => {
@@ -112,12 +128,6 @@ describe.each([
     expect(await run(join(process.cwd(), 'node_modules/.bin/tsc'), ...options)).toBe('');
   });
 });
-
-async function expectPageRight(page) {
-  const results = await (await page.waitForFunction('globalThis.results', null, { timeout: 120_000 })).jsonValue();
-  expect(results).toHaveLength(2);
-  results.forEach(expectRight);
-}
 
 test('kemforge-mlkem installs alone, in at most 600 kB, and the examples of its README run', async () => {
   const cwd = join(root, 'alone');

@@ -6,13 +6,14 @@ import { answerHandshake, startHandshake, x25519KeyPair } from '../../../src/han
 import { KEM_NAMES, KEMS, ml_kem768 } from '../../../src/mlkem/index.ts';
 import { runHandshake } from '../../../src/network/exchange.ts';
 import { Client, startRelay } from '../../../src/network/index.ts';
+import { NOBLE } from '../../support/kem-noble.ts';
 import { exchange, inputsFrom, toHex } from './make-vectors.ts';
 
 const relay = { identity: new Uint8Array(32), onionKey: x25519KeyPair() };
 const published = { ...relay, onionKey: relay.onionKey.publicKey };
 
 it.each(KEM_NAMES)("recognises noble's %s, which has no name", async (name) => {
-  const [kem, inputs] = [noble[name.replace('ML-KEM-', 'ml_kem')], inputsFrom(name)];
+  const [kem, inputs] = [NOBLE[name], inputsFrom(name)];
   expect(toHex(await exchange(kem, inputs))).toEqual(toHex(await exchange(KEMS[name], inputs)));
   expect(await runHandshake({ kem })).toEqual(await runHandshake({ kem: KEMS[name] }));
 });
