@@ -9,9 +9,9 @@ import type { Module } from '../hdl/module.ts';
 import { type Signal, mux } from '../hdl/signal.ts';
 import { STATUSES } from '../mlkem/interface.ts';
 import { isPaired } from '../ntt/commands.ts';
-import type { FifoShape } from './fifo.ts';
+import type { Technology } from '../tech/technology.ts';
 import type { Peripheral } from './peripheral.ts';
-import { OWN_RESULTS, WORD_BITS, byteField, registerMap } from './register-map.ts';
+import { MAX_FIFO_WORDS, OWN_RESULTS, WORD_BITS, byteField, registerMap } from './register-map.ts';
 
 /** A coefficient takes half a word, as in an array of uint16_t. */
 const HALF = WORD_BITS / 2;
@@ -20,7 +20,11 @@ function isBelow(value: Signal, bound: number): Signal {
   return atLeast(value, bound).not();
 }
 
-export function enginePeripheral(core: Module, engine: EngineInterface, fifo: FifoShape): Peripheral<EngineInterface> {
+export function enginePeripheral(
+  core: Module,
+  engine: EngineInterface,
+  { blockRam }: Technology,
+): Peripheral<EngineInterface> {
   const { slots, beat } = engine.geometry;
   const operations = defineEnum('op', engine.commands);
   const codes = operations.names.map((name, value) => ({ name, value }));
@@ -44,7 +48,12 @@ export function enginePeripheral(core: Module, engine: EngineInterface, fifo: Fi
       results: [{ name: 'ok', value: 0, doc: STATUSES.ok }, OWN_RESULTS.zeroized],
       word: `two coefficients below ${Q}, of ${HALF} bits each, the first one lowest`,
     }),
-    fifo,
+    // An engine's clock is too fast for a slow block RAM, even with a register after it.
+    fifo: {
+      ...(blockRam.slowOutput ? { depth: 16, style: 'distributed' } : { depth: MAX_FIFO_WORDS, style: 'block' }),
+      erases: false,
+    },
+    retimesFifo: false,
     dma: false,
     beatBits: beat * HALF,
     toCore: (value) => respace(value, HALF, COEFFICIENT_BITS),

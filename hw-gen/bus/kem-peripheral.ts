@@ -16,6 +16,7 @@ import {
   packetsOf,
   statusesOf,
 } from '../mlkem/interface.ts';
+import type { Technology } from '../tech/technology.ts';
 import type { Command, Peripheral } from './peripheral.ts';
 import {
   type Code,
@@ -89,7 +90,12 @@ function kemMap(kem: KemInterface, dma: boolean): RegisterMap {
   });
 }
 
-export function kemPeripheral(core: Module, kem: KemInterface, dma: boolean): Peripheral<KemInterface> {
+export function kemPeripheral(
+  core: Module,
+  kem: KemInterface,
+  { blockRam }: Technology,
+  dma: boolean,
+): Peripheral<KemInterface> {
   const commands = busCommands(kem);
   const opBits = kem.keySlots > 0 ? 4 : 2;
   /** A table by operation and set, with zero for those that the core does not have. */
@@ -106,6 +112,7 @@ export function kemPeripheral(core: Module, kem: KemInterface, dma: boolean): Pe
     interface: kem,
     map: kemMap(kem, dma),
     fifo: { depth: MAX_FIFO_WORDS, style: 'block', erases: true },
+    retimesFifo: blockRam.slowOutput,
     dma,
     beatBits: 8 * kem.wordBytes,
     toCore: (beat) => beat,

@@ -13,6 +13,8 @@ export interface Peripheral<Interface = KemInterface | EngineInterface> {
   readonly interface: Interface;
   readonly map: RegisterMap;
   readonly fifo: FifoShape;
+  /** Whether a register stands between the FIFO's RAM and what reads it. */
+  readonly retimesFifo: boolean;
   readonly dma: boolean;
   /** A beat of the core's streams, laid out as on the bus. */
   readonly beatBits: number;

@@ -195,7 +195,7 @@ export function registers(peripheral: Peripheral): Module {
     const asked = (action: string): Signal => writes('CONTROL').and(fieldsOf(map.CONTROL, word)[action] ?? signal(0));
     const zeroize = m.register('zeroize', asked('ZEROIZE'), { reset: 1 });
     const mover = m.instance('transfer', transfer(peripheral), zeroize);
-    const { busy, finished, zeroizing, result, head, level } = mover.outputs;
+    const { busy, finished, zeroizing, result, head, level, held } = mover.outputs;
     const start = m.wire('start', writes('COMMAND').and(busy!.not()));
     const abort = asked('ABORT');
     const movers = dma
@@ -238,7 +238,7 @@ export function registers(peripheral: Peripheral): Module {
     const room = constant('fifo_words', peripheral.fifo.depth).subtract(level!).low(level!.width);
     const words = oneOf([
       [wantsInput, room],
-      [hasOutput, level!],
+      [hasOutput, held!],
     ]);
     const state = { BUSY: busy!, ZEROIZING: zeroizing!, RESULT: result!, ERROR: error, WORDS: m.wire('words', words) };
     const fixed = (register: Register): Signal => constant(`${register.name}_VALUE`, numberOf(register));

@@ -14,6 +14,7 @@ import { type Body, type Module, type ModuleSpec, defineModule } from '../hdl/mo
 import { BIT, below, bits, widthOf } from '../hdl/range.ts';
 import { between } from '../hdl/sequential.ts';
 import { type Signal, mux, signal, table } from '../hdl/signal.ts';
+import type { Incoming } from '../hdl/stream.ts';
 import { fifo } from './fifo.ts';
 import { gearbox } from './gearbox.ts';
 import { type Peripheral, canAbort, sidePorts } from './peripheral.ts';
@@ -53,7 +54,8 @@ function specOf(peripheral: Peripheral): ModuleSpec<string, string> {
       wants_input: 'a word can be pushed',
       has_output: 'head is a word of output',
       head: "the FIFO's oldest word",
-      level: 'how many words the FIFO holds',
+      level: 'how many words of the FIFO are taken',
+      held: 'how many words wait, counting head',
       ...(dma && { spent: 'the command takes and gives no more words' }),
       ...Object.fromEntries(slots.map(({ name, doc }) => [name, doc])),
       ...side.outputs,
@@ -69,6 +71,30 @@ function raised(m: Body, flag: Signal, set: Signal, clear: Signal): void {
 /** The same module with each stream as loose ports, since the cores differ in which streams they declare. */
 function withLoosePorts(module: Module): Module {
   return { ...module, plainInputs: module.inputs, sinks: {}, sources: {} };
+}
+
+/** The FIFO's oldest word. */
+interface Head extends Pick<Incoming, 'valid' | 'accept'> {
+  readonly data: Signal;
+  /** It is valid, and no longer counts in the FIFO's level. */
+  readonly apart: Signal;
+}
+
+function headOf(m: Body, oldest: Incoming<'data'>, retimed: boolean, clear: Signal): Head {
+  const { valid, payload } = oldest;
+  if (!retimed) return { valid, data: payload.data, apart: signal(0), accept: (ready) => oldest.accept(ready) };
+  m.comment('The RAM gives its word late in the cycle, so a register takes it before any logic does.');
+  const free = m.declare('head_free', BIT);
+  const moves = m.wire('head_moves', valid.and(clear.not()));
+  const enable = free.or(clear);
+  const full = m.register('head_valid', moves, { enable });
+  oldest.accept(free);
+  return {
+    valid: full,
+    data: m.register('head', mux(moves, payload.data, 0), { enable }),
+    apart: full,
+    accept: (ready) => m.drive(free, ready.or(full.not())),
+  };
 }
 
 export function transfer(peripheral: Peripheral): Module {
@@ -97,7 +123,9 @@ export function transfer(peripheral: Peripheral): Module {
     const fromCore = m.instance('from_core', gearbox(`${prefix}_from_core`, beatBits, WORD_BITS), gearReset);
     const { cmd_ready, done, status = signal(0), in_ready, out_valid, out_data } = core.outputs;
     const { level, erased } = queue.outputs;
-    const [room, head] = [queue.sinks.in.ready, queue.sources.out];
+    const room = queue.sinks.in.ready;
+    const head = headOf(m, queue.sources.out, peripheral.retimesFifo, pathReset);
+    const held = m.wire('held', level.add(head.apart).low(level.width));
 
     m.comment(`The command is the host's${erasure.length > 0 ? ', or the next step of a zeroize' : ''}.`);
     let [step, stepsDone, nextStep] = [signal(0), signal(1), signal(0)];
@@ -136,7 +164,7 @@ export function transfer(peripheral: Peripheral): Module {
     between(m, expecting, opening, push.and(m.wire('final_word', missing.equals(1))).or(cancels));
     const complete = m.wire('complete', expecting.or(flushing).not());
     const beat = toCore.sources.out;
-    const empty = m.wire('empty', level.equals(0).and(beat.valid.not()));
+    const empty = m.wire('empty', level.equals(0).and(head.apart.or(beat.valid).not()));
     raised(m, inbound, opening.or(cancels), complete.and(empty));
 
     m.comment('The streams. What the core sends during a flush is dropped.');
@@ -151,7 +179,10 @@ export function transfer(peripheral: Peripheral): Module {
       ]),
     });
     head.accept(mux(inbound, toCore.sinks.in.ready, pop));
-    toCore.sinks.in.send(head.valid.and(inbound), { data: head.payload.data, last: complete.and(level.equals(1)) });
+    toCore.sinks.in.send(head.valid.and(inbound), {
+      data: head.data,
+      last: complete.and(level.equals(peripheral.retimesFifo ? 0 : 1)),
+    });
     beat.accept(in_ready!);
     core.connect({
       ...inputs,
@@ -181,8 +212,9 @@ export function transfer(peripheral: Peripheral): Module {
       result,
       wants_input: expecting.and(room),
       has_output: head.valid.and(outbound),
-      head: head.payload.data,
+      head: head.data,
       level,
+      held,
       spent: drained.or(flushing),
     };
   });

@@ -13,4 +13,4 @@ wire cover_cancelled_command_ends = f_was_cancelled && f_had_input && finished;
 // For the induction.
 wire assert_flush_follows_a_cancel =
   (!cancelled || (flushing && !flushed)) && f_was_cancelled >= (flushing && !zeroizing) &&
-  !(f_was_cancelled && (zeroizing || expecting || (!flushing && (level != 0 || from_core_out_valid))));
+  !(f_was_cancelled && (zeroizing || expecting || (!flushing && (held != 0 || from_core_out_valid))));
