@@ -20,11 +20,6 @@ function free(module: Module, name: string): Edit {
   return redefine(module, name, (old, _, m) => anyValue(m, old.range));
 }
 
-/** A RAM that is not modelled may give any word, but keeps it until the next read. */
-function anyWord(queue: Module): Edit {
-  return redefine(queue, 'store_read_data', (old, net, m) => m.register('word_read', old, { enable: net('read') }));
-}
-
 function macros(definitions: Record<string, string | number>): string {
   return Object.entries(definitions)
     .map(([name, value]) => `\`define ${name} ${value}`)
@@ -39,7 +34,6 @@ function fifoProofs(queue: Module, shape: FifoShape): Proof[] {
       name: 'fifo',
       claim: `the FIFO loses, repeats, reorders and changes no word${shape.erases ? ', and keeps none that has left' : ''}`,
       parts: [[queue, 'fifo_level', 'fifo_order', 'fifo_ram', ...erasure]],
-      relaxations: [anyWord(queue)],
       faults: {
         'overwrites a waiting word': stuck(queue, 'free', 1),
         'changes a word': redefine(queue, 'out_data', (old) => old.or(signal(1))),
@@ -100,7 +94,6 @@ function transferProof(peripheral: Peripheral, transfer: Module): Proof {
     relaxations: [
       redefine(transfer, 'opening', (_, net, m) => net('start').and(anyValue(m))),
       free(transfer, 'final_word'),
-      anyWord(queue),
       redefine(queue, 'in_ready', (old, _, m) => old.and(anyValue(m))),
     ],
     faults: {

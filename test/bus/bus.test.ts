@@ -1,6 +1,8 @@
 import { describe } from 'vitest';
-import { generate } from '../../hw-gen/index.ts';
+import { PRESETS, generate } from '../../hw-gen/index.ts';
+import { dmaTests } from './dma-scenarios.ts';
 import { acvpTests, engineTests, kemTests } from './scenarios.ts';
+import { slotTests } from './slot-scenarios.ts';
 
 describe('mlkem-small on AXI4-Lite', () => {
   const core = generate('mlkem-small');
@@ -8,6 +10,18 @@ describe('mlkem-small on AXI4-Lite', () => {
   acvpTests(core, 'axil', 7);
 });
 
+describe('mlkem-small with key slots and DMA on Wishbone', () => {
+  const core = generate({
+    ...PRESETS['mlkem-small'],
+    generator: 'mlkem',
+    sets: ['ML-KEM-512'],
+    keySlots: 2,
+    dma: true,
+  });
+  dmaTests(core, 'wishbone');
+  slotTests(core, 'wishbone');
+});
+
 describe('ntt-8 on Wishbone', () => {
-  engineTests(generate('ntt-8'), 'wishbone');
+  engineTests(generate('ntt-8'), 'wishbone', 32);
 });

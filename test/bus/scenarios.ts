@@ -12,12 +12,24 @@ import { readVectors } from '../../sim/vectors/read.ts';
 import { add, inverseNtt, multiplyNtts, ntt, subtract } from '../../src/mlkem/model/poly.ts';
 import { KEM_NAMES, N, PARAMETER_SETS, Q } from '../../src/mlkem/params.ts';
 import { needsVectors, vectorPath } from '../support/vectors.ts';
-import { type Bus, type Host, startHost } from './host.ts';
+import { injectEveryFault } from './faults.ts';
+import {
+  ABANDONED,
+  BAD_ARGUMENT,
+  type Bus,
+  FAULTS,
+  type Host,
+  type Settings,
+  expectFailure,
+  expectOutput,
+  expectRefusal,
+  send,
+  startHost,
+  wordsOf,
+} from './host.ts';
 
-const [BAD_ARGUMENT, ABANDONED] = [-1, -3];
 const SET = KEM_NAMES[0];
 
-const wordsOf = (bytes: Uint8Array) => times(bytes.length / 4, (i) => Buffer.from(bytes).readUInt32LE(4 * i));
 const bytesOf = (poly: readonly number[]) => new Uint8Array(Uint16Array.from(poly).buffer);
 const randomPoly = (random: Random) => times(N, () => random(Q));
 
@@ -35,24 +47,6 @@ interface Kind {
   badCommands: Record<string, number>[];
 }
 
-async function expectOutput(answer: ReturnType<Host['call']>, output: Uint8Array = new Uint8Array()) {
-  expect(await answer).toMatchObject({ result: 0, output: bytesToHex(output) });
-}
-
-async function send(host: Host, words: number[]) {
-  for (const word of words) {
-    await host.until('INPUT', 1);
-    expect((await host.write('DATA_IN', word)).refused).toBe(false);
-  }
-}
-
-/** Makes an access that must be refused, read as zero, and be recorded. */
-async function expectRefusal(host: Host, access: Promise<unknown>, error: string) {
-  expect(await access).toEqual({ refused: true, word: 0 });
-  expect(await host.status()).toMatchObject({ ERROR: error, REFUSED: 1 });
-  await host.set('CONTROL', { CLEAR_ERROR: 1 });
-}
-
 function commonTests(core: Core, bus: Bus, { work, exercise, badCommands }: Kind) {
   const registers = Object.values(core.buses!.peripheral.map);
   const random = seededRandom(1, core.top);
@@ -67,6 +61,33 @@ function commonTests(core: Core, bus: Bus, { work, exercise, badCommands }: Kind
     expect(await host.status()).toMatchObject({ BUSY: 1, ZEROIZING: 1, RESULT: 'zeroized' });
     await expectOutput(host.call('probe'));
     await exercise(host, random);
+  });
+
+  const step = core.interface.kind === 'kem' ? 1 : 2;
+  test.each<Partial<Settings>>([
+    ...times(4 / step - 1, (i) => ({ inputSkew: step * (i + 1), outputSkew: step * (i + 1) })),
+    { inputSkew: 2 },
+    { outputSkew: 2 },
+    { portable: true, dma: false },
+    { portable: true, dma: false, inputSkew: step, outputSkew: step },
+    { asleep: true },
+    { asleep: true, dma: false },
+  ])('the driver works with %j', async (settings) => {
+    await exercise(await startHost(core, bus, settings), random);
+  });
+
+  test('the driver works under a handler that clears DONE', async () => {
+    const host = await startHost(core, bus, { clearsDone: true });
+    await host.set('IRQ_ENABLE', { DONE: 1 });
+    await exercise(host, random);
+  });
+
+  test('zeroize and probe report a dead bus', async () => {
+    const host = await idleHost();
+    for (const name of ['dead_zeros', 'dead_ones', 'reads_zeros', 'reads_ones'] as const) {
+      await host.configure({ fault: FAULTS.indexOf(name), faultAt: 2 });
+      for (const call of ['zeroize', 'probe']) expect((await host.attempt(call)).result).toBeLessThan(0);
+    }
   });
 
   test('amid a command, each wrong access gets its error and does no harm', async () => {
@@ -158,28 +179,39 @@ export function kemTests(core: Core, bus: Bus) {
   commonTests(core, bus, {
     work: (dice) => ({ commands: [{ OP: 1, SET: 0 }], ...randomRoundTrip(SET, dice).encaps }),
     exercise,
-    badCommands: [{ OP: 3 }, { OP: 4 }, { SET: 3 }, { SET: 128 }],
+    badCommands: [{ OP: 3 }, { OP: core.buses!.peripheral.map.SLOTS ? 11 : 4 }, { OP: 16 }, { SET: 3 }, { SET: 128 }],
   });
 
   test.each(KEM_NAMES)("the driver gives the model's answers for %s, and reports bad keys", async (set) => {
-    const host = await startHost(core, bus, false);
+    const host = await startHost(core, bus, { dawdling: false });
     const code = [KEM_NAMES.indexOf(set)];
     const { encaps, decaps } = randomRoundTrip(set, random);
     const { secretKey } = PARAMETER_SETS[set].lengths;
-    const failure = (status: string) => ({
-      result: STATUS_NAMES.indexOf(status as never),
-      output: expect.stringMatching(/^0+$/),
-    });
-    expect(await host.call('encaps', code, encaps.input.with(0, 255).with(1, 255))).toMatchObject(failure('modulus'));
-    expect(await host.call('decaps', code, flipped(decaps.input, secretKey - 40, 0))).toMatchObject(failure('hash'));
+    await expectFailure(core, host.call('encaps', code, encaps.input.with(0, 255).with(1, 255)), 'modulus');
+    await expectFailure(core, host.call('decaps', code, flipped(decaps.input, secretKey - 40, 0)), 'hash');
     const rejected = decapsulation(set, flipped(decaps.input, secretKey, 0));
     await expectOutput(host.call('decaps', code, rejected.input), rejected.output);
     await exercise(host, random, set);
+    expect((await host.call('self_test', code)).result).toBe(0);
+  });
+
+  test.each([true, false])('when BUSY falls, the front end holds nothing of the command (DMA: %s)', async (dma) => {
+    const [one, other] = [await startHost(core, bus, { dma }), await startHost(core, bus, { dma })];
+    const [first, second] = [randomRoundTrip(SET, random), randomRoundTrip(SET, random)];
+    const frontEnd = async (host: Host) => (await host.state()).filter((line) => !line.includes('.core.'));
+    for (const name of KEM_OPERATIONS) {
+      await expectOutput(one.call(name, [0], first[name].input), first[name].output);
+      await expectOutput(other.call(name, [0], second[name].input), second[name].output);
+      for (const host of [one, other]) await host.write('IRQ_ENABLE', 0);
+      const state = await frontEnd(one);
+      expect(state.length).toBeGreaterThan(core.buses!.peripheral.fifo.depth);
+      expect(await frontEnd(other)).toEqual(state);
+    }
   });
 
   test('the driver refuses an unknown set, and recovers from an abandoned command', async () => {
     const host = await startHost(core, bus);
-    expect((await host.call('keygen', [3], new Uint8Array(64))).result).toBe(BAD_ARGUMENT);
+    await expectFailure(core, host.call('encaps', [3], new Uint8Array(32)), BAD_ARGUMENT);
     for (const sent of [3, 16]) {
       await host.until('BUSY', 0);
       await host.set('COMMAND', { OP: 0, SET: 1 });
@@ -196,7 +228,7 @@ export function kemTests(core: Core, bus: Bus) {
     const { publicKey, secretKey } = PARAMETER_SETS[SET].lengths;
     const stranger = withPublicSeed(SET, random, valid.keygen.output.subarray(publicKey - 32, publicKey)).decaps.input;
     const watch = async (input: Uint8Array) => {
-      const host = await startHost(core, bus, false);
+      const host = await startHost(core, bus, { dawdling: false });
       const seen = [];
       const look = () => Promise.all(times(8, (i) => host.read(4 * i)));
       await host.until('BUSY', 0);
@@ -215,6 +247,15 @@ export function kemTests(core: Core, bus: Bus) {
   });
 }
 
+/** `stride` thins out the accesses that move data. */
+export function kemFaultTests(core: Core, bus: Bus, stride = 1) {
+  test('no fault of the bus, at any access, makes a Decaps give a wrong K', async () => {
+    const host = await startHost(core, bus, { dma: false });
+    const { input, output } = randomRoundTrip(SET, seededRandom(3, core.top)).decaps;
+    await injectEveryFault(host, { call: ['decaps', [0], input], output }, stride);
+  });
+}
+
 /** `every` thins out the cases. */
 export function acvpTests(core: Core, bus: Bus, every = 1) {
   describe('public vectors', () => {
@@ -227,7 +268,7 @@ export function acvpTests(core: Core, bus: Bus, every = 1) {
       // A key of the wrong length cannot be put to the driver, whose lengths follow from the set.
       const cases = all.filter(({ status }) => status !== 'short' && status !== 'long');
       expect(cases.length).toBeGreaterThanOrEqual(210);
-      const host = await startHost(core, bus, false);
+      const host = await startHost(core, bus, { dawdling: false });
       for (const { name, set, operation, input, output, anyBytes, status = 'ok' } of cases.filter(
         (_, i) => i % every === 0,
       )) {
@@ -241,7 +282,8 @@ export function acvpTests(core: Core, bus: Bus, every = 1) {
   });
 }
 
-export function engineTests(core: Core, bus: Bus) {
+/** `stride` thins out the faults in accesses that move data. */
+export function engineTests(core: Core, bus: Bus, stride = 1) {
   const { commands, geometry } = core.interface as EngineInterface;
   const code = (name: string) => commands.indexOf(name as never);
   const pairs = commands.includes('ntt2');
@@ -280,6 +322,46 @@ export function engineTests(core: Core, bus: Bus) {
     ],
   });
 
+  test('no fault of the bus, at any access, makes a call succeed wrongly', async () => {
+    const host = await startHost(core, bus);
+    const random = seededRandom(3, core.top);
+    const [poly, other] = [randomPoly(random), randomPoly(random)];
+    const holds = (slot: number, values: readonly number[]) => () =>
+      expectOutput(host.call('unload', [slot]), bytesOf(values));
+    const recover = () => expectOutput(host.call('zeroize'));
+    const load = (values: number[]) => () => expectOutput(host.call('load', [0], bytesOf(values)));
+    await injectEveryFault(
+      host,
+      {
+        call: ['load', [0], bytesOf(poly)],
+        succeeded: () => holds(0, poly)().then(load(other)),
+        failed: recover,
+      },
+      stride,
+    );
+    await injectEveryFault(
+      host,
+      {
+        call: ['unload', [0]],
+        output: bytesOf(poly),
+        prepare: load(poly),
+        failed: recover,
+      },
+      stride,
+    );
+    const doubled = add(poly, poly);
+    await injectEveryFault(
+      host,
+      {
+        call: ['compute', [code('add')]],
+        prepare: load(poly),
+        succeeded: holds(0, doubled),
+        failed: recover,
+      },
+      stride,
+    );
+  });
+
   test('bad arguments and coefficients are refused, and an abandoned load is reported', async () => {
     const host = await startHost(core, bus);
     const zeros = times(N, () => 0);
@@ -291,6 +373,12 @@ export function engineTests(core: Core, bus: Bus) {
       ['compute', [pairs ? code('ntt2') : commands.length, 0, 1, 1]],
     ];
     for (const call of calls) expect((await host.call(...call)).result).toBe(BAD_ARGUMENT);
+    for (const settings of [{ inputSkew: 0 }, { inputSkew: 2 }, { portable: true }]) {
+      await host.configure(settings);
+      for (const [i, value] of times(2 * N, (k) => [k % N, k < N ? Q : 0xffff - (k % 3)] as const))
+        expect((await host.call('load', [0], bytesOf(zeros.with(i, value)))).result).toBe(BAD_ARGUMENT);
+    }
+    await expectOutput(host.call('load', [0], bytesOf(zeros.map(() => Q - 1))));
     await host.until('BUSY', 0);
     await host.set('COMMAND', { OP: code('load') });
     for (const word of [Q, Q * 2 ** 16, 0x8000]) await expectRefusal(host, host.write('DATA_IN', word), 'value');

@@ -37,11 +37,11 @@ static int is_reduced(const uint16_t poly[${N}]) {
   return !(seen & TOP_BITS);
 }`;
 
-export function engineCode({ commands }: EngineInterface): Code {
+export function engineCalls({ commands }: EngineInterface): Call[] {
   const poly = { name: 'poly', declaration: `uint16_t poly[${N}]`, bytes: `2 * ${N}` };
   const exists = (slot: string): string => `${slot} < KF_FEATURES_SLOTS_VALUE`;
   const pairs = commands.filter(isPaired).map((name) => `(op != KF_OP_${name.toUpperCase()} || a != b)`);
-  const calls: Call[] = [
+  return [
     {
       name: 'load',
       doc: `Fills a slot. Every coefficient must be below ${Q}.`,
@@ -74,5 +74,8 @@ export function engineCode({ commands }: EngineInterface): Code {
       command: ['KF_COMMAND_OP(op)', 'KF_COMMAND_DST(dst)', 'KF_COMMAND_A(a)', 'KF_COMMAND_B(b)'],
     },
   ];
-  return joinCode([{ definitions: RANGE_CHECK }, ...calls.map(codeOf)]);
+}
+
+export function engineCode(engine: EngineInterface): Code {
+  return joinCode([{ definitions: RANGE_CHECK }, ...engineCalls(engine).map(codeOf)]);
 }
