@@ -1,5 +1,4 @@
 /** Verifies a core, as RTL or as a synthesised netlist, against the reference model. */
-import { mkdir } from 'node:fs/promises';
 import { type CellMapping, gateLevelFiles } from '../fpga/standard-cells.ts';
 import { type Synthesis, simulationFiles } from '../fpga/synthesis.ts';
 import type { Core } from '../hw-gen/generate.ts';
@@ -15,6 +14,7 @@ import type { Case, Cycles, Suite } from '../sim/suite.ts';
 import type { Vectors } from '../sim/vectors/read.ts';
 import { type VectorReport, vectorReports } from '../sim/vectors/report.ts';
 import { UsageError } from '../src/errors.ts';
+import { makeFolder } from '../src/files.ts';
 import type { Progress } from '../tools/jobs.ts';
 import { type Tool, requireTool, searchFor } from '../tools/toolchain.ts';
 import { type Files, workspacePath } from '../tools/workspace.ts';
@@ -119,7 +119,7 @@ export async function verify(core: Core, options: VerifyOptions): Promise<Verifi
     );
   }
   const waves = options.waves ? workspacePath('waves', core.top) : undefined;
-  if (waves) await mkdir(waves, { recursive: true });
+  if (waves) makeFolder(waves);
   const sources = {
     bench: suite.bench,
     files: { ...(synthesis ? await netlistFiles(synthesis) : core.verilog), ...suite.headers },

@@ -1,7 +1,8 @@
 /** Runs proofs with the SAT solver inside Yosys. */
-import { copyFile, mkdir, readFile } from 'node:fs/promises';
+import { copyFile, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { runYosys } from '../../fpga/yosys.ts';
+import { makeFolder } from '../../src/files.ts';
 import type { Progress } from '../../tools/jobs.ts';
 import { type Tool, describeVersion, requireTool } from '../../tools/toolchain.ts';
 import { inScratchFolder, workspacePath } from '../../tools/workspace.ts';
@@ -114,7 +115,7 @@ async function prove(yosys: Tool, proof: Proof, traceCycles: number, folder: str
 async function whyNotProved({ name, parts }: Proof, trace: Trace | undefined, folder: string): Promise<string> {
   if (!trace) return `it holds for ${MAX_INDUCTION_CYCLES} cycles after reset, but the induction does not close`;
   const waves = workspacePath('waves', parts[0]![0].name);
-  await mkdir(waves, { recursive: true });
+  makeFolder(waves);
   const path = join(waves, `formal-${name}.vcd`);
   await copyFile(join(folder, 'trace.vcd'), path);
   return `${trace.violated.join(' and ')} fails in cycle ${trace.cycles}: see ${path}`;

@@ -2,18 +2,21 @@
 import { times } from '../../src/times.ts';
 import { constant } from '../hdl/constant.ts';
 import { any, firstOf, next, select } from '../hdl/logic.ts';
-import { defineModule } from '../hdl/module.ts';
+import { type Module, defineModule } from '../hdl/module.ts';
 import { BIT, bits } from '../hdl/range.ts';
 import { between } from '../hdl/sequential.ts';
 import { type Signal, mux } from '../hdl/signal.ts';
 import { stateMachine } from '../hdl/state-machine.ts';
 import { crc32 } from './crc.ts';
 import { CHECKSUM_BYTES, REPLY_HEADER, REPLY_HEADER_BYTES, REPLY_MARK, type ReplyField } from './protocol.ts';
-import { BYTES } from './uart.ts';
+import { BYTES, type ByteStreams } from './uart.ts';
 
 export const bytesOf = (value: Signal, count: number): Signal[] => times(count, (i) => value.slice(8 * i, 8));
 
-export function replyWriter(prefix: string, kilohertz: number) {
+type Input = 'tag' | 'status' | 'length' | 'cycles' | 'finish';
+type ReplyWriter = Module<Input, 'ended', ByteStreams<'payload'>, ByteStreams<'out'>>;
+
+export function replyWriter(prefix: string, kilohertz: number): ReplyWriter {
   const headerField = (name: ReplyField, doc: string) => [bits(8 * REPLY_HEADER[name]), doc] as const;
   const spec = {
     name: `${prefix}_reply`,

@@ -3,7 +3,7 @@ import { KEM_NAMES } from '../../src/mlkem/params.ts';
 import { constant, field } from '../hdl/constant.ts';
 import { defineEnum } from '../hdl/enum.ts';
 import { all, any, atLeast, firstOf } from '../hdl/logic.ts';
-import { defineModule } from '../hdl/module.ts';
+import { type Module, defineModule } from '../hdl/module.ts';
 import { bits } from '../hdl/range.ts';
 import { counter } from '../hdl/sequential.ts';
 import { type Signal, concat, mux, signal } from '../hdl/signal.ts';
@@ -24,7 +24,7 @@ import {
   faultCode,
 } from './protocol.ts';
 import { timer } from './timer.ts';
-import { RECEIVED_BYTES } from './uart.ts';
+import { type ByteStreams, RECEIVED_BYTES } from './uart.ts';
 
 export const OP = defineEnum('op', ALL_COMMANDS);
 
@@ -40,7 +40,10 @@ const STATES = [
   'malformed',
 ] as const;
 
-export function requestReader(prefix: string, silenceCycles: number, keySlots: number) {
+type Output = 'started' | 'ended' | 'fault' | 'tag' | 'op' | 'set' | 'slot';
+type RequestReader = Module<never, Output, ByteStreams<'in'>, ByteStreams<'payload'>>;
+
+export function requestReader(prefix: string, silenceCycles: number, keySlots: number): RequestReader {
   const commands = boardCommands(keySlots);
   const withoutPayload = commands.filter((name) => packetBytes(packetsOf(name, KEM_NAMES[0]).input) === 0);
   const spec = {

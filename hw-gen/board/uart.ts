@@ -1,19 +1,25 @@
 /** A UART with 8 data bits, no parity and one stop bit. */
 import { constant } from '../hdl/constant.ts';
 import { any, next } from '../hdl/logic.ts';
-import { defineModule } from '../hdl/module.ts';
+import { type Module, defineModule } from '../hdl/module.ts';
 import { BIT, bits } from '../hdl/range.ts';
 import { concat, mux, signal } from '../hdl/signal.ts';
-import { streamType } from '../hdl/stream.ts';
+import { type StreamType, streamType } from '../hdl/stream.ts';
 import { timer } from './timer.ts';
 
 const BYTE = { data: [bits(8), 'the byte'] } as const;
 export const RECEIVED_BYTES = streamType(BYTE, { stalls: false });
 export const BYTES = streamType(BYTE, { stalls: true });
 
+/** A module's streams of bytes, by name. */
+export type ByteStreams<Name extends string> = Record<Name, readonly [StreamType<'data'>, string]>;
+
 const STOP_BIT = constant('stop bit', 9, 'after the start bit, which is number 0, and 8 data bits');
 
-export function uartReceiver(prefix: string, cyclesPerBit: number) {
+export function uartReceiver(
+  prefix: string,
+  cyclesPerBit: number,
+): Module<'rx', never, ByteStreams<never>, ByteStreams<'out'>> {
   const spec = {
     name: `${prefix}_receiver`,
     doc: `Receives bytes at ${cyclesPerBit} cycles a bit. A wrong stop bit is left for the frame's checksum to find.`,
@@ -36,7 +42,7 @@ export function uartReceiver(prefix: string, cyclesPerBit: number) {
   });
 }
 
-export function uartTransmitter(prefix: string, cyclesPerBit: number) {
+export function uartTransmitter(prefix: string, cyclesPerBit: number): Module<never, 'tx', ByteStreams<'in'>> {
   const spec = {
     name: `${prefix}_transmitter`,
     doc: `Sends bytes at ${cyclesPerBit} cycles a bit.`,

@@ -1,9 +1,9 @@
 /** The folder of `kemforge relay`: one relay at a time, and always under the same identity. */
-import { mkdir, open } from 'node:fs/promises';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { tryLock } from 'fs-native-extensions';
 import { UsageError } from '../errors.ts';
-import { fileError } from '../files.ts';
+import { fileError, makeFolder } from '../files.ts';
 import { type Descriptor, readDescriptor, writeDescriptor } from './descriptor.ts';
 import { loadRelayKeys, nameIsTaken, type RelayKeys } from './keys.ts';
 
@@ -18,7 +18,7 @@ export interface RelayFolder {
 /** Holds `folder` while `work` runs. The lock is the kernel's, so it ends with the process, however that ends. */
 export async function withRelayFolder(folder: string, work: (held: RelayFolder) => Promise<void>): Promise<void> {
   const lockFile = join(folder, 'relay.lock');
-  await mkdir(folder, { recursive: true }).catch(fileError('make the folder', folder));
+  makeFolder(folder);
   // The file stays afterwards: if it were removed, two later starts could each lock a file of that name.
   const lock = await open(lockFile, 'a', 0o600).catch(fileError('open', lockFile));
   try {

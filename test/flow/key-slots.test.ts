@@ -48,7 +48,8 @@ test('with more keys than slots, resets and abandoned keys, every Decaps is righ
   );
   const property = fc.asyncProperty(fc.constantFrom(1, 2, 4), steps, async (count, script) => {
     const { core, slots } = modelCore(count);
-    const [live, running] = [[], []];
+    const live = [];
+    const running: Promise<void>[] = [];
     for (const [step, pick] of script) {
       if (step === 'new') live.push(await slots.keygen(SET));
       else if (step === 'reset') core.keys.clear();

@@ -51,7 +51,7 @@ test('edits are all named and nothing changes; overwriting removes none of them'
   );
   expect(contents(folder)).toEqual({ ...engine.files, ...edits });
 
-  const warn = vi.fn();
+  const warn = vi.fn<(message: string) => void>();
   await writeCore({ folder, onConflict: 'overwrite', warn }, smaller);
   expect(contents(folder)).toEqual({ ...smaller.files, 'driver/my_core.c': 'mine' });
   expect(warn.mock.calls).toEqual([[expect.stringMatching(/my_core\.c .* left as it is/)]]);

@@ -40,7 +40,9 @@ test.each(['butterfly', 'ntt-1', 'ntt-8', 'keccak-small', 'mlkem-small', 'mlkem-
   (design) => {
     const { axes, configs } = spaceOf(PRESETS[design], [], []);
     // A few points, which between them have every value.
-    const unseen = new Set(Object.entries(axes).flatMap(([name, values]) => values.map((value) => `${name}=${value}`)));
+    const unseen = new Set(
+      Object.entries(axes).flatMap(([name, values]) => values.map((value) => `${name}=${String(value)}`)),
+    );
     const news = (config) =>
       Object.keys(axes)
         .map((name) => `${name}=${config[name]}`)

@@ -140,7 +140,7 @@ test('a process that dies does not stop the points after it', async () => {
   await writeResult('ready', { version: 1, status: 'failed', reason: 'it ran' });
   const script = `[ "$1" = ${points[1].job.id} ] || kill -KILL $$; cd "$KEMFORGE_BUILD/points"; cp ready/* $1`;
   const command = ['sh', '-c', script, 'sh'];
-  const progress = vi.fn();
+  const progress = vi.fn<(message: string) => void>();
   await runPoints(points, { executor: localExecutor(1), command, timeoutSeconds: 60, progress });
   expect(progress.mock.calls.flat().slice(-2)).toEqual([
     '  reduction=table on ice40-up5k: started',
