@@ -1,5 +1,6 @@
 /** The attributes from which Vivado's IP integrator learns a top module's interfaces (AMD's UG994). */
 import type { Attributes } from '../hdl/module.ts';
+import { clockAndReset } from '../tech/vivado.ts';
 import type { PortSpecs } from './peripheral.ts';
 import { ADDRESS_BITS, WORD_BITS } from './register-map.ts';
 
@@ -25,15 +26,12 @@ export function vivadoAttributes({ inputs, outputs }: PortSpecs): Record<string,
       return [name, { X_INTERFACE_INFO, ...(i === 0 && parameters && { X_INTERFACE_PARAMETER: parameters }) }];
     }),
   );
-  const clocked = present.length > 0 ? `ASSOCIATED_BUSIF ${present.map(([stem]) => stem).join(':')}, ` : '';
-  const single = (type: string, name: string, role: string, X_INTERFACE_PARAMETER: string): Attributes => ({
-    X_INTERFACE_INFO: `xilinx.com:signal:${type}:1.0 ${name} ${role}`,
-    X_INTERFACE_PARAMETER,
-  });
   return {
-    clk: single('clock', 'clk', 'CLK', `${clocked}ASSOCIATED_RESET rst`),
-    rst: single('reset', 'rst', 'RST', 'POLARITY ACTIVE_HIGH'),
-    irq: single('interrupt', 'irq', 'INTERRUPT', 'SENSITIVITY LEVEL_HIGH'),
+    ...clockAndReset(...present.map(([stem]) => stem)),
+    irq: {
+      X_INTERFACE_INFO: 'xilinx.com:signal:interrupt:1.0 irq INTERRUPT',
+      X_INTERFACE_PARAMETER: 'SENSITIVITY LEVEL_HIGH',
+    },
     ...Object.fromEntries(members),
   };
 }

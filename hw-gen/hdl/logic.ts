@@ -89,8 +89,3 @@ export function nextInGates(count: Signal): Signal {
 export function isAllOnes(value: Signal): Signal {
   return value.equals(2 ** value.width - 1);
 }
-
-/** Whether a signal holds one of these names' positions in `names`. */
-export function isOneOf<Name>(code: Signal, names: readonly Name[], ...some: Name[]): Signal {
-  return any(...some.map((name) => code.equals(names.indexOf(name))));
-}
