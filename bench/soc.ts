@@ -29,6 +29,8 @@ type Variation = keyof typeof VARIATIONS;
 const atBothLevels = (bar: number): Column['bars'] => ({ 'by the method': bar, '`-Os`': bar });
 
 const COLUMNS: readonly Column[] = [
+  { design: 'mlkem-vault', bars: { 'by the method': 13_000 } },
+  { design: 'mlkem-vault', options: { calls: 'plain' } },
   { design: 'mlkem-fast', options: { calls: 'plain' }, bars: atBothLevels(70_000) },
   { design: 'mlkem-small', options: { calls: 'plain' }, bars: atBothLevels(250_000) },
   { design: 'ntt-4' },

@@ -3,7 +3,7 @@ import type { SocOptions, SocResult } from '../../flow/soc.ts';
 import type { Family } from '../../hw-gen/tech/technologies.ts';
 import { integer, kemOption } from '../arguments.ts';
 import { printResult, progress, table } from '../output.ts';
-import { configOption, designArgument, familyOption, jsonOption } from './options.ts';
+import { busOption, configOption, designArgument, familyOption, jsonOption } from './options.ts';
 
 interface Options extends SocOptions {
   readonly config?: string;
@@ -12,7 +12,7 @@ interface Options extends SocOptions {
   readonly json?: boolean;
 }
 
-const DEFAULT_DESIGN = 'mlkem-fast';
+const DEFAULT_DESIGN = 'mlkem-vault';
 
 function socText(result: SocResult & { design: string }, withProfile = false): string {
   const { design, bus, set, optimize, unaligned, calls, cycles, totalCycles, checkedAgainst, tools, profile } = result;
@@ -46,7 +46,7 @@ export function register(program: Command): void {
     .addArgument(designArgument(DEFAULT_DESIGN))
     .addOption(configOption())
     .addOption(familyOption('generic'))
-    .addOption(new Option('--bus <bus>', 'default: wishbone').choices(['wishbone', 'axil']))
+    .addOption(busOption('default: wishbone'))
     .addOption(kemOption('--set <set>', 'the parameter set (default: ML-KEM-768)'))
     .addOption(
       new Option('--calls <calls>', 'plain keeps every key in memory (default: fastest)').choices(['fastest', 'plain']),

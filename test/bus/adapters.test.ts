@@ -22,7 +22,7 @@ for register in peripheral.iter("register"):
         for code in field.iter("enumeratedValue"): same(f"{label}_{code.findtext('name')}", code.findtext("value"))
 `;
 
-test.each<string | ConfigInput>(['mlkem-small', { generator: 'ntt', butterflies: 1 }])(
+test.each<string | ConfigInput>(['mlkem-vault', { generator: 'ntt', butterflies: 1 }])(
   '%j: the SVD file agrees with the C header',
   async (design) => {
     const { top, files, buses } = generate(design);

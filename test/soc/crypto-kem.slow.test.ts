@@ -12,7 +12,8 @@ needsSocTools();
 test.each([
   { design: 'mlkem-fast', set: 'ML-KEM-512', optimization: 's' },
   { design: 'mlkem-fast', set: 'ML-KEM-768', optimization: '2' },
-  { design: 'mlkem-fast', set: 'ML-KEM-1024', optimization: '3' },
+  { design: 'mlkem-vault', set: 'ML-KEM-1024', optimization: '3' },
+  { design: 'mlkem-vault', set: 'ML-KEM-768', optimization: '2', fromPort: true },
 ] as const)('%j: crypto_kem agrees with noble, fails closed and leaves no coins behind', async (choice) => {
   const { design, set, optimization, fromPort = false } = choice;
   const [core, noble, random] = [generate(design), ORACLES[set], seededRandom(1, set)];

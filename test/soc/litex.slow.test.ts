@@ -72,3 +72,13 @@ test.each(['wishbone', 'axi-lite'])('a LiteX SoC on %s runs crypto_kem, and take
   const secret = secretFor(counting(64), counting(32));
   expect(printed(output, 'word')).toEqual([...secret, ...secret]);
 });
+
+test('in a LiteX SoC, the DMA, the random port and the sideload port work', async () => {
+  const output = await simulate(generate('mlkem-vault'), 'wishbone');
+  expect(output).toMatch(/^exit +0$/m);
+  const drawn = Uint8Array.from({ length: 96 }, (_, i) => 1 + (i >> 3));
+  const [secret, held] = [secretFor(counting(64), counting(32)), secretFor(drawn.slice(0, 64), drawn.slice(64))];
+  expect(printed(output, 'word')).toEqual([...secret, ...secret, ...held]);
+  expect(printed(output, 'sideload')).toEqual(held);
+  expect(output.match(/^dma$/gm).length).toBeGreaterThan((2 * (2400 + 1184 + 1088)) / 4);
+});

@@ -2,6 +2,9 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { runSoc } from '../../flow/soc.ts';
 import { generate } from '../../hw-gen/index.ts';
+import { ORACLES } from '../../sim/kem-program.ts';
+import { randomBytes, seededRandom } from '../../sim/random.ts';
+import { shippedFiles } from '../../sim/soc/firmware.ts';
 import { buildSystem } from '../../sim/soc/system.ts';
 import { Failure } from '../../src/errors.ts';
 import { requireSocTool } from '../../tools/soc-tools.ts';
@@ -13,21 +16,42 @@ needsSocTools();
 
 const BUSES = ['wishbone', 'axil'] as const;
 
-test.each(BUSES)('mlkem-fast on %s gives the cycles of its three operations', async (bus) => {
-  const result = await kemforgeJson(['soc', 'mlkem-fast', '--bus', bus]);
-  expect(result).toMatchObject({ design: 'mlkem-fast', bus, set: 'ML-KEM-768', checkedAgainst: '@noble/post-quantum' });
+test.each(BUSES)('mlkem-vault on %s gives the cycles of its three operations', async (bus) => {
+  const result = await kemforgeJson(['soc', 'mlkem-vault', '--bus', bus]);
+  expect(result).toMatchObject({
+    design: 'mlkem-vault',
+    bus,
+    set: 'ML-KEM-768',
+    checkedAgainst: '@noble/post-quantum',
+  });
   const { keygen, encaps, decaps } = result.cycles;
   expect(result.totalCycles).toBe(keygen + encaps + decaps);
-  // The CPU must load and store each word, which takes it over 10 cycles.
-  expect(decaps).toBeGreaterThan((10 * (2400 + 1088)) / 4);
+  // The RAM takes 2 cycles for each word of ek and c.
+  expect(encaps).toBeGreaterThan((2 * (1184 + 1088)) / 4);
+});
+
+test.each([
+  ['mlkem-small', 'wishbone'],
+  ['mlkem-vault', 'wishbone'],
+  ['mlkem-vault', 'axil'],
+] as const)("%s on %s: the driver's example sleeps, and one interrupt ends each command", async (design, bus) => {
+  const [core, noble] = [generate(design), ORACLES['ML-KEM-768']];
+  const input = randomBytes(seededRandom(1, design), 96);
+  const files = {
+    ...(await shippedFiles('test/soc', ['interrupts.c'])),
+    'example.c': core.files[`example/${core.top}_interrupts.c`],
+  };
+  const { sent } = await (await buildSystem(core, bus, quiet)).run({ files }, { input });
+  const { sharedSecret } = noble.encapsulate(noble.keygen(input.slice(0, 64)).publicKey, input.slice(64));
+  expect(sent).toEqual([sharedSecret, sharedSecret, Uint8Array.of(3)]);
 });
 
 test('the options change what is timed', async () => {
-  const core = generate('mlkem-fast');
+  const core = generate('mlkem-vault');
   const total = async (options) => (await runSoc(core, options, quiet)).totalCycles;
   const usual = await total({});
   expect(await total({ set: 'ML-KEM-512' })).toBeLessThan(usual);
-  for (const options of [{ set: 'ML-KEM-1024' }, { optimize: '0' }])
+  for (const options of [{ set: 'ML-KEM-1024' }, { optimize: '0' }, { unaligned: true }, { calls: 'plain' }])
     expect(await total(options)).toBeGreaterThan(usual);
 });
 
