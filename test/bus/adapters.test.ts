@@ -29,7 +29,7 @@ test.each<string | ConfigInput>(['mlkem-vault', { generator: 'ntt', butterflies:
     const cwd = scratchFolder(files);
     const { stdout } = await execa('python3', ['-c', SVD_TO_C, `${top}.svd`], { cwd });
     await execa('gcc', ['-fsyntax-only', '-include', `driver/${top}.h`, '-xc', '-'], { cwd, input: stdout });
-    for (const name of Object.keys(buses.device.map)) expect(stdout).toContain(`_${name} ==`);
+    for (const name of Object.keys(buses.peripheral.map)) expect(stdout).toContain(`_${name} ==`);
     expect(stdout.match(/a read changes \w+/g)).toEqual(['a read changes DATA_OUT']);
   },
 );
