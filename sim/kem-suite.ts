@@ -1,11 +1,12 @@
 /** The cases for a complete core. Commands and cases follow each other with no reset. */
 import type { KemInterface } from '../hw-gen/block.ts';
 import type { StateElement } from '../hw-gen/hdl/state.ts';
-import { KEM_OPERATIONS, type KemCommand, RANDOM_TIMEOUT_CYCLES, commandsOf } from '../hw-gen/mlkem/interface.ts';
+import { type KemCommand, RANDOM_TIMEOUT_CYCLES, commandsOf } from '../hw-gen/mlkem/interface.ts';
 import { times } from '../src/times.ts';
 import type { KemVector } from './kem-program.ts';
 import { erasedAfter, erasedAroundSlot, erasedByZeroize } from './kem/erasure.ts';
 import { interrupted } from './kem/interruptions.ts';
+import { canCheck } from './kem/model.ts';
 import * as plain from './kem/operations.ts';
 import { KemProgram, type Scenario } from './kem/program.ts';
 import * as slots from './kem/slots.ts';
@@ -98,15 +99,15 @@ function slotScenarios(core: KemInterface, randomCases: number): Scenarios {
   const each = (prefix: string, commands: KemCommand[], scenario: (command: KemCommand) => Scenario): Scenarios =>
     usable(core, ...commands).map((command) => [`${prefix}-${command}`, scenario(command)]);
   const held: KemCommand[] = ['slot_keygen', 'slot_load', 'slot_ek', 'slot_decaps', 'random_encaps'];
-  const hasCheck = operations.length === KEM_OPERATIONS.length;
   const timed = [
     ...usable(core, ...held).map((command) => ({ command, sideload: command === 'random_encaps' })),
-    ...(hasCheck ? [{ command: 'slot_keygen', check: true } as const] : []),
+    ...(canCheck(core) ? [{ command: 'slot_keygen', check: true } as const] : []),
   ];
   return [
     ['held-timing', heldTiming],
     ['slot-refusals', slots.refusals],
     ['slot-locking', slots.locking],
+    ['abort-ignored', slots.unstoppable],
     ['single-use', slots.singleUse],
     ['separate-slots', slots.separateSlots],
     ...each('random-port', ['slot_keygen', 'random_encaps'], slots.randomPort),
@@ -114,7 +115,7 @@ function slotScenarios(core: KemInterface, randomCases: number): Scenarios {
     ...each('reset-in', held, (command) => interrupted(command, 'reset', isSlow(core))),
     ...sets.flatMap((set): Scenarios => [
       [`${set}-slots`, slots.slotCommands(set)],
-      ...(hasCheck ? [[`${set}-pairwise`, slots.pairwiseTest(set)] as const] : []),
+      ...(canCheck(core) ? [[`${set}-pairwise`, slots.pairwiseTest(set)] as const] : []),
     ]),
     ...(isSlow(core) ? sets.slice(0, 1) : sets).flatMap((set): Scenarios => [
       ...each(`${set}-length`, ['slot_load', 'slot_decaps', 'random_encaps'], (command) =>

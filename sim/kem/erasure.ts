@@ -4,6 +4,7 @@ import { type KemName, Q } from '../../src/mlkem/params.ts';
 import { flipped } from '../kem-program.ts';
 import { type Random, seededRandom, shuffled } from '../random.ts';
 import { spreadMoments } from './interruptions.ts';
+import { canCheck } from './model.ts';
 import { withCoefficient } from './operations.ts';
 import type { KemProgram, Scenario } from './program.ts';
 import { type Key, type Request, isFill, randomKey, request } from './request.ts';
@@ -129,7 +130,7 @@ export function erasedAroundSlot(set: KemName): Scenario {
       compare(`${command}${rest.interruption ? ` and ${rest.interruption.by}` : ''}`, expectation);
     };
     if (keySlots > 1) program.run(request('slot_load', common, neighbour));
-    run('slot_load', { check: operations.length === 3 });
+    run('slot_load', { check: canCheck(program.core) });
     run('slot_keygen');
     run('slot_ek');
     run('slot_decaps');

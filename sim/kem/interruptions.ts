@@ -3,6 +3,7 @@ import type { KemCommand } from '../../hw-gen/mlkem/interface.ts';
 import { times } from '../../src/times.ts';
 import { type Random, pick } from '../random.ts';
 import type { Moment } from '../script.ts';
+import { canCheck } from './model.ts';
 import { sample } from './operations.ts';
 import type { Scenario } from './program.ts';
 import { type Interruption, isFill, randomKey, request } from './request.ts';
@@ -35,7 +36,8 @@ export function interrupted(command: KemCommand, by: Interruption['by'], isSlow:
     const slot = hasKeys ? random(keySlots) : undefined;
     const other = { slot: ((slot ?? 0) + 1) % keySlots };
     const needsKey = command === 'slot_ek' || command === 'slot_decaps';
-    const flags = keySlots > 0 ? { slot, check: !isSlow && random(2) > 0, sideload: random(2) > 0 } : {};
+    const flags =
+      keySlots > 0 ? { slot, check: !isSlow && canCheck(program.core) && random(2) > 0, sideload: random(2) > 0 } : {};
     const each = request(command, key, flags);
 
     if (hasKeys && keySlots > 1) program.run(request('slot_load', neighbour, other));

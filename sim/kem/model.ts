@@ -34,6 +34,9 @@ const RANDOM_BYTES: Partial<Record<Request['command'], number>> = {
   random_encaps: SEED_BYTES,
 };
 
+/** The pairwise test runs all three operations. */
+export const canCheck = ({ operations }: KemFeatures): boolean => operations.length === KEM_OPERATIONS.length;
+
 export class KemModel {
   readonly #features: KemFeatures;
   #slots: Slot[] = [];
@@ -59,12 +62,12 @@ export class KemModel {
 
   /** Why the command does not start, and so changes nothing. */
   #refusal({ command, set, slot: index = 0, check }: Request): Status | undefined {
-    const { sets, operations } = this.#features;
+    const { sets } = this.#features;
     const slot = this.#slots[index];
     if (!commandsOf(this.#features).includes(command)) return 'unsupported';
     if (!COMMANDS_WITHOUT_SET.includes(command) && !(set && sets.includes(set))) return 'unsupported';
     if (!command.startsWith('slot_')) return undefined;
-    if (!slot || (isFill(command) && check && operations.length < KEM_OPERATIONS.length)) return 'unsupported';
+    if (!slot || (isFill(command) && check && !canCheck(this.#features))) return 'unsupported';
     if (isFill(command) || command === 'slot_erase') return slot.locked ? 'locked' : undefined;
     return slot.key && (command === 'slot_lock' || slot.key.set === set) ? undefined : 'empty';
   }

@@ -1,6 +1,6 @@
 /** A program of requests for a complete core, each judged against the model. */
 import type { KemInterface } from '../../hw-gen/block.ts';
-import { ALL_COMMANDS, SEED_BYTES } from '../../hw-gen/mlkem/interface.ts';
+import { ALL_COMMANDS, type KemCommand, SEED_BYTES } from '../../hw-gen/mlkem/interface.ts';
 import { KEM_NAMES } from '../../src/mlkem/params.ts';
 import type { Answer, SlotFlags } from '../packet-log.ts';
 import { type FurtherCheck, PacketProgram, packetMismatch } from '../packet-program.ts';
@@ -14,6 +14,8 @@ export type Scenario = (program: KemProgram, random: Random) => FurtherCheck | v
 
 /** An abort takes effect within this many cycles. A command that ends sooner may end as it would have. */
 const ABORT_CYCLES = 8;
+
+const IGNORE_ABORT: readonly KemCommand[] = ['zeroize', 'slot_lock', 'slot_erase'];
 
 const FLAG_PORTS: Record<keyof SlotFlags, string> = {
   filled: 'slot_filled',
@@ -112,7 +114,10 @@ export class KemProgram extends PacketProgram {
     this.#model.apply(request, status);
     if (answer.wasReset) this.#model.clear();
 
-    const isAborted = abortAt !== undefined && (status === 'aborted' || doneAt! > abortAt + ABORT_CYCLES);
+    const isAborted =
+      abortAt !== undefined &&
+      !IGNORE_ABORT.includes(request.command) &&
+      (status === 'aborted' || doneAt! > abortAt + ABORT_CYCLES);
     const isCutOff = isAborted || doneAt === undefined;
     const beats = [...answer.output, ...answer.sideload];
     if (isAborted && beats.some(({ cycle }) => cycle > abortAt + ABORT_CYCLES)) return 'the output went on after abort';

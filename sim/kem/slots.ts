@@ -14,6 +14,7 @@ import { times } from '../../src/times.ts';
 import { flipped } from '../kem-program.ts';
 import type { Answer } from '../packet-log.ts';
 import { type Random, pick, randomBytes } from '../random.ts';
+import { canCheck } from './model.ts';
 import type { KemProgram, Scenario } from './program.ts';
 import { type Key, type Request, isFill, randomKey, request } from './request.ts';
 import { HELD_COMMANDS } from './timing.ts';
@@ -50,7 +51,7 @@ export function slotCommands(set: KemName): Scenario {
       const run = inSlot(program, randomKey(set, random), random(program.core.keySlots));
       const sideload = i > 0;
       program.stalls(sideload ? 10 : 75, sideload ? 75 : 10);
-      run(fill, { check: random(2) > 0 });
+      run(fill, { check: canCheck(program.core) && random(2) > 0 });
       for (const command of ['random_encaps', 'slot_decaps', 'slot_ek'] as const) run(command, { sideload });
       if (sideload) for (const command of ['encaps', 'decaps'] as const) run(command, { sideload });
     }
@@ -61,12 +62,11 @@ export function slotCommands(set: KemName): Scenario {
 export function pairwiseTest(set: KemName): Scenario {
   return (program, random) => {
     const key = randomKey(set, random);
-    const [plain, ...checked] = [
-      program.run(request('slot_load', key)),
-      program.run(request('slot_load', key, { check: true })),
-      program.run(request('slot_keygen', key, { check: true })),
-    ];
+    const checked = [request('slot_load', key), request('slot_keygen', key)].map((fill) =>
+      program.run({ ...fill, check: true }),
+    );
     const decaps = program.run(request('slot_decaps', key));
+    const plain = program.run(request('slot_load', key));
     return ({ answers }) => {
       const untilOutput = (number: number): number => answers[number]!.output[0]!.cycle - answers[number]!.takenAt;
       const isTooQuick = checked.some((number) => untilOutput(number) < untilOutput(plain) + untilOutput(decaps) / 2);
@@ -104,7 +104,7 @@ export const singleUse: Scenario = (program, random) => {
     {},
   ];
   for (const [i, ending] of endings.entries()) {
-    run(i % 2 ? 'slot_load' : 'slot_keygen', { singleUse: true, check: i === 0 });
+    run(i % 2 ? 'slot_load' : 'slot_keygen', { singleUse: true, check: i === 0 && canCheck(program.core) });
     if (i === 0) run('slot_ek');
     if (i === endings.length - 1) run('slot_lock');
     run('slot_decaps', ending);
@@ -125,6 +125,18 @@ export const separateSlots: Scenario = (program, random) => {
   inSlot(program, keys[chosen], chosen)('slot_keygen');
   useAll('slot_ek');
   useAll('slot_decaps');
+};
+
+/** Abort does not stop a command that only locks or erases. */
+export const unstoppable: Scenario = (program, random) => {
+  const run = inSlot(program, randomKey(program.core.sets[0]!, random), random(program.core.keySlots));
+  for (const cycles of [0, 1, 2 + random(300)]) {
+    const interruption = { by: 'abort', at: { share: 0, cycles } } as const;
+    run('slot_load');
+    run('slot_erase', { interruption });
+    run('slot_load');
+    for (const command of ['slot_lock', 'zeroize'] as const) run(command, { interruption });
+  }
 };
 
 /** Empty and absent slots, another set than the slot's, and commands that do not exist. */
@@ -148,6 +160,7 @@ export const refusals: Scenario = (program, random) => {
     SLOT_COMMAND_NAMES.filter((command) => !commandsOf(core).includes(command)),
     own,
   );
+  if (!canCheck(core)) tryAll(['slot_keygen', 'slot_load'], own, { check: true });
   if (core.keySlots === 1) tryAll(SLOT_COMMAND_NAMES, own, { slot: 1 });
   const judge = ({ status, output, sideload }: Answer): string | undefined =>
     status === 'unsupported' && output.length + sideload.length === 0
@@ -179,7 +192,8 @@ export function randomPort(command: KemCommand): Scenario {
     program.run({ ...good, randomDelay: RANDOM_TIMEOUT_CYCLES - 100 });
     for (const bytes of failing) program.run({ ...good, random: bytes, fault: 'random', sideload: random(2) > 0 });
     // A first word of zero repeats nothing.
-    program.run({ ...good, random: repeating(0, stuckBytes - wordBytes, Uint8Array.of(0)) });
+    const zeros = stuckBytes - wordBytes;
+    program.run({ ...good, random: repeating(0, zeros, Uint8Array.of(0)).fill(1, zeros, zeros + 1) });
   };
 }
 
@@ -194,7 +208,7 @@ export function mixedSlots(longest: number): Scenario {
       if (isFill(command)) keys[slot] = randomKey(pick(random, sets), random);
       const flags = { slot, singleUse: random(3) === 0, check: random(4) === 0, sideload: random(2) === 0 };
       const each = request(command, keys[slot]!, flags);
-      const isAborted = (each.input ?? each.random) && random(4) === 0;
+      const isAborted = random(4) === 0;
       program.randomStalls();
       program.run({
         random: randomBytes(random, SEED_BYTES),

@@ -23,6 +23,7 @@ describe('public vectors', () => {
   needsVectors();
   test.each([
     ['mlkem-fast', 'generic', 100],
+    ['mlkem-vault', 'ecp5', 50],
     ['mlkem-small', 'ice40', 4],
   ] as const)('%s passes all of them', async (design, family, randomCases) => {
     const core = generate(design, { family });

@@ -27,6 +27,17 @@ test('mlkem-fast passes every case in Verilator, in half the cycles of the best 
   expect(keygen + encaps + decaps).toBeLessThanOrEqual(8900);
 });
 
+test('mlkem-vault passes every case in Verilator, and is no slower with its keys held', async () => {
+  const { cycles, heldCycles, eraseCycles, simulators } = await expectToPass(generate('mlkem-vault'), 'verilator');
+  expect(simulators[0]!.notRun).toEqual([]);
+  expect(eraseCycles).toBeGreaterThan(0);
+  expect(eraseCycles).toBeLessThanOrEqual(600);
+  for (const set of KEM_NAMES) {
+    const total = (figures) => KEM_OPERATIONS.reduce((sum, operation) => sum + figures[set][operation], 0);
+    expect(total(heldCycles)).toBeLessThanOrEqual(total(cycles));
+  }
+});
+
 test('mlkem-fast gives no X, in Icarus', async () => {
   expect((await expectToPass(generate('mlkem-fast', { family: 'ecp5' }), 'icarus')).passed).toBe(2);
 });
