@@ -62,12 +62,9 @@ function headersOf(top: string, core: KemInterface, state: readonly StateElement
 
 type Scenarios = (readonly [name: string, scenario: Scenario])[];
 
-/** The commands that the core can really run: a Decaps from a slot needs a way to fill one. */
+/** Those of the commands that the core has. */
 function usable(core: KemInterface, ...commands: readonly KemCommand[]): KemCommand[] {
-  const all = commandsOf(core);
-  return commands.filter(
-    (command) => all.includes(command) && (command !== 'slot_decaps' || all.includes('slot_load')),
-  );
+  return commands.filter((command) => commandsOf(core).includes(command));
 }
 
 function operationScenarios(core: KemInterface, randomCases: number): Scenarios {
@@ -131,7 +128,7 @@ function slotScenarios(core: KemInterface, randomCases: number): Scenarios {
 
 function erasureScenarios(core: KemInterface): Scenarios {
   const commands = usable(core, ...core.operations, 'slot_keygen', 'slot_load', 'slot_decaps', 'random_encaps');
-  const slotSets = usable(core, 'slot_load').length === 0 ? [] : core.sets.slice(isSlow(core) ? -1 : 0);
+  const slotSets = core.keySlots === 0 ? [] : core.sets.slice(isSlow(core) ? -1 : 0);
   return [
     ['zeroize', erasedByZeroize],
     ...commands.map((command) => [`erased-after-${command}`, erasedAfter(command, isSlow(core) ? 2 : 8)] as const),

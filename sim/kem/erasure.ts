@@ -92,10 +92,11 @@ export const erasedByZeroize: Scenario = twoHistories((program, { secrets, compa
 export function erasedAfter(command: KemCommand, moments: number): Scenario {
   return twoHistories((program, { shared, secrets, compare }) => {
     const { sets, wordBytes, keySlots } = program.core;
+    const check = keySlots > 0 && canCheck(program.core) && shared(2) > 0;
     const run = (each: Request, key: Key, label: string): void => {
       if (command === 'slot_decaps') program.run(request('slot_load', key, { singleUse: true }));
       program.stalls(10, 50);
-      program.run({ ...each, sideload: keySlots > 0 && shared(2) > 0 });
+      program.run({ ...each, check, sideload: keySlots > 0 && shared(2) > 0 });
       if (label === key.set) program.rememberDuration();
       // A fill that succeeds, and a refusal that leaves the slot unspent, leave a key.
       if (isFill(command) ? label === key.set : command === 'slot_decaps' && !each.set)

@@ -29,18 +29,19 @@ function momentsFor(random: Random, isSlow: boolean): Moment[] {
  */
 export function interrupted(command: KemCommand, by: Interruption['by'], isSlow: boolean): Scenario {
   return (program, random) => {
-    const { keySlots, sets, operations } = program.core;
+    const { keySlots, sets } = program.core;
     const set = isSlow ? sets[0]! : pick(random, sets);
     const [key, neighbour] = [randomKey(set, random), randomKey(sets[0]!, random)];
-    const hasKeys = keySlots > 0 && operations.includes('keygen');
-    const slot = hasKeys ? random(keySlots) : undefined;
+    const hasSlots = keySlots > 0;
+    const slot = hasSlots ? random(keySlots) : undefined;
     const other = { slot: ((slot ?? 0) + 1) % keySlots };
     const needsKey = command === 'slot_ek' || command === 'slot_decaps';
-    const flags =
-      keySlots > 0 ? { slot, check: !isSlow && canCheck(program.core) && random(2) > 0, sideload: random(2) > 0 } : {};
+    const flags = hasSlots
+      ? { slot, check: !isSlow && canCheck(program.core) && random(2) > 0, sideload: random(2) > 0 }
+      : {};
     const each = request(command, key, flags);
 
-    if (hasKeys && keySlots > 1) program.run(request('slot_load', neighbour, other));
+    if (keySlots > 1) program.run(request('slot_load', neighbour, other));
     if (needsKey) program.run(request('slot_load', key, { slot }));
     // The same stalls each time, so that the command is as long as it was.
     const seed = 1 + random(2 ** 30);
@@ -54,11 +55,11 @@ export function interrupted(command: KemCommand, by: Interruption['by'], isSlow:
     for (const at of momentsFor(random, isSlow)) {
       stalls();
       program.run({ ...each, interruption: { by, at } });
-      if (hasKeys)
+      if (hasSlots)
         program.run(request('slot_ek', isFill(command) ? key : neighbour, isFill(command) ? { slot } : other));
       if (needsKey && by === 'reset') program.run(request('slot_load', key, { slot }));
     }
-    if (hasKeys) program.run(request('slot_decaps', neighbour, other));
+    if (hasSlots) program.run(request('slot_decaps', neighbour, other));
     if (needsKey) program.run(each);
     else sample(program, random);
   };

@@ -49,9 +49,7 @@ export const timing: Scenario = (program, random) => {
 
 /** From the cycle in which the command is taken to that of the last output word, both counted. */
 export const heldTiming: Scenario = (program, random) => {
-  const { operations } = program.core;
-  const timed = operations.filter((operation) => operation !== 'decaps' || operations.includes('keygen'));
-  const commands = timed.map((operation) => [operation, HELD_COMMANDS[operation]] as const);
+  const commands = program.core.operations.map((operation) => [operation, HELD_COMMANDS[operation]] as const);
   const cyclesIn = medians(program, random, commands, ({ takenAt, output }) => output.at(-1)!.cycle - takenAt + 1);
   return ({ answers }) => ({ heldCycles: cyclesIn(answers) });
 };

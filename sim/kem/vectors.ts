@@ -9,11 +9,11 @@ import { keyFrom, request } from './request.ts';
 /** On a core with key slots, a KeyGen and a Decaps whose key has a known seed also go through a slot. */
 export function vectorScenario({ set, operation, input, output, status, anyBytes, keySeed }: KemCase): Scenario {
   return (program, random) => {
-    const { keySlots, operations } = program.core;
+    const { keySlots } = program.core;
     const { publicKey, secretKey } = PARAMETER_SETS[set].lengths;
     program.randomStalls();
     program.run({ command: operation, set, input, output, anyBytes, fault: status });
-    if (keySlots === 0 || !operations.includes('keygen') || status) return;
+    if (keySlots === 0 || status) return;
 
     const slot = random(keySlots);
     if (keySeed) {

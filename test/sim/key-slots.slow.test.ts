@@ -9,7 +9,7 @@ const ONE_SET = { generator: 'mlkem', engines: 1, sets: ['ML-KEM-512'] } as cons
 test.each<ConfigInput>([
   { generator: 'mlkem', slices: 4, butterflies: 1, keySlots: 2 },
   { ...ONE_SET, keySlots: 1, operations: ['keygen', 'decaps'] },
-  { ...ONE_SET, keySlots: 1, operations: ['encaps'] },
+  { ...ONE_SET, keySlots: 1, operations: ['keygen'] },
 ])('%j passes every case', async (config) => {
   const { simulators, eraseCycles } = await expectToPass(generate(config), 'verilator');
   expect(simulators[0]!.notRun).toEqual([]);
@@ -39,7 +39,7 @@ describe('with two slots', () => {
       core,
       stuck(part('_key_slots'), 'locked', 0),
       stuck(part('_random_monitor'), 'has_previous', 0),
-      stuck(part('_control'), 'sideloads', 0),
+      stuck(part('_control'), 'cmd_sideload', 0),
       stuck(part('_control'), 'abandoned', 0),
     );
   test.each([
