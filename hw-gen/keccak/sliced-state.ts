@@ -8,7 +8,8 @@
  */
 import { times } from '../../src/times.ts';
 import { constant } from '../hdl/constant.ts';
-import { all, any, firstOf, isAllOnes, next, pack, select } from '../hdl/logic.ts';
+import { between } from '../hdl/sequential.ts';
+import { all, any, atLeast, firstOf, isAllOnes, next, pack, select } from '../hdl/logic.ts';
 import type { Body } from '../hdl/module.ts';
 import { BIT, bits } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
@@ -47,74 +48,79 @@ export function slicedState(prefix: string, slices: number): KeccakState {
   const parts = LANE_BITS / slices;
   const partBits = Math.log2(parts);
   const wordParts = WORD_BITS / slices;
+  const [wordPartBits, laneWordBits] = [Math.log2(wordParts), Math.log2(LANE_BITS / WORD_BITS)];
   const lead = 1 + Math.max(...banks.flatMap(({ lanes }) => lanes.map(({ delay }) => Math.ceil(delay / slices))));
   const doc = `The state of Keccak in block RAM, ${slices} slices in each cycle.`;
 
   const module = defineState(prefix, WORD_BITS, doc, (m, _, { sinks: { step }, sources: { out } }) => {
     const { kind, index, data, final } = step.payload;
-    m.comment('Take a step, and start its sweeps.');
-    const [busy, reading, starting, half, valid] = ['busy', 'reading', 'starting', 'half', 'out_valid'].map((name) =>
-      m.state(name, BIT),
-    ) as [Signal, Signal, Signal, Signal, Signal];
-    const ready = m.wire('step_ready', busy.or(valid).not());
-    const take = m.wire('take', step.valid.and(ready));
+    const [busy, reading, starting, half, valid, begun] = [
+      'busy',
+      'reading',
+      'starting',
+      'half',
+      'out_valid',
+      'begun',
+    ].map((name) => m.state(name, BIT)) as [Signal, Signal, Signal, Signal, Signal, Signal];
+    const [absorbing, swept] = [m.state('absorbing', BIT), m.state('swept', BIT)];
+    const count = m.state('count', bits(partBits + 1));
+    const inWord = count.low(wordPartBits);
+
+    m.comment(
+      "A step begins when it is offered, and is taken when its data is needed. A message's next word begins while the last two parts of this one are read.",
+    );
+    const follows = all(absorbing, STEP.is(kind, 'absorb'), reading.not().or(atLeast(inWord, wordParts - 2)));
+    const begin = m.wire('begins', all(step.valid, begun.not(), busy.not().or(follows)));
+    const take = m.register('take', m.register('about_to_take', starting.and(begun), { reset: 0 }), { reset: 0 });
+    between(m, begun, begin, take);
     const doing = (name: string, member: (typeof STEP.names)[number]): Signal =>
-      m.register(name, STEP.is(kind, member), { enable: take });
-    const [clearing, absorbing] = [doing('clearing', 'clear'), doing('absorbing', 'absorb')];
-    const [permuting, emitting] = [doing('permuting', 'permute'), doing('emitting', 'emit')];
-    const endIndex = m.register('end_index', index, { enable: take });
-    const ending = m.register('ending', final, { enable: take });
+      m.register(name, STEP.is(kind, member), { enable: begin });
+    m.update(absorbing, STEP.is(kind, 'absorb'), { enable: begin });
+    const [clearing, permuting, emitting] = [
+      doing('clearing', 'clear'),
+      doing('permuting', 'permute'),
+      doing('emitting', 'emit'),
+    ];
+    const endIndex = m.register('end_index', index, { enable: begin });
+    const ending = m.register('ending', final, { enable: begin });
     const position = m.state('position', bits(index.width));
     const sweep = m.state('sweep', bits(5));
-    const swept = m.state('swept', BIT);
     const mixing = m.register('mixing', permuting.and(sweep.equals(0).not()));
     const withTheta = m.register(
       'with_theta',
       permuting.and(sweep.equals(constant('ROUNDS', ROUNDS, '12 + 2 * log2(64)')).not()),
     );
+    m.update(sweep, mux(begin, 0, next(sweep)), { enable: begin.or(swept) });
+    m.update(half, half.not(), { enable: swept.and(permuting), reset: 0 });
+
+    m.comment(
+      'Output is read ahead. If a word has to wait, what was read is dropped, and read again once it has left.',
+    );
     const atEnd = m.register('at_end', position.equals(endIndex));
     const sent = m.wire('sent', valid.and(out.ready));
-    const again = m.wire('again', any(swept.and(withTheta), sent.and(atEnd.not())));
-    m.update(starting, take.or(again), { reset: 0 });
-    m.update(busy, any(take, again, busy.and(swept.not())), { reset: 0 });
-    m.update(valid, swept.and(emitting).or(valid.and(out.ready.not())), { reset: 0 });
-    m.update(sweep, mux(take, 0, next(sweep)), { enable: take.or(swept) });
-    m.update(half, half.not(), { enable: swept.and(permuting), reset: 0 });
-    m.update(
-      position,
-      firstOf(
-        [
-          [valid, next(position)],
-          [STEP.is(kind, 'absorb'), index],
-        ],
-        0,
-      ),
-      { enable: take.or(sent) },
-    );
+    const stalled = m.wire('stalled', valid.and(out.ready.not()));
+    const keeps = m.wire('keeps', stalled.or(valid.and(atEnd)).not());
+    const again = m.wire('again', any(swept.and(withTheta), all(sent, atEnd.not(), reading.not())));
+    m.update(starting, begin.or(again), { reset: 0 });
+    between(m, busy, begin, all(swept, any(withTheta, reading, starting).not()).or(sent.and(atEnd)));
+    m.update(position, mux(valid, next(position), mux(STEP.is(kind, 'absorb'), index, 0)), { enable: begin.or(sent) });
 
     m.comment('Stage 0: count the parts. The top bit is set from part 0 on.');
-    const count = m.state('count', bits(partBits + 1));
-    const wordStart = concat(
-      signal(1),
-      position.low(Math.log2(LANE_BITS / WORD_BITS)),
-      signal(0).low(Math.log2(wordParts)),
+    const wordStart = concat(signal(1), position.low(laneWordBits), signal(0).low(wordPartBits));
+    const firstPart = firstOf(
+      [
+        [permuting, constant('EARLY_START', parts - lead, `PARTS - ${lead}, which fills the longest delay of rho`)],
+        [clearing, constant('PARTS', parts, `${LANE_BITS} bits in a lane / ${slices} slices`)],
+      ],
+      wordStart,
     );
-    m.update(
-      count,
-      firstOf(
-        [
-          [reading, next(count)],
-          [permuting, constant('EARLY_START', parts - lead, `PARTS - ${lead}, which fills the longest delay of rho`)],
-          [clearing, constant('PARTS', parts, `${LANE_BITS} bits in a lane / ${slices} slices`)],
-        ],
-        wordStart,
-      ),
-    );
-    const last = m.wire(
-      'last',
-      all(reading, mux(permuting.or(clearing), isAllOnes(count), isAllOnes(count.low(Math.log2(wordParts))))),
-    );
-    m.update(reading, starting.or(reading.and(last.not())), { reset: 0 });
+    m.update(count, mux(starting, firstPart, next(count)), { enable: starting.or(reading) });
+    const readLane = m.state('read_lane', bits(position.width - laneWordBits));
+    m.update(readLane, mux(starting, position.shiftRight(laneWordBits), next(readLane)), {
+      enable: starting.or(reading.and(isAllOnes(count.low(partBits)))),
+    });
+    const last = m.wire('last', reading.and(mux(absorbing, isAllOnes(inWord), isAllOnes(count).and(emitting.not()))));
+    m.update(reading, starting.or(all(reading, last.not(), keeps)), { reset: 0 });
     const part = count.low(partBits);
 
     m.comment(
@@ -122,9 +128,9 @@ export function slicedState(prefix: string, slices: number): KeccakState {
     );
     const readPart = m.register('read_part', part);
     const writePart = m.register('write_part', readPart);
-    const writing = m.register('writing', m.register('will_write', reading.and(count.bit(partBits)), { reset: 0 }), {
-      reset: 0,
-    });
+    const lane = m.register('lane', readLane);
+    const willWrite = m.register('will_write', all(reading, count.bit(partBits).or(emitting), keeps), { reset: 0 });
+    const writing = m.register('writing', willWrite.and(keeps), { reset: 0 });
     m.update(swept, m.register('was_last', last, { reset: 0 }), { reset: 0 });
     const results = m.state('results', bits(LANES * slices));
     const lanePart = (lane: number): Signal => results.slice(lane * slices, slices);
@@ -162,14 +168,13 @@ export function slicedState(prefix: string, slices: number): KeccakState {
     m.comment(
       "Stage 2: theta. A message's bits take the same way, into one row. The word's old bits shift in behind them.",
     );
-    const lane = position.shiftRight(Math.log2(LANE_BITS / WORD_BITS));
     const word = m.state('out_data', bits(WORD_BITS));
-    const old = select(lane, times((8 * MAX_RATE) / LANE_BITS, lanePart));
-    m.update(
-      word,
-      mux(take, mux(STEP.is(kind, 'absorb'), data, 0), concat(mux(emitting, old, 0), word.shiftRight(slices))),
-      { enable: take.or(writing), reset: 0 },
-    );
+    const old = select(m.register('write_lane', lane), times((8 * MAX_RATE) / LANE_BITS, lanePart));
+    m.update(word, mux(take, data, concat(old, word.shiftRight(slices))), {
+      enable: take.or(writing.and(stalled.not())),
+      reset: 0,
+    });
+    m.update(valid, all(writing, emitting, isAllOnes(writePart.low(wordPartBits))).or(stalled), { reset: 0 });
     m.comment('Lane x + 5y is in row y and column x, one-hot. Theta changes every row.');
     m.update(
       rows,
@@ -207,12 +212,12 @@ export function slicedState(prefix: string, slices: number): KeccakState {
         ),
       );
     });
-    step.accept(ready);
+    step.accept(take);
     out.send(valid, { data: word, last: all(valid, ending, atEnd) });
   });
   const cycles = {
-    word: wordParts + TURNAROUND + 1,
-    permutation: (ROUNDS + 1) * (parts + lead + TURNAROUND),
+    word: wordParts,
+    permutation: (ROUNDS + 1) * (parts + lead + TURNAROUND) + 2 * TURNAROUND,
     overlapsOutput: false,
   };
   return { module, wordBits: WORD_BITS, cycles };

@@ -30,7 +30,7 @@ export function controlPorts({ words, conditions, signals }: Microcode): Control
   };
 }
 
-export function sequencer(platform: Platform, microcode: Microcode): Module {
+export function sequencer(platform: Platform, microcode: Microcode, checksAhead = false): Module {
   const { units, conditions, signals, format, words } = microcode;
   const control = controlPorts(microcode);
   const started = units.names.filter((name) => name !== SEQUENCER);
@@ -76,7 +76,9 @@ export function sequencer(platform: Platform, microcode: Microcode): Module {
     const argument = decoded('argument', part('argument'));
 
     m.comment('Issue.');
-    const issue = m.wire('issue', valid.and(waits.and(busy).equals(0)));
+    const unblocked = valid.and(waits.and(busy).equals(0));
+    const issue = checksAhead ? m.state('issue', BIT) : m.wire('issue', unblocked);
+    if (checksAhead) m.update(issue, all(unblocked, issue.not(), launch.not()), { reset: 0 });
     m.drive(advance, issue.or(running.and(valid.not())));
     const start = targets.map((target) => all(issue, wanted, target));
     const signalled = (name: string): Signal =>

@@ -11,6 +11,8 @@ export interface Description<Units extends Kinds = Kinds> {
   readonly units: Units;
   /** How many units a group has. Default: one. */
   readonly copies?: { readonly [Group in keyof Units]?: number };
+  /** Whether the sequencer takes a cycle to check each wait mask, which shortens its longest path. */
+  readonly checksAhead?: boolean;
   /** The streams that enter and leave the machine. */
   readonly inputs: PortSpecs;
   readonly outputs: PortSpecs;

@@ -104,7 +104,7 @@ function common(
 function narrowCore(arithmetic: Arithmetic, config: KemConfig): KemDescription {
   const core = common(arithmetic, config, { singlePort: true, matrix: 1, adder: 1 });
   const links = { ...core.links, 'reader.out': [...core.links['reader.out']!, 'sponge.in'] };
-  return { ...core, links, burstBlocks: AREA_BLOCKS, slotPrograms: false };
+  return { ...core, links, checksAhead: true, burstBlocks: AREA_BLOCKS, slotPrograms: false };
 }
 
 /** 64-bit words and four coefficients in a beat. The sponge has a reader of its own. */
