@@ -13,7 +13,7 @@ import { type Signal, concat, mux, signal, table } from '../../hdl/signal.ts';
 import { choice, numberBelow } from '../../machine/fields.ts';
 import { type Programmable, defineUnit } from '../../machine/unit.ts';
 import { PULSE, type Shape, packetStream, slottedStream } from '../shape.ts';
-import { BIT_COUNTS, unpack } from './gearbox.ts';
+import { BIT_COUNTS, type Widths, unpack } from './gearbox.ts';
 
 const fieldsOf = (matrixSlots: number) => ({
   kind: choice(['uniform', 'noise', 'bytes'], 'sample by rejection; sample binomial noise; or decode and decompress'),
@@ -89,17 +89,25 @@ export function decoder(arithmetic: Arithmetic, shape: Shape, matrixSlots: numbe
     },
     outputs: { unreduced: 'a coefficient that this program has decoded was not below q' },
     secrets: { heldIn: 'its pipeline', erasedBy: [] },
-    build(m, { start, held, sinks, sources }) {
+    build(m, { start, given, held, sinks, sources }) {
       const [uniform, noise, decoding] = [
         held.is('kind', 'uniform'),
         held.is('kind', 'noise'),
         held.is('kind', 'bytes'),
       ];
-      const widths = held.options('bits').map((width) => [held.is('bits', width), width] as const);
+      const widthsIn = (fields: typeof held): Widths =>
+        fields.options('bits').map((width) => [fields.is('bits', width), width]);
       const whole = held.is('bits', COEFFICIENT_BITS);
       const [taking, wantsWords] = [m.state('taking', BIT), m.state('wants_words', BIT)];
       const offered = m.wire('offered', sinks.in.valid.and(wantsWords));
-      const { ready, valid, fields } = unpack(m, taking, widths, sinks.in.payload.data, offered);
+      const { ready, valid, fields } = unpack(
+        m,
+        taking,
+        widthsIn(held),
+        widthsIn(given),
+        sinks.in.payload.data,
+        offered,
+      );
       sinks.in.accept(ready.and(wantsWords));
       m.comment("The next hash's output may follow this one's last word at once, and is not ours.");
       between(m, wantsWords, start, all(ready, offered, sinks.in.payload.last));

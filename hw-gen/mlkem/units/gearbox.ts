@@ -18,12 +18,6 @@ export type Widths = readonly (readonly [Signal, number])[];
 
 const OFFSET_BITS = Math.log2(WORD_BITS_PER_LANE);
 
-/** The offset after this beat, and whether the beat reaches the end of a word. */
-function stepOn(m: Body, offset: Signal, widths: Widths): Record<'following' | 'crosses', Signal> {
-  const sum = m.wire('offset_sum', offset.add(m.wire('units', oneOf(widths))));
-  return { following: sum.low(OFFSET_BITS), crosses: sum.bit(OFFSET_BITS) };
-}
-
 export interface Unpacked {
   /** Whether this cycle takes the word that is offered, if there is one. */
   readonly ready: Signal;
@@ -33,14 +27,19 @@ export interface Unpacked {
   readonly fields: Signal[];
 }
 
-/** Runs while `run` is high, and starts afresh after any cycle in which it is low. */
-export function unpack(m: Body, run: Signal, widths: Widths, word: Signal, wordValid: Signal): Unpacked {
+/** Runs while `run` is high, and starts afresh after any cycle in which it is low. `early` is `widths` in that cycle. */
+export function unpack(m: Body, run: Signal, widths: Widths, early: Widths, word: Signal, wordValid: Signal): Unpacked {
   const lanes = word.width / WORD_BITS_PER_LANE;
   m.comment('The next beat starts one unit above the offset, in the word before or in the one that is offered.');
   const offset = m.state('offset', below(WORD_BITS_PER_LANE));
-  const { following, crosses } = stepOn(m, offset, widths);
+  m.comment('The offset after it is known a cycle ahead, so that the sender learns early whether its word is taken.');
+  const ahead = m.state('offset_ahead', bits(OFFSET_BITS + 1));
+  const [following, crosses] = [ahead.low(OFFSET_BITS), ahead.bit(OFFSET_BITS)];
   const step = m.wire('step', run.and(wordValid.or(crosses.not())));
-  m.update(offset, mux(run, following, WORD_BITS_PER_LANE - 1), { enable: step.or(run.not()) });
+  const [initial, moves] = [WORD_BITS_PER_LANE - 1, { enable: step.or(run.not()) }];
+  const firstAhead = oneOf(early.map(([flag, width]) => [flag, initial + width]));
+  m.update(offset, mux(run, following, initial), moves);
+  m.update(ahead, mux(run, following.add(m.wire('units', oneOf(widths))), firstAhead), moves);
   const earlier = m.register('earlier', word.shiftRight(lanes), { enable: step.and(crosses), reset: 0 });
   let window = concat(word, earlier);
   for (let bit = OFFSET_BITS - 1; bit >= 0; bit--) {
@@ -84,13 +83,13 @@ export function repack(
 
   m.comment('Move the beat to its place in the word. What overflows starts the next word.');
   const offset = m.state('offset', below(WORD_BITS_PER_LANE));
-  const { following, crosses } = stepOn(m, offset, widths);
-  m.update(offset, following, { reset: 0, enable: beatValid });
+  const following = m.wire('following', offset.add(m.wire('units', oneOf(widths))));
+  m.update(offset, following.low(OFFSET_BITS), { reset: 0, enable: beatValid });
   for (let bit = 0; bit < OFFSET_BITS; bit++)
     window = m.wire(`shifted${bit}`, mux(offset.bit(bit), shiftLeft(window, lanes << bit), window));
   const placed = m.register('placed', window);
   const placedValid = m.register('placed_valid', beatValid, { reset: 0 });
-  const full = m.register('full', crosses);
+  const full = m.register('full', following.bit(OFFSET_BITS));
   const partial = m.state('partial', bits(wordBits));
   const word = m.wire('filled', partial.or(placed.low(wordBits)));
   m.update(partial, mux(full, placed.shiftRight(wordBits), word), { reset: 0, enable: placedValid });
