@@ -5,7 +5,7 @@ import { driverFiles, interruptExample } from './bus/driver.ts';
 import { litexWrapper } from './bus/litex.ts';
 import type { FrontEnds } from './bus/front-ends.ts';
 import { svdFile } from './bus/svd.ts';
-import { axiExample } from './docs/bus.ts';
+import { axiExample } from './docs/bus-example.ts';
 import { type Parts, datasheet } from './docs/datasheet.ts';
 import { exampleTestbench } from './docs/example.ts';
 import { fusesocCore } from './docs/fusesoc.ts';

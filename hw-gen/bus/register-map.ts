@@ -1,4 +1,5 @@
 /** The one description of the registers, from which the RTL, the datasheet's tables and the C header are made. */
+import { times } from '../../src/times.ts';
 import { constant, field } from '../hdl/constant.ts';
 import { defineEnum } from '../hdl/enum.ts';
 import { shiftLeft } from '../hdl/logic.ts';
@@ -206,4 +207,14 @@ export function wordOf({ fields }: Register, values: Readonly<Record<string, Ope
 /** The same as a number. Fields that are not given have their fixed value, or zero. */
 export function numberOf({ fields }: Register, values: Readonly<Record<string, number>> = {}): number {
   return fields.reduce((sum, { name, from, value = 0 }) => sum + (values[name] ?? value) * 2 ** from, 0);
+}
+
+/** Bytes as the bus carries them: four to a word, the first one lowest. */
+export function packWords(bytes: Uint8Array): number[] {
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
+  return times(bytes.length / WORD_BYTES, (i) => view.getUint32(WORD_BYTES * i, true));
+}
+
+export function hexDigits(value: number, digits = WORD_BITS / 4): string {
+  return value.toString(16).padStart(digits, '0');
 }

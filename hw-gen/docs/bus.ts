@@ -1,32 +1,77 @@
-/** The datasheet's sections on the register front ends, and their example. */
-import { modelKem } from '../../src/mlkem/model/kem.ts';
-import { ntt } from '../../src/mlkem/model/poly.ts';
-import { KEM_NAMES, N } from '../../src/mlkem/params.ts';
+/** The datasheet's sections on the bus front ends. */
+import { BURST_WORDS } from '../bus/dma.ts';
 import type { FrontEnds } from '../bus/front-ends.ts';
-import type { Peripheral } from '../bus/peripheral.ts';
-import { type Field, type Register, numberOf } from '../bus/register-map.ts';
-import { times } from '../../src/times.ts';
-import { fill } from '../hdl/text.ts';
-import { KEM_COMMANDS } from '../mlkem/interface.ts';
-import { roundTrip } from '../mlkem/packets.ts';
-import type { Command } from '../ntt/commands.ts';
+import { type Peripheral, canAbort } from '../bus/peripheral.ts';
+import { type EVENTS, type Field, type Register, hexDigits } from '../bus/register-map.ts';
+import { MASTER_TIMEOUT_CYCLES } from '../bus/wishbone.ts';
 import { BUS_DIAGRAM } from './diagrams.ts';
 import { markdownTable, portTable } from './markdown.ts';
 
-const hex = (value: number, digits: number): string => value.toString(16).padStart(digits, '0');
-
 function fieldRow({ name, from, width, doc, codes = [], value }: Field): string[] {
   const choices = codes.filter((code) => !code.doc).map((code) => `${code.value} ${code.name}`);
-  const detail = value === undefined ? choices.join(', ') : `0x${hex(value, 2)}`;
+  const detail = value === undefined ? choices.join(', ') : `0x${hexDigits(value, 2)}`;
   return ['', '', width === 1 ? `${from}` : `${from + width - 1}:${from}`, name, detail ? `${doc}: ${detail}` : doc];
 }
 
 function registerRows({ name, offset, readable, writable, doc, fields }: Register): string[][] {
   const access = [readable && 'read', writable && 'write'].filter(Boolean).join(', ');
-  return [[`0x${hex(offset, 2)}`, `**${name}**`, '', `*${access}*`, doc], ...fields.map(fieldRow)];
+  return [[`0x${hexDigits(offset, 2)}`, `**${name}**`, '', `*${access}*`, doc], ...fields.map(fieldRow)];
 }
 
-export function busUsage({ peripheral: { core, map, fifo }, axil, wishbone }: FrontEnds): string {
+function interrupts({ core, fifo, dma }: Peripheral): string {
+  const notByDma = (flag: string): string => (dma ? `; never with COMMAND.${flag}` : '');
+  const events: Record<keyof typeof EVENTS, [rises: string, falls: string]> = {
+    INPUT: [
+      `after COMMAND, if the command takes input, and whenever the FIFO has room again${notByDma('DMA_IN')}`,
+      'when the FIFO is full, and with the last word of input',
+    ],
+    OUTPUT: [`when a word of output is in the FIFO${notByDma('DMA_OUT')}`, 'when the FIFO is empty'],
+    DONE: [
+      `when a command has ended **and its last word has been read**${dma ? ', or written by the DMA' : ''}; when a zeroize has ended, also that after reset`,
+      'with CLEAR_DONE, COMMAND or ZEROIZE',
+    ],
+    REFUSED: ['when an access is refused', 'with CLEAR_ERROR'],
+  };
+  return `### Interrupts
+
+\`irq\` is a level. It follows the enabled events of STATUS, one cycle later.
+
+${markdownTable(
+  ['Event', 'Rises', 'Falls'],
+  Object.entries(events).map(([name, times]) => [name, ...times]),
+)}
+
+Firmware that reads DATA_OUT itself must therefore wake on OUTPUT, and on DONE as well, since a command that fails gives
+no output. The core waits whenever the FIFO's ${fifo.depth} words are full. The driver's \`${core.name}_irq_enable\` chooses the right
+events, and \`example/${core.name}_interrupts.c\` sleeps on them.`;
+}
+
+function dmaUsage({ core }: Peripheral): string {
+  const macro = core.name.toUpperCase();
+  return `### DMA
+
+**The driver uses the DMA only if it is compiled with \`${macro}_DMA_COHERENT\` or \`${macro}_CUSTOM_DMA\`**; its header
+says which is for you. Without the driver:
+
+1. While BUSY is clear, give one or two input buffers, one or two output buffers, or both. A packet runs through the first
+   buffer and on into the second, so their lengths must add up to the packet's.
+2. Write COMMAND, with DMA_IN if you gave input buffers, and DMA_OUT if you gave output buffers.
+3. When DONE is set, every write has been answered. Read RESULT.
+
+Each word of each buffer gets one access, in order, and no other address gets any. The DMA pauses for a cycle at least every
+${BURST_WORDS} words. After a bus error, an abort or a zeroize, the accesses under way are completed and no more are made; the output
+buffers may then hold part of the output. On Wishbone, an access with no answer for ${MASTER_TIMEOUT_CYCLES.toLocaleString('en')} cycles is a bus error. AXI lets
+no access be withdrawn, so there BUSY stays set until it is answered.`;
+}
+
+function abortUsage({ map }: Peripheral): string {
+  const slots = map.SLOTS ? ' Unlike a zeroize, it keeps the key slots.' : '';
+  return `CONTROL.ABORT ends the command, with the result \`aborted\`, and BUSY falls once its secrets are erased.${slots}
+The core may have got to the end first, so the command may still have had its effect.`;
+}
+
+export function busUsage({ peripheral, axil, wishbone }: FrontEnds): string {
+  const { core, map, fifo, dma } = peripheral;
   const codeTables = map.STATUS.fields.flatMap(({ name, codes }) =>
     codes
       ? markdownTable(
@@ -35,6 +80,14 @@ export function busUsage({ peripheral: { core, map, fifo }, axil, wishbone }: Fr
         )
       : [],
   );
+  const sections = [
+    ...(canAbort(peripheral) ? [abortUsage(peripheral)] : []),
+    ...(map.SLOTS
+      ? ["The core's random and sideload ports are those of each top. They see `rst` one cycle late."]
+      : []),
+    interrupts(peripheral),
+    ...(dma ? [dmaUsage(peripheral)] : []),
+  ];
   return `## On a bus
 
 \`${axil.name}\` and \`${wishbone.name}\` each hold the core behind the same registers. Add the files of \`bus/\` to your
@@ -54,7 +107,9 @@ iverilog -s ${axil.name}_example -o axil.vvp *.v bus/*.v example/${axil.name}_ex
 
 Accesses are whole aligned words, and none waits for the core. One that is refused gets SLVERR or \`wb_err_o\`, reads as
 zero, and changes nothing but STATUS.ERROR. No address reads the input or the core's memory: DATA_OUT gives only the
-output of the current command.
+output of the current command.${fifo.erases ? ' When BUSY falls, the front end holds no word of its input or output.' : ''}
+
+${sections.join('\n\n')}
 
 ### Registers
 
@@ -75,114 +130,5 @@ ${portTable(axil)}
 ${wishbone.doc[0]}
 
 ${portTable(wishbone)}
-`;
-}
-
-interface Demonstration {
-  readonly doc: string;
-  /** The first takes the input, and the last gives the output. */
-  readonly commands: readonly Record<string, number>[];
-  readonly input: Uint8Array;
-  readonly output: Uint8Array;
-}
-
-function demonstration({ interface: core }: Peripheral): Demonstration {
-  if (core.kind === 'kem') {
-    const [set, operation] = [core.sets[0]!, core.operations[0]!];
-    const counting = Uint8Array.from({ length: 96 }, (_, i) => i);
-    return {
-      doc: `One ${operation} of ${set}. The seeds count up: real ones must be random`,
-      commands: [{ OP: KEM_COMMANDS.indexOf(operation), SET: KEM_NAMES.indexOf(set) }],
-      ...roundTrip(modelKem(set), counting.subarray(0, 64), counting.subarray(64))[operation],
-    };
-  }
-  const poly = times(N, (i) => i);
-  const bytes = (values: readonly number[]): Uint8Array => Uint8Array.from(values.flatMap((x) => [x & 0xff, x >> 8]));
-  return {
-    doc: 'Loads a polynomial, transforms it and unloads it',
-    commands: (['load', 'ntt', 'unload'] satisfies Command[]).map((name) => ({ OP: core.commands.indexOf(name) })),
-    input: bytes(poly),
-    output: bytes(ntt(poly)),
-  };
-}
-
-/** Words in reading order, so the first is the highest. */
-function constant(name: string, bytes: Uint8Array): string {
-  const view = new DataView(bytes.buffer, bytes.byteOffset);
-  const words = times(bytes.length / 4, (i) => `32'h${hex(view.getUint32(4 * i, true), 8)}`);
-  return `  localparam ${name}_WORDS = ${words.length};
-  localparam [32*${name}_WORDS-1:0] ${name} = {
-${fill(words.join(', ').split(' '), '    ').join('\n')}
-  };`;
-}
-
-/** The body of a testbench for the AXI4-Lite top. */
-export function axiExample(peripheral: Peripheral): string {
-  const { map } = peripheral;
-  const { doc, commands, input, output } = demonstration(peripheral);
-  const offsets = [map.STATUS, map.COMMAND, map.DATA_IN, map.DATA_OUT].map(({ name, offset }) => `${name} = ${offset}`);
-  const masks = ['INPUT', 'OUTPUT', 'BUSY'].map((name) => `${name} = ${numberOf(map.STATUS, { [name]: 1 })}`);
-  const [first, ...others] = commands.map((fields) => `    command('h${hex(numberOf(map.COMMAND, fields), 8)});\n`);
-  return `  // ${doc}.
-  localparam ${offsets.join(', ')};
-  localparam ${masks.join(', ')};
-${constant('SENT', input)}
-${constant('EXPECTED', output)}
-
-  reg [31:0] word;
-
-  task write(input [31:0] address, input [31:0] data);
-    begin
-      s_axil_awaddr <= address; s_axil_wdata <= data; s_axil_awvalid <= 1; s_axil_wvalid <= 1;
-      @(posedge clk);
-      while (!s_axil_awready) @(posedge clk);
-      s_axil_awvalid <= 0; s_axil_wvalid <= 0;
-      while (!s_axil_bvalid) @(posedge clk);
-      if (s_axil_bresp !== 0) $fatal(1, "FAIL: a write to %0d was refused", address);
-    end
-  endtask
-
-  task read(input [31:0] address);
-    begin
-      s_axil_araddr <= address; s_axil_arvalid <= 1;
-      @(posedge clk);
-      while (!s_axil_arready) @(posedge clk);
-      s_axil_arvalid <= 0;
-      while (!s_axil_rvalid) @(posedge clk);
-      if (s_axil_rresp !== 0) $fatal(1, "FAIL: a read of %0d was refused", address);
-      word = s_axil_rdata;
-    end
-  endtask
-
-  task wait_until(input [31:0] flag, input is_set);
-    begin
-      read(STATUS);
-      while (|(word & flag) !== is_set) read(STATUS);
-    end
-  endtask
-
-  task command(input [31:0] fields);
-    begin
-      wait_until(BUSY, 0);
-      write(COMMAND, fields);
-    end
-  endtask
-
-  initial begin : host
-    integer i;
-    s_axil_wstrb <= 4'b1111; s_axil_bready <= 1; s_axil_rready <= 1;
-    @(posedge clk) rst <= 0;
-${first}    for (i = SENT_WORDS - 1; i >= 0; i = i - 1) begin
-      wait_until(INPUT, 1);
-      write(DATA_IN, SENT[32 * i +: 32]);
-    end
-${others.join('')}    for (i = EXPECTED_WORDS - 1; i >= 0; i = i - 1) begin
-      wait_until(OUTPUT, 1);
-      read(DATA_OUT);
-      if (word !== EXPECTED[32 * i +: 32]) $fatal(1, "FAIL: word %0d is wrong", EXPECTED_WORDS - 1 - i);
-    end
-    wait_until(BUSY, 0);
-    conclude;
-  end
 `;
 }

@@ -2,6 +2,7 @@ import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { portsOf } from '../../hw-gen/hdl/module.ts';
 import { type ConfigInput, generate } from '../../hw-gen/index.ts';
 import { packagePath, writeFiles } from '../../tools/workspace.ts';
 import { kemforgeJson, scratchFolder } from '../support/cli.ts';
@@ -41,8 +42,39 @@ test("the integration page's Verilog and C compile", async () => {
   ).not.toMatch(/warning/i);
 });
 
+test("the key slots' example compiles, and so does the driver with each kind of DMA, needing no library", async () => {
+  const { cwd, top } = await folderWith('mlkem-vault');
+  writeFileSync(join(cwd, 'user.c'), codeIn('docs/integration.md', 'Key slots', 'c'));
+  await shell(cwd, `gcc ${STRICT_C} -Idriver -c user.c example/*.c && g++ -fsyntax-only -Wall -Werror driver/*.h`);
+  const needs = (options: string) =>
+    shell(cwd, `gcc ${STRICT_C} ${options} -fno-stack-protector -c driver/${top}.c && nm -uj ${top}.o`);
+  expect(await needs('-Os')).toBe('');
+  expect(await needs('-DKF_MLKEM_VAULT_DMA_COHERENT')).toBe('');
+  expect((await needs('-O0 -DKF_MLKEM_VAULT_CUSTOM_DMA')).split('\n')).toEqual(
+    ['address', 'flush', 'invalidate'].map((hook) => `${top}_dma_${hook}`),
+  );
+});
+
+test('a Wishbone master that raises STB for one cycle is answered', async () => {
+  const { cwd } = await folderWith('ntt-4');
+  const bench = packagePath('test/bus/wishbone_short_strobe_tb.v');
+  const log = await shell(cwd, 'iverilog -s wishbone_short_strobe_tb *.v bus/*.v "$BENCH" && vvp a.out', {
+    BENCH: bench,
+  });
+  expect(log.match(/answered=.*/g)).toEqual(['answered=1 data=4b460201', 'answered=1', 'answered=1 data=00000005']);
+});
+
+test("Vivado's attributes name each port of an AXI interface or a stream, and the reset's polarity", () => {
+  const { top, files, buses } = generate({ generator: 'mlkem', slices: 4, butterflies: 1, keySlots: 1, dma: true });
+  const text = files[`bus/${top}_axil.v`]!;
+  expect(text.match(/X_INTERFACE_INFO/g)).toHaveLength(portsOf(buses!.axil).length);
+  for (const part of ['POLARITY ACTIVE_HIGH', 'BUSIF s_axil:m_axil:random:sideload', 'm_axil AWPROT', 'random TREADY'])
+    expect(text).toContain(part);
+});
+
 test.each<string | ConfigInput>([
   'ntt-1',
+  { generator: 'mlkem', butterflies: 2, sets: ['ML-KEM-512'], operations: ['keygen'], keySlots: 1, dma: true },
   { generator: 'ntt', butterflies: 8, streamWidth: 16, polynomials: 2 },
   { generator: 'mlkem', butterflies: 2, sets: ['ML-KEM-768'], operations: ['encaps'] },
 ])('%j: both tops are clean under -Wall, the AXI example passes, and the driver needs no library', async (design) => {

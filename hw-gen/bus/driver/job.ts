@@ -27,8 +27,9 @@ int kf_finish(uintptr_t base, kf_job *job);
 /* Whether the command has come as far as it can without kf_finish. */
 int kf_ready(uintptr_t base);
 
-/* After a start: makes irq rise once kf_ready is true. DONE alone would not do, because it waits until the
- * output has been read. Sleep only if this returns 0. */
+/* After a start: makes irq rise once kf_ready is true. DONE alone would not do, because it waits
+ * until the output has been read. Sleep only if this returns 0; otherwise go on to kf_finish.
+ * It also fails, harmlessly, if the handler has run before it returns. */
 int kf_irq_enable(uintptr_t base);
 
 /* Lowers irq. This is all that a handler needs to do, and it may interrupt any other call. */

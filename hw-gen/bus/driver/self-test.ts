@@ -8,7 +8,7 @@ import { times } from '../../../src/times.ts';
 import type { KemInterface } from '../../block.ts';
 import { fill } from '../../hdl/text.ts';
 import { SEED_BYTES, commandsOf } from '../../mlkem/interface.ts';
-import { WORD_BYTES } from '../register-map.ts';
+import { WORD_BYTES, hexDigits, packWords } from '../register-map.ts';
 import type { Code } from './call.ts';
 
 const DIGEST_WORDS = SEED_BYTES / WORD_BYTES;
@@ -29,15 +29,10 @@ function knownAnswers(set: KemName): Strings {
   return known.get(set)!;
 }
 
-function wordsOf(bytes: Uint8Array): number[] {
-  const view = new DataView(bytes.buffer, bytes.byteOffset);
-  return times(bytes.length / WORD_BYTES, (i) => view.getUint32(WORD_BYTES * i, true));
-}
-
 /** As `expect` in the C below. */
 function digestOf(bytes: Uint8Array): number[] {
   const sums = times(DIGEST_WORDS, () => 0);
-  wordsOf(bytes).forEach((word, i) => {
+  packWords(bytes).forEach((word, i) => {
     const sum = sums[i % DIGEST_WORDS]!;
     sums[i % DIGEST_WORDS] = (((sum << ROTATION) | (sum >>> (32 - ROTATION))) + word) >>> 0;
   });
@@ -47,7 +42,7 @@ function digestOf(bytes: Uint8Array): number[] {
 /** A row for each of the core's sets. */
 function tableOf(name: string, rows: readonly number[][]): string {
   const row = (words: number[]): string => {
-    const items = words.map((word) => `0x${word.toString(16).padStart(8, '0')},`);
+    const items = words.map((word) => `0x${hexDigits(word)},`);
     return `  {\n${fill(items, '    ').join('\n')}\n  },`;
   };
   const length = Math.max(...rows.map((words) => words.length));
@@ -82,7 +77,7 @@ export function selfTestCode(kem: KemInterface): Code {
   const tables = new Map<string, string>();
   const rom = (kind: 'DIGESTS' | 'WORDS', name: keyof Strings): string => {
     const label = `${name.toUpperCase()}_${kind}`;
-    const rows = answers.map((strings) => (kind === 'DIGESTS' ? digestOf : wordsOf)(strings[name]));
+    const rows = answers.map((strings) => (kind === 'DIGESTS' ? digestOf : packWords)(strings[name]));
     tables.set(label, tableOf(label, rows));
     return `${label}[row]`;
   };
