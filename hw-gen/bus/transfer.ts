@@ -113,8 +113,13 @@ export function transfer(peripheral: Peripheral): Module {
     const cancels = m.wire('cancels', all(cancel, busy, flushing.not()));
     const cancelled = m.register('cancelled', cancels, { reset: 0 });
 
-    m.comment("An engine is reset with the path, to drop its zeros. An ML-KEM core's reset erases it.");
+    m.comment(
+      isKem
+        ? 'The core erases itself after a reset, or an abort.'
+        : 'The engine is reset with the path, to drop its zeros.',
+    );
     const pathReset = m.wire('path_rst', any(m.rst, flushed, cancelled));
+    // A core without key slots has no abort port, and nothing to lose by a reset.
     const kemReset = portOf('abort') ? m.rst : m.rst.or(cancelled);
     const core = m.instance('core', withLoosePorts(module), m.wire('core_rst', isKem ? kemReset : pathReset));
     const queue = m.instance('fifo', fifo(`${prefix}_fifo`, peripheral.fifo), pathReset);
@@ -155,7 +160,7 @@ export function transfer(peripheral: Peripheral): Module {
     raised(m, zeroizing, signal(0), flushed);
     if (flushing !== zeroizing) raised(m, flushing, cancels, flushed);
 
-    m.comment('The command takes a fixed number of words.');
+    m.comment('The command takes a fixed number of words: the length of its input packet.');
     const due = m.wire('due', peripheral.wordsOf('input', given));
     const missing = m.state('missing', bits(due.width));
     const fewer = missing.subtract(1).low(missing.width);

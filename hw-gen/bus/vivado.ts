@@ -1,4 +1,4 @@
-/** The attributes from which Vivado's IP integrator learns a top module's interfaces (AMD's UG994). */
+/** The attributes from which Vivado's IP integrator learns a top module's interfaces. */
 import type { Attributes } from '../hdl/module.ts';
 import { clockAndReset } from '../tech/vivado.ts';
 import type { PortSpecs } from './peripheral.ts';

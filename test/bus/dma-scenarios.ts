@@ -6,7 +6,7 @@ import type { Core } from '../../hw-gen/generate.ts';
 import { randomRoundTrip } from '../../sim/kem-program.ts';
 import { randomBytes, seededRandom } from '../../sim/random.ts';
 import { KEM_NAMES } from '../../src/mlkem/params.ts';
-import { injectEveryFault } from './faults.ts';
+import { expectToFailClosed } from './faults.ts';
 import {
   type Bus,
   type Host,
@@ -175,6 +175,8 @@ export function dmaFaultTests(core: Core, bus: Bus) {
   test('no fault of the bus, at any access, makes a call by DMA succeed wrongly or write elsewhere', async () => {
     const host = await startHost(core, bus);
     const { input, output } = randomRoundTrip(KEM_NAMES[0], seededRandom(5, core.top)).encaps;
-    await injectEveryFault(host, { call: ['encaps', [0], input], output, failed: () => host.call('zeroize') });
+    // Over a dead bus the driver cannot stop the DMA, which must not run on into the next trial.
+    const failed = () => host.set('CONTROL', { ABORT: 1 }).then(() => host.until('BUSY', 0));
+    await expectToFailClosed(host, { call: ['encaps', [0], input], output, failed });
   });
 }

@@ -14,16 +14,16 @@ export interface Trial {
 }
 
 /** With `stride`, the accesses that move data are thinned out. */
-export async function injectEveryFault(host: Host, trial: Trial, stride = 1) {
+export async function expectToFailClosed(host: Host, trial: Trial, stride = 1) {
   const { call, output = new Uint8Array(), prepare, succeeded, failed } = trial;
   await host.configure({ dawdling: false, sparsePolls: true });
   await host.until('BUSY', 0);
   await prepare?.();
   const { result, accesses } = await host.attempt(...call);
   expect(result).toBe(0);
-  const places = [...accesses].flatMap((kind, i) =>
-    kind === '-' || accesses[i + 1] !== kind || i % stride === 0 ? i + 1 : [],
-  );
+  const places = accesses
+    .split('')
+    .flatMap((kind, i) => (kind === '-' || accesses[i + 1] !== kind || i % stride === 0 ? i + 1 : []));
 
   let tried = 0;
   for (const [fault, name] of FAULTS.entries()) {

@@ -12,7 +12,7 @@ import { readVectors } from '../../sim/vectors/read.ts';
 import { add, inverseNtt, multiplyNtts, ntt, subtract } from '../../src/mlkem/model/poly.ts';
 import { KEM_NAMES, N, PARAMETER_SETS, Q } from '../../src/mlkem/params.ts';
 import { needsVectors, vectorPath } from '../support/vectors.ts';
-import { injectEveryFault } from './faults.ts';
+import { expectToFailClosed } from './faults.ts';
 import {
   ABANDONED,
   BAD_ARGUMENT,
@@ -43,11 +43,11 @@ interface Work {
 interface Kind {
   work: (random: Random) => Work;
   /** Runs every operation on secrets of its own through the driver, and checks the answers. */
-  exercise: (host: Host, random: Random) => Promise<void>;
+  expectToWork: (host: Host, random: Random) => Promise<void>;
   badCommands: Record<string, number>[];
 }
 
-function commonTests(core: Core, bus: Bus, { work, exercise, badCommands }: Kind) {
+function commonTests(core: Core, bus: Bus, { work, expectToWork, badCommands }: Kind) {
   const registers = Object.values(core.buses!.peripheral.map);
   const random = seededRandom(1, core.top);
   const idleHost = async () => {
@@ -60,7 +60,7 @@ function commonTests(core: Core, bus: Bus, { work, exercise, badCommands }: Kind
     const host = await startHost(core, bus);
     expect(await host.status()).toMatchObject({ BUSY: 1, ZEROIZING: 1, RESULT: 'zeroized' });
     await expectOutput(host.call('probe'));
-    await exercise(host, random);
+    await expectToWork(host, random);
   });
 
   const step = core.interface.kind === 'kem' ? 1 : 2;
@@ -73,13 +73,13 @@ function commonTests(core: Core, bus: Bus, { work, exercise, badCommands }: Kind
     { asleep: true },
     { asleep: true, dma: false },
   ])('the driver works with %j', async (settings) => {
-    await exercise(await startHost(core, bus, settings), random);
+    await expectToWork(await startHost(core, bus, settings), random);
   });
 
   test('the driver works under a handler that clears DONE', async () => {
     const host = await startHost(core, bus, { clearsDone: true });
     await host.set('IRQ_ENABLE', { DONE: 1 });
-    await exercise(host, random);
+    await expectToWork(host, random);
   });
 
   test('zeroize and probe report a dead bus', async () => {
@@ -152,7 +152,7 @@ function commonTests(core: Core, bus: Bus, { work, exercise, badCommands }: Kind
     for (const share of [0.3, 1]) {
       const host = await idleHost();
       const { commands, input } = work(random);
-      await exercise(host, random);
+      await expectToWork(host, random);
       await host.set('COMMAND', commands[0]!);
       await send(host, wordsOf(input).slice(0, (share * input.length) / 4));
       await host.idle(random(2000));
@@ -171,14 +171,14 @@ function commonTests(core: Core, bus: Bus, { work, exercise, badCommands }: Kind
 
 export function kemTests(core: Core, bus: Bus) {
   const random = seededRandom(2, core.top);
-  const exercise = async (host: Host, dice: Random, set = SET as (typeof KEM_NAMES)[number]) => {
+  const expectToWork = async (host: Host, dice: Random, set = SET as (typeof KEM_NAMES)[number]) => {
     const trip = randomRoundTrip(set, dice);
     for (const name of KEM_OPERATIONS)
       await expectOutput(host.call(name, [KEM_NAMES.indexOf(set)], trip[name].input), trip[name].output);
   };
   commonTests(core, bus, {
     work: (dice) => ({ commands: [{ OP: 1, SET: 0 }], ...randomRoundTrip(SET, dice).encaps }),
-    exercise,
+    expectToWork,
     badCommands: [{ OP: 3 }, { OP: core.buses!.peripheral.map.SLOTS ? 11 : 4 }, { OP: 16 }, { SET: 3 }, { SET: 128 }],
   });
 
@@ -191,7 +191,7 @@ export function kemTests(core: Core, bus: Bus) {
     await expectFailure(core, host.call('decaps', code, flipped(decaps.input, secretKey - 40, 0)), 'hash');
     const rejected = decapsulation(set, flipped(decaps.input, secretKey, 0));
     await expectOutput(host.call('decaps', code, rejected.input), rejected.output);
-    await exercise(host, random, set);
+    await expectToWork(host, random, set);
     expect((await host.call('self_test', code)).result).toBe(0);
   });
 
@@ -219,7 +219,7 @@ export function kemTests(core: Core, bus: Bus) {
         host,
         times(sent, (i) => i),
       );
-      await exercise(host, random);
+      await expectToWork(host, random);
     }
   });
 
@@ -252,7 +252,7 @@ export function kemFaultTests(core: Core, bus: Bus, stride = 1) {
   test('no fault of the bus, at any access, makes a Decaps give a wrong K', async () => {
     const host = await startHost(core, bus, { dma: false });
     const { input, output } = randomRoundTrip(SET, seededRandom(3, core.top)).decaps;
-    await injectEveryFault(host, { call: ['decaps', [0], input], output }, stride);
+    await expectToFailClosed(host, { call: ['decaps', [0], input], output }, stride);
   });
 }
 
@@ -288,7 +288,7 @@ export function engineTests(core: Core, bus: Bus, stride = 1) {
   const code = (name: string) => commands.indexOf(name as never);
   const pairs = commands.includes('ntt2');
   const last = geometry.slots - 1;
-  const exercise = async (host: Host, random: Random) => {
+  const expectToWork = async (host: Host, random: Random) => {
     const slots: (readonly number[])[] = times(geometry.slots, () => randomPoly(random));
     for (const [i, poly] of slots.entries()) await expectOutput(host.call('load', [i], bytesOf(poly)));
     const steps = {
@@ -314,7 +314,7 @@ export function engineTests(core: Core, bus: Bus, stride = 1) {
       const poly = bytesOf(randomPoly(random));
       return { commands: [{ OP: code('load') }, { OP: code('unload') }], input: poly, output: poly };
     },
-    exercise,
+    expectToWork,
     badCommands: [
       { OP: commands.length },
       ...['DST', 'A', 'B'].map((field) => ({ [field]: geometry.slots })),
@@ -330,7 +330,7 @@ export function engineTests(core: Core, bus: Bus, stride = 1) {
       expectOutput(host.call('unload', [slot]), bytesOf(values));
     const recover = () => expectOutput(host.call('zeroize'));
     const load = (values: number[]) => () => expectOutput(host.call('load', [0], bytesOf(values)));
-    await injectEveryFault(
+    await expectToFailClosed(
       host,
       {
         call: ['load', [0], bytesOf(poly)],
@@ -339,7 +339,7 @@ export function engineTests(core: Core, bus: Bus, stride = 1) {
       },
       stride,
     );
-    await injectEveryFault(
+    await expectToFailClosed(
       host,
       {
         call: ['unload', [0]],
@@ -350,7 +350,7 @@ export function engineTests(core: Core, bus: Bus, stride = 1) {
       stride,
     );
     const doubled = add(poly, poly);
-    await injectEveryFault(
+    await expectToFailClosed(
       host,
       {
         call: ['compute', [code('add')]],

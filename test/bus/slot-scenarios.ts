@@ -10,7 +10,7 @@ import { ORACLES } from '../../sim/kem-program.ts';
 import { randomKey } from '../../sim/kem/request.ts';
 import { randomBytes, seededRandom } from '../../sim/random.ts';
 import { KEM_NAMES, PARAMETER_SETS } from '../../src/mlkem/params.ts';
-import { injectEveryFault } from './faults.ts';
+import { expectToFailClosed } from './faults.ts';
 import {
   BAD_ARGUMENT,
   type Bus,
@@ -174,9 +174,9 @@ export function slotFaultTests(core: Core, bus: Bus, stride = 1) {
     const load = () => expectOutput(host.call('slot_load', [0, 0, 0], key.seed), key.ek);
     await load();
     const failed = () => expectOutput(host.call('abort')).then(() => expectState(host, 0, FILLED));
-    await injectEveryFault(host, { call: ['slot_decaps', [0, 0], key.c], output: key.K, failed }, stride);
-    await injectEveryFault(host, { call: ['slot_state', [0]], output: Uint8Array.of(FILLED, 0, 0, 0) });
-    await injectEveryFault(host, {
+    await expectToFailClosed(host, { call: ['slot_decaps', [0, 0], key.c], output: key.K, failed }, stride);
+    await expectToFailClosed(host, { call: ['slot_state', [0]], output: Uint8Array.of(FILLED, 0, 0, 0) });
+    await expectToFailClosed(host, {
       call: ['slot_erase', [0]],
       prepare: load,
       succeeded: () => expectState(host, 0, EMPTY),

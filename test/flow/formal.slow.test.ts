@@ -9,6 +9,13 @@ test("all of mlkem-fast's proofs hold", async () => {
   expect(await kemforgeJson(['verify', 'mlkem-fast', '--formal'])).toMatchObject({ passed: 9, failed: 0 });
 });
 
+test("the proofs of mlkem-vault's DMA and abort hold", async () => {
+  const names = ['transfer', 'registers', 'dma', 'axil-master', 'wishbone-master'];
+  const chosen = proofsOf(generate('mlkem-vault', { family: 'ecp5' })).filter(({ name }) => names.includes(name));
+  const { proofs } = await proveAll(chosen, quiet);
+  expect(proofs.map(({ name, problems }) => [name, problems])).toEqual(names.map((name) => [name, []]));
+});
+
 test('the ports of the other kinds of core keep their protocols', async () => {
   const designs = ['butterfly', 'ntt-4', 'keccak-small', 'keccak-fast', 'mlkem-small'];
   const { proofs } = await proveAll(

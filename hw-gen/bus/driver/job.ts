@@ -126,48 +126,56 @@ function recovery(peripheral: Peripheral): string | undefined {
   return canAbort(peripheral) ? 'kf_abort' : 'kf_zeroize';
 }
 
+const LEND_BUFFERS = `\
+  if (lend(base, KF_DMA_IN0_ADDRESS, first, first_bytes, second, second_bytes)) {
+    command |= KF_COMMAND_DMA_IN;
+    first_bytes = second_bytes = 0;
+  }
+  if (lend(base, KF_DMA_OUT0_ADDRESS, job->output[0], job->output_bytes[0],
+      job->output[1], job->output_bytes[1])) {
+    command |= KF_COMMAND_DMA_OUT;
+  }
+  job->command = command;
+`;
+
+const RECLAIM_BUFFERS = `\
+  if (job->command & KF_COMMAND_DMA_OUT) {
+    DMA_INVALIDATE(job->output[0], job->output_bytes[0]);
+    if (job->output_bytes[1]) DMA_INVALIDATE(job->output[1], job->output_bytes[1]);
+  }
+`;
+
 function startAndFinish(peripheral: Peripheral): string {
-  const recover = recovery(peripheral);
-  const lines = (condition: unknown, ...text: string[]): string => (condition ? `${text.join('\n')}\n` : '');
   const { dma } = peripheral;
-  const invalidate = (i: number): string =>
-    `    if (job->output_bytes[${i}]) DMA_INVALIDATE(job->output[${i}], job->output_bytes[${i}]);`;
-  return `/* After a failure, leaves no part of the command in the core or in the caller's buffers. */
-static int fail(${recover ? 'uintptr_t base, ' : ''}kf_job *job, int result) {
-${lines(recover, `  if (result < 0 && result != KF_BAD_ARGUMENT) ${recover}(base);`)}\
+  const recover = recovery(peripheral);
+  const afterFailure = recover ? `if (result < 0 && result != KF_BAD_ARGUMENT) ${recover}(base);` : '(void)base;';
+  const afterAbandonment = `  if (result == KF_ABANDONED && !(result = ${recover}(base))) result = prepare(base);\n`;
+  return `/* Leaves nothing of a failed command in ${recover ? 'the core or in ' : ''}the caller's buffers. */
+static int fail(uintptr_t base, kf_job *job, int result) {
+  ${afterFailure}
   wipe(job->output[0], job->output_bytes[0]);
   wipe(job->output[1], job->output_bytes[1]);
-  set_outputs(job, 0, 0, 0, 0);
   return job->result = result;
 }
 
 static int start(uintptr_t base, kf_job *job, uint32_t command,
     const void *first, uint32_t first_bytes, const void *second, uint32_t second_bytes) {
   int result = command == NO_COMMAND ? KF_BAD_ARGUMENT : prepare(base);
-${lines(recover, `  if (result == KF_ABANDONED && !(result = ${recover}(base))) result = prepare(base);`)}\
-  if (result) return FAIL(result);
-${lines(
-  dma,
-  '  if (lend(base, KF_DMA_IN0_ADDRESS, first, first_bytes, second, second_bytes)) {',
-  '    command |= KF_COMMAND_DMA_IN;',
-  '    first_bytes = second_bytes = 0;',
-  '  }',
-  '  if (lend(base, KF_DMA_OUT0_ADDRESS, job->output[0], job->output_bytes[0], job->output[1], job->output_bytes[1]))',
-  '    command |= KF_COMMAND_DMA_OUT;',
-)}\
+${recover ? afterAbandonment : ''}\
+  if (result) return fail(base, job, result);
+${dma ? LEND_BUFFERS : ''}\
   WRITE(KF_COMMAND, command);
-  if (!(READ(KF_STATUS) & (KF_STATUS_BUSY | KF_STATUS_DONE))) return FAIL(KF_BUS_FAULT);
-  job->command = command;
+  if (!(READ(KF_STATUS) & (KF_STATUS_BUSY | KF_STATUS_DONE))) return fail(base, job, KF_BUS_FAULT);
   job->result = 0;
   if (first_bytes) result = MOVE(send, first, first_bytes);
   if (second_bytes && !result) result = MOVE(send, second, second_bytes);
-  return result ? FAIL(result) : 0;
+  return result ? fail(base, job, result) : 0;
 }
 
 int kf_finish(uintptr_t base, kf_job *job) {
   int result = job->result;
   if (result) return result;
-  ${dma ? 'if (!(job->command & KF_COMMAND_DMA_OUT) && job->output_bytes[0])' : 'if (job->output_bytes[0])'} {
+  if (job->output_bytes[0]${dma ? ' && !(job->command & KF_COMMAND_DMA_OUT)' : ''}) {
     result = MOVE(receive, job->output[0], job->output_bytes[0]);
     if (job->output_bytes[1] && !result) result = MOVE(receive, job->output[1], job->output_bytes[1]);
   }
@@ -176,11 +184,11 @@ int kf_finish(uintptr_t base, kf_job *job) {
     AWAIT(status);
     if (status != KF_STATUS_DONE) result = status ? failure(status) : confirm(base, status);
   }
-${lines(dma, '  if (job->command & KF_COMMAND_DMA_OUT) {', invalidate(0), invalidate(1), '  }')}\
-  if (result) return FAIL(result);
-  job->result = KF_BAD_ARGUMENT; /* a job is finished once */
+${dma ? RECLAIM_BUFFERS : ''}\
+  if (result) return fail(base, job, result);
+  job->result = KF_BAD_ARGUMENT; /* a job is finished only once */
   return 0;
-}`.replaceAll('FAIL(', recover ? 'fail(base, job, ' : 'fail(job, ');
+}`;
 }
 
 export function jobCode(peripheral: Peripheral): Code {
