@@ -78,7 +78,7 @@ export function engine(arithmetic: Arithmetic, geometry: Geometry, doc: string, 
     const control = sequence.outputs;
 
     m.comment('Control. A transfer borrows an exchange and a RAM port, so it waits until the pipeline is empty.');
-    const transferred = m.wire('transferred', load.outputs.finished.or(unload.outputs.finished));
+    const transferred = m.register('transferred', load.outputs.finishing.or(unload.outputs.finishing), { reset: 0 });
     sequence.connect({ ...command, transferred });
     const finishing = times(writeStage + 1, (stage) => pipe.at(pipe.control(control.finish), stage));
     const inFlight = m.register('in_flight', any(...finishing), { reset: 0 });

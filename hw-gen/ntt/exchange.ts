@@ -31,18 +31,20 @@ function ports({ lanes }: Geometry, shuffleDoc: string): Record<Input, [Range, s
   };
 }
 
-/** Each control, one cycle later, for each position in a word. */
+/** A control, one cycle later, for each position in a word. */
+function spread(m: Body, prefix: string, { lanes, regions }: Geometry, name: string, control: Signal): Signal[] {
+  const copies = repeated(m, prefix, `${name}_now`, control, regions);
+  return times(2 * lanes, (i) => copies[Math.floor((i * regions) / (2 * lanes))]!);
+}
+
 function registered(
   m: Body,
   prefix: string,
-  { lanes, regions }: Geometry,
+  geometry: Geometry,
   inputs: Record<Control, Signal>,
 ): Record<Control, Signal[]> {
-  const spread = (name: Control): Signal[] => {
-    const copies = repeated(m, prefix, `${name}_now`, inputs[name], regions);
-    return times(2 * lanes, (i) => copies[Math.floor((i * regions) / (2 * lanes))]!);
-  };
-  return { shuffle: spread('shuffle'), swap: spread('swap'), hold: spread('hold') };
+  const each = (name: Control): Signal[] => spread(m, prefix, geometry, name, inputs[name]);
+  return { shuffle: each('shuffle'), swap: each('swap'), hold: each('hold') };
 }
 
 /** Where `when` is set, a position takes the coefficient from the one whose bits are its own, rotated left. */
@@ -60,15 +62,15 @@ function swapper(
   beat: number,
   arriving: readonly Signal[],
   incoming: readonly Signal[],
-  { swap, hold }: Record<Control, Signal[]>,
-  { shift, advance }: Record<Input, Signal>,
+  { swap, hold, shift }: Record<Control | 'shift', Signal[]>,
+  advance: Signal,
 ): Record<'stored' | 'swapped', Signal[]> {
   const stored = arriving.map((_, i) => m.state(`stored${i}`, COEFFICIENT));
   stored.forEach((register, i) => {
     const above = [...stored, ...incoming][i + beat];
     const isEven = i % 2 === 0;
     const cases = [
-      ...(above ? [[shift, above] as const] : []),
+      ...(above ? [[shift[i]!, above] as const] : []),
       ...(isEven ? [[swap[i]!, stored[i + 1]!] as const] : []),
     ];
     m.update(register, firstOf(cases, arriving[i]!), { enable: isEven ? advance.and(hold[i]!.not()) : advance });
@@ -89,7 +91,8 @@ export function readExchange(prefix: string, geometry: Geometry): Module<Input, 
   return defineModule(spec, (m, inputs) => {
     const controls = registered(m, prefix, geometry, inputs);
     const arriving = shuffled(m, fromWord(inputs.word), controls.shuffle, 1);
-    const { stored, swapped } = swapper(m, geometry.beat, arriving, [], controls, inputs);
+    const shift = arriving.map(() => inputs.shift);
+    const { stored, swapped } = swapper(m, geometry.beat, arriving, [], { ...controls, shift }, inputs.advance);
     const pairs = swapped.map((value, i) =>
       m.register(`paired${i}`, value, i % 2 === 0 ? { enable: controls.hold[i]!.not() } : {}),
     );
@@ -109,7 +112,11 @@ export function writeExchange(prefix: string, geometry: Geometry): Module<Input 
   };
   return defineModule(spec, (m, inputs) => {
     const controls = registered(m, prefix, geometry, inputs);
-    const { swapped } = swapper(m, geometry.beat, fromWord(inputs.word), fromWord(inputs.beat), controls, inputs);
+    const [arriving, incoming] = [fromWord(inputs.word), fromWord(inputs.beat)];
+    // A load raises shift two cycles before its first beat, so a wide engine has time to send it round.
+    const shift =
+      geometry.regions > 1 ? spread(m, prefix, geometry, 'shift', inputs.shift) : arriving.map(() => inputs.shift);
+    const { swapped } = swapper(m, geometry.beat, arriving, incoming, { ...controls, shift }, inputs.advance);
     return { ordered: toWord(shuffled(m, swapped, controls.shuffle, geometry.laneBits)) };
   });
 }

@@ -29,7 +29,7 @@ function countWhile(m: Body, count: Signal, run: Signal, step: Signal): void {
 export function loader(
   prefix: string,
   geometry: Geometry,
-): Module<'run', 'beat' | 'advance' | 'write' | 'word' | 'finished', Sinks> {
+): Module<'run', 'beat' | 'advance' | 'write' | 'word' | 'finishing', Sinks> {
   const { words, wordBits, beatsPerWord } = geometry;
   const spec = {
     name: `${prefix}_loader`,
@@ -41,7 +41,7 @@ export function loader(
       advance: 'the exchange shifts it in',
       write: 'the exchange is about to hold a whole word',
       word: 'its address',
-      finished: 'the last word is being written',
+      finishing: 'the last word is written in the next cycle',
     },
   } as const;
   const beatBits = Math.log2(beatsPerWord);
@@ -68,7 +68,7 @@ export function loader(
       advance: m.register('advance', taken.or(run.not())),
       write: m.register('write', taken.and(wordEnds), { reset: 0 }),
       word: m.register('word', count.slice(beatBits, wordBits)),
-      finished: m.register('finished', m.register('finishing', takenLast, { reset: 0 }), { reset: 0 }),
+      finishing: m.register('finishing', takenLast, { reset: 0 }),
     };
   });
 }
@@ -77,7 +77,7 @@ export function unloader(
   prefix: string,
   geometry: Geometry,
   readLatency: number,
-): Module<'run' | 'beat', 'word' | 'advance' | 'shift' | 'finished', StreamPorts, Sources> {
+): Module<'run' | 'beat', 'word' | 'advance' | 'shift' | 'finishing', StreamPorts, Sources> {
   const { wordBits, beat, beatsPerWord } = geometry;
   const spec = {
     name: `${prefix}_unloader`,
@@ -89,7 +89,7 @@ export function unloader(
       word: 'the address to read',
       advance: 'the exchange may change',
       shift: 'it then shifts by a beat, and otherwise takes the next word',
-      finished: 'the last beat has left',
+      finishing: 'the last beat is leaving',
     },
   } as const;
 
@@ -121,7 +121,7 @@ export function unloader(
       word: count.low(wordBits),
       advance,
       shift,
-      finished: m.register('finished', all(buffered.valid, out.ready, last), { reset: 0 }),
+      finishing: all(buffered.valid, out.ready, last),
     };
   });
 }

@@ -69,7 +69,7 @@ describe('a fault in the Verilog is caught', () => {
       /the datasheet says/,
     ],
     ['a missing reset', withoutReset(partOf(core.module, '_loader'), 'in_ready'), 'timing', /is X/],
-    ['a hang', stuck(core.module, 'unloader_finished', 0), 'timing', /timeout/],
+    ['a hang', stuck(core.module, 'unloader_finishing', 0), 'timing', /timeout/],
     ['a stall that is ignored', stuck(partOf(core.module, '_unloader'), 'skid_free', 1), 'stalls', /changed a beat/],
   ])('%s', async (_, edit, only, message) => {
     const { failures } = await simulate(broken(core, edit), 'icarus', { only });
