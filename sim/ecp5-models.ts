@@ -29,7 +29,7 @@ endmodule
 
 const INITIAL_VALUES = times(64, (i) => `INITVAL_${i.toString(16).toUpperCase().padStart(2, '0')}`);
 
-/** Port A writes and port B reads, both at one width. */
+/** Port A writes or reads. Port B only reads, and at the same width. */
 const RAM = `module DP16KD (
   input CLKA, CEA, OCEA, WEA, RSTA, CLKB, CEB, OCEB, WEB, RSTB, ${pins('CSA', 3)}, ${pins('CSB', 3)},
   input ${pins('ADA', 14)}, ${pins('ADB', 14)}, ${pins('DIA', 18)}, ${pins('DIB', 18)},
@@ -57,21 +57,30 @@ const RAM = `module DP16KD (
         end
   end
 
-  wire [13:0] write_address = {${pins('ADA', 14)}}, read_address = {${pins('ADB', 14)}};
+  wire [13:0] a_address = {${pins('ADA', 14)}}, b_address = {${pins('ADB', 14)}};
   wire [35:0] data = {${pins('DIB', 18)}, ${pins('DIA', 18)}};
   wire [35:0] mask = WIDTH < 18 ? ~36'd0 : {{9{ADA3}}, {9{ADA2}}, {9{ADA1}}, {9{ADA0}}};
-  wire writing = CEA && WEA && {${pins('CSA', 3)}} == 0;
-  always @(posedge CLKA)
-    if (writing) words[write_address >> LOW_BITS] <= data & mask | words[write_address >> LOW_BITS] & ~mask;
+  wire [35:0] old = words[a_address >> LOW_BITS], written = data & mask | old & ~mask;
+  // Yosys reads a ROM or a single-port RAM on port A. At 36 bits, that port only writes.
+  reg [17:0] a_word = 0, a_held = 0;
+  always @(posedge CLKA) begin
+    if (RSTA) $fatal(1, "DP16KD: this mode is not modelled");
+    if (CEA && {${pins('CSA', 3)}} == 0) begin
+      if (WEA) words[a_address >> LOW_BITS] <= written;
+      if (!WEA || WRITEMODE_A == "READBEFOREWRITE") a_word <= old;
+      else if (WRITEMODE_A == "WRITETHROUGH") a_word <= written;
+    end
+    if (OCEA) a_held <= a_word;
+  end
 
   reg [35:0] word = 0, held = 0;
   always @(posedge CLKB) begin
     if (WEB || RSTB || DATA_WIDTH_B != WIDTH || REGMODE_A != REGMODE_B) $fatal(1, "DP16KD: this mode is not modelled");
-    if (CEB && {${pins('CSB', 3)}} == 0) word <= words[read_address >> LOW_BITS];
+    if (CEB && {${pins('CSB', 3)}} == 0) word <= words[b_address >> LOW_BITS];
     if (OCEB) held <= word;
   end
   wire [35:0] out = REGMODE_B == "OUTREG" ? held : word;
-  assign {${pins('DOB', 18)}, ${pins('DOA', 18)}} = WIDTH == 36 ? out : {out[17:0], 18'bx};
+  assign {${pins('DOB', 18)}, ${pins('DOA', 18)}} = WIDTH == 36 ? out : {out[17:0], REGMODE_A == "OUTREG" ? a_held : a_word};
 endmodule
 `;
 
