@@ -1,6 +1,7 @@
 /** What a user can choose, checked before anything is generated. */
 import { z } from 'zod';
-import { formatVersion, kemNameSchema } from '../src/files.ts';
+import { formatVersion } from '../src/files.ts';
+import { kemNameSchema } from '../src/mlkem/name-schema.ts';
 import { KEM_NAMES } from '../src/mlkem/params.ts';
 import { DEPTHS } from './hdl/pipeline.ts';
 import { KEM_OPERATIONS } from './mlkem/interface.ts';

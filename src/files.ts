@@ -7,8 +7,6 @@ import { getSystemErrorMap } from 'node:util';
 import { z } from 'zod';
 import { UsageError } from './errors.ts';
 import { type LineOf, jsonLines, parseJson } from './json.ts';
-import { findKemName } from './mlkem/names.ts';
-import { KEM_NAMES, type KemName } from './mlkem/params.ts';
 
 export const MAX_FILE_MIB = 256;
 
@@ -89,9 +87,3 @@ export const formatVersion: z.ZodLiteral<1> = z.literal(
   1,
   'must be the number 1 (a later version needs a later kemforge)',
 );
-
-/** A field that names a parameter set, in any spelling. */
-export const kemNameSchema: z.ZodType<KemName, string> = z
-  .string()
-  .transform((text) => findKemName(text) ?? text)
-  .pipe(z.enum(KEM_NAMES, `must be one of ${KEM_NAMES.map((name) => `"${name}"`).join(', ')}`));

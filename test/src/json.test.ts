@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { z } from 'zod';
-import { kemNameSchema, validate } from '../../src/files.ts';
+import { validate } from '../../src/files.ts';
+import { kemNameSchema } from '../../src/mlkem/name-schema.ts';
 import { jsonLines, parseJson } from '../../src/json.ts';
 
 const parse = (text) => parseJson('a.json', text);
