@@ -20,13 +20,14 @@ interface History {
   /** Draws the same numbers in both histories, where `secrets` draws others. */
   readonly shared: Random;
   readonly secrets: Random;
+  readonly isFirst: boolean;
   readonly compare: (after: string, expectation?: Expectation) => void;
 }
 
 function twoHistories(play: (program: KemProgram, history: History) => void): Scenario {
   return (program, secrets) => {
     const seed = secrets(2 ** 30);
-    const [points] = [0, 1].map(() => {
+    const [points] = [true, false].map((isFirst) => {
       const own: { after: string; expectation: Expectation }[] = [];
       const compare: History['compare'] = (after, expectation = 'clean') => {
         // Otherwise a register that follows a ready input could differ.
@@ -36,7 +37,7 @@ function twoHistories(play: (program: KemProgram, history: History) => void): Sc
         own.push({ after, expectation });
       };
       if (program.core.keySlots > 0) program.run({ command: 'zeroize' });
-      play(program, { shared: seededRandom(seed, 'shared'), secrets, compare });
+      play(program, { shared: seededRandom(seed, 'shared'), secrets, isFirst, compare });
       return own;
     });
     return ({ snapshots }) => {
@@ -90,26 +91,26 @@ export const erasedByZeroize: Scenario = twoHistories((program, { secrets, compa
 
 /** After a command that keeps no key, however it ends. A Decaps from a slot spends a single-use one. */
 export function erasedAfter(command: KemCommand, moments: number): Scenario {
-  return twoHistories((program, { shared, secrets, compare }) => {
+  return twoHistories((program, { shared, secrets, isFirst, compare }) => {
     const { sets, wordBytes, keySlots } = program.core;
     const check = keySlots > 0 && canCheck(program.core) && shared(2) > 0;
     const run = (each: Request, key: Key, label: string): void => {
       if (command === 'slot_decaps') program.run(request('slot_load', key, { singleUse: true }));
       program.stalls(10, 50);
       program.run({ ...each, check, sideload: keySlots > 0 && shared(2) > 0 });
-      if (label === key.set) program.rememberDuration();
+      const succeeds = each.set && !each.fault && !each.interruption;
+      if (succeeds) program.rememberDuration();
       // A fill that succeeds, and a refusal that leaves the slot unspent, leave a key.
-      if (isFill(command) ? label === key.set : command === 'slot_decaps' && !each.set)
-        program.run({ command: 'slot_erase' });
+      if (isFill(command) ? succeeds : command === 'slot_decaps' && !each.set) program.run({ command: 'slot_erase' });
       compare(`${command} (${label})`);
     };
     const keys = shuffled(shared, sets).map((set) => randomKey(set, secrets));
     for (const key of keys) run(request(command, key), key, key.set);
 
     const key = keys.at(-1)!;
-    // In one history the ciphertext may be rejected, and in the other not.
-    const c = secrets(2) ? flipped(key.c, 0, 0) : key.c;
-    if (command.endsWith('decaps')) run(request(command, { ...key, c }), key, 'with either ciphertext');
+    const c = isFirst ? flipped(key.c, 0, 0) : key.c;
+    if (command.endsWith('decaps'))
+      run(request(command, { ...key, c }), key, 'rejected in one history, and not in the other');
     for (const each of failures(command, key, wordBytes)) run(each, key, `status ${each.fault ?? 'unsupported'}`);
     for (const by of interruptionsOf(program)) {
       // An abort near the end could come too late in one history, which would then keep its key.
