@@ -1,4 +1,5 @@
 /** Measures ML-KEM in software, and checks its bars. All of them need Node 24 and Chromium. */
+import { cpus, loadavg } from 'node:os';
 import { Command, Option } from 'commander';
 import { integer } from '../cli/arguments.ts';
 import { printText, progress } from '../cli/output.ts';
@@ -7,7 +8,8 @@ import { UsageError } from '../src/errors.ts';
 import { measure } from '../src/evaluation/bench.ts';
 import { type Table, cell, goalTable, handshakeTable, kemTable, timesRow } from '../src/evaluation/bench-tables.ts';
 import { type Goal, goal, judge } from '../src/evaluation/goals.ts';
-import { KEMS } from '../src/mlkem/index.ts';
+import { KEMS, PARAMETER_SETS } from '../src/mlkem/index.ts';
+import { layoutOf } from '../src/mlkem/simd/layout.ts';
 import { NO_CHROMIUM, openChromium } from '../tools/chromium.ts';
 import { installAlone, packMlkem } from '../tools/mlkem-package.ts';
 import { inScratchFolder, packagePath } from '../tools/workspace.ts';
@@ -35,20 +37,25 @@ async function inNode(installedBytes: number): Promise<Goal[]> {
   const measurements = await measure({ rounds, kems: only ? ['ML-KEM-768'] : undefined });
   const { machine, x25519, absent } = measurements;
   for (const [backend, reason] of Object.entries(absent)) throw new UsageError(`cannot time ${backend}: ${reason}`);
-  const conditions = `${rounds} rounds on ${machine.cpu}, with Node ${machine.node} and OpenSSL ${machine.openssl}.`;
-  report('operations', kemTable(measurements), `${conditions} One X25519 agreement took ${cell(x25519)}.`);
+  const conditions =
+    `${rounds} rounds on ${machine.cpu} (${cpus().length} cores, load average ${loadavg()[0]!.toFixed(1)}), ` +
+    `with Node ${machine.node} and OpenSSL ${machine.openssl}.`;
+  report('operations', kemTable(measurements), `${conditions}\nOne X25519 agreement took ${cell(x25519)}.`);
   report('handshakes', handshakeTable(measurements));
   return [goal('Installed size of kemforge-mlkem, kB', installedBytes / 1000, '≤', 600), ...judge(measurements)];
 }
 
 async function memory(): Promise<void> {
-  const rows = [];
+  const kB = (bytes: number): string => (bytes / 1000).toFixed(1);
+  const rows = [['ntor v3', kB(await bytesInFlight(null)), '']];
   for (const kem of Object.values(KEMS)) {
-    // A copy of the default back end is treated like any other, and keeps no matrix.
-    const [plain, kept] = [await bytesInFlight({ ...kem }), await bytesInFlight(kem)];
-    rows.push([kem.name, ...[plain, kept, kept - plain].map((bytes) => (bytes / 1000).toFixed(1))]);
+    rows.push([
+      `ntor v3 + ${kem.name}`,
+      kB(await bytesInFlight(kem)),
+      kB(layoutOf(PARAMETER_SETS[kem.name]).matrix.length),
+    ]);
   }
-  report('memory', { head: ['kB for each handshake in flight', 'Without the matrix', 'With it', 'Added'], rows });
+  report('memory', { head: ['A client in flight', 'kB', 'Of that, the kept matrix'], rows });
 }
 
 async function inChromium(project: string): Promise<string[]> {

@@ -7,7 +7,7 @@ import { pageOn } from '../../tools/chromium.ts';
 import { run } from '../../tools/run.ts';
 import type { PageTimes } from './page.ts';
 
-export const FRESH_STARTS = 21;
+const FRESH_STARTS = 21;
 const IN_PAGE = '/node_modules/kemforge-mlkem/index.js';
 
 /** An expression for the milliseconds from importing a module to its first key pair. */

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startHandshake, x25519KeyPair } from '../../src/handshake/index.ts';
 import type { Kem } from '../../src/mlkem/index.ts';
 
-export const IN_FLIGHT = 5000;
+const IN_FLIGHT = 5000;
 
 async function settledBytes(): Promise<number> {
   // Buffers are freed some time after the collection that finds them dead.
