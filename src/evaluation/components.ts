@@ -75,12 +75,13 @@ export function kemShare(kem: Kem): Experiment<'start' | 'answer' | 'finish'> {
   const exchange = kemExchange(kem);
   return new Experiment(async (time, batch) => {
     const keys = await time('start', batch, () => exchange.keygen());
-    const sent = await time('answer', keys, ({ publicKey }) => {
+    const sent = keys.map(() => Buffer.allocUnsafe(kem.lengths.cipherText));
+    await time('answer', keys, ({ publicKey }, i) => {
       exchange.hashKey(publicKey);
-      return exchange.encapsulate(publicKey);
+      return exchange.encapsulate(publicKey, sent[i]!);
     });
     await time('finish', keys, async (key, i) => {
-      await key.decapsulate(sent[i]!.cipherText);
+      await key.decapsulate(sent[i]!);
       key.destroy();
     });
   });

@@ -2,7 +2,7 @@
 import { timingSafeEqual } from 'node:crypto';
 import { UsageError } from '../errors.ts';
 import { type Kem, KEMS } from '../mlkem/index.ts';
-import type { Encapsulated, LabelledKem } from '../mlkem/simd/labelled.ts';
+import type { LabelledKem, Outcome } from '../mlkem/simd/labelled.ts';
 import { HandshakeError } from './error.ts';
 import { decodeExtensions } from './extensions.ts';
 import { kemExchange } from './kem-exchange.ts';
@@ -132,9 +132,9 @@ export async function startHandshake(
 }
 
 /** The check of FIPS 203, section 7.2, is the back end's first step. */
-async function encapsulate(exchange: LabelledKem, EK: Uint8Array, m?: Uint8Array): Promise<Encapsulated> {
+async function encapsulate(exchange: LabelledKem, EK: Uint8Array, CT: Uint8Array, m?: Uint8Array): Promise<Outcome> {
   try {
-    return await exchange.encapsulate(EK, m);
+    return await exchange.encapsulate(EK, CT, m);
   } catch (cause) {
     throw new HandshakeError(`cannot encapsulate to the client's key: ${(cause as Error).message}`, { cause });
   }
@@ -167,11 +167,15 @@ export async function answerHandshake(
     const message = decryptMessage(opening, first, encCM);
     const SM = options.respond?.(message) ?? NO_EXTENSIONS;
 
-    const {
-      cipherText: CT,
-      sharedSecret: SS,
-      cipherTextHash: CTH,
-    } = await encapsulate(exchange, EK, fixedSecrets?.kem);
+    // Y | CT | AUTH | encSM. Every byte of it is written below.
+    const authAt = 32 + (kem?.lengths.cipherText ?? 0);
+    const reply = Buffer.allocUnsafe(authAt + 32 + SM.byteLength);
+    const { sharedSecret: SS, cipherTextHash: CTH } = await encapsulate(
+      exchange,
+      EK,
+      reply.subarray(32, authAt),
+      fixedSecrets?.kem,
+    );
     secrets.push(SS);
     const { publicKey: Y, privateKey: y } = x25519KeyPair(fixedSecrets?.x25519);
     const Yx = agree(y, clientKey);
@@ -179,11 +183,10 @@ export async function answerHandshake(
     const { derived, verify } = replyKeys(opening, closing, keyLength);
     secrets.push(Yx, derived, verify);
     const encSM = crypt(derived, SM);
-    return {
-      reply: Buffer.concat([Y, CT, replyTag(opening, closing, verify, encSM), encSM]),
-      keys: new Uint8Array(derived.subarray(32)),
-      message,
-    };
+    reply.set(Y);
+    reply.set(replyTag(opening, closing, verify, encSM), authAt);
+    reply.set(encSM, authAt + 32);
+    return { reply, keys: new Uint8Array(derived.subarray(32)), message };
   } finally {
     wipe(secrets);
   }

@@ -7,7 +7,7 @@ import { EMPTY, SUITES } from './suite.ts';
 
 const SECRET_LENGTH = 32;
 
-const NOTHING = { cipherText: EMPTY, sharedSecret: EMPTY, cipherTextHash: EMPTY };
+const NOTHING = { sharedSecret: EMPTY, cipherTextHash: EMPTY };
 const NO_KEY = { publicKey: EMPTY, publicKeyHash: EMPTY, decapsulate: () => NOTHING, destroy() {} };
 
 /** By identity: a copy of a default back end, in which the caller may have replaced an operation, is not among them. */
@@ -49,10 +49,10 @@ function adapt(kem: Kem): LabelledKem {
       };
     },
     hashKey: suite.kemKey,
-    async encapsulate(publicKey, msg) {
+    async encapsulate(publicKey, into, msg) {
       const { cipherText, sharedSecret } = await kem.encapsulate(publicKey, msg);
+      into.set(requireLength('ciphertext', cipherText, kem.lengths.cipherText));
       return {
-        cipherText: requireLength('ciphertext', cipherText, kem.lengths.cipherText),
         sharedSecret: requireLength('shared secret', sharedSecret, SECRET_LENGTH),
         cipherTextHash: suite.kemCiphertext(cipherText),
       };

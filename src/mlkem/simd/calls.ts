@@ -10,6 +10,12 @@ export const read = ({ at, length }: Region): Bytes => instance().memory.slice(a
 
 type Writer = (bytes: Uint8Array) => void;
 
+/** A region of the memory, looked up on first use: there is no instance before. */
+export function viewOf({ at, length }: Region): () => Bytes {
+  let view: Bytes | undefined;
+  return () => (view ??= instance().memory.subarray(at, at + length));
+}
+
 interface Calls {
   readonly io: Layout;
   readonly write: Readonly<Record<'publicKey' | 'secretKey' | 'cipherText', Writer>>;
@@ -22,7 +28,7 @@ interface Calls {
   readonly method: <A, B, C, Result>(
     operation: Operation,
     writeArguments: (a: A, b: B, c: C) => number | void,
-    readResult: () => Result,
+    readResult: (a: A, b: B) => Result,
     fault?: string,
   ) => (a?: A, b?: B, c?: C) => Result;
 }
@@ -36,11 +42,11 @@ export function callsOf(name: KemName): Calls {
   }
 
   function writerOrDrawer(what: 'seed' | 'msg'): (bytes?: Uint8Array) => void {
-    const [write, { at, length }] = [writer(what), io[what]];
+    const [write, view] = [writer(what), viewOf(io[what])];
     return (bytes) => {
       if (bytes !== undefined) write(bytes);
       // Never drawn ahead: a machine that is cloned or restored would then repeat a secret.
-      else crypto.getRandomValues(instance().memory.subarray(at, at + length));
+      else crypto.getRandomValues(view());
     };
   }
 
@@ -57,7 +63,7 @@ export function callsOf(name: KemName): Calls {
         try {
           used = run(writeArguments(a!, b!, c!) ?? 0);
           if (fault && memory[io.accepted.at] === 0) throw new Error(`${name}: ${fault}`);
-          return readResult();
+          return readResult(a!, b!);
         } finally {
           memory.fill(0, 0, used);
         }

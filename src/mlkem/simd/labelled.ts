@@ -4,33 +4,30 @@
  */
 import type { Bytes } from '../bytes.ts';
 import type { KemName } from '../params.ts';
-import { NOT_REDUCED, callsOf, read } from './calls.ts';
+import { NOT_REDUCED, callsOf, read, viewOf } from './calls.ts';
 import { instance } from './instance.ts';
 import { SHA3_256_RATE } from './layout.ts';
 
 type Hashed = 'publicKey' | 'cipherText';
 
-export interface Decapsulated {
+export interface Outcome {
   readonly sharedSecret: Uint8Array;
   readonly cipherTextHash: Uint8Array;
-}
-
-export interface Encapsulated extends Decapsulated {
-  readonly cipherText: Uint8Array;
 }
 
 /** Nothing of it but the hash may be used after `destroy`, which wipes the key and must be called once only. */
 export interface LabelledKey {
   readonly publicKey: Uint8Array;
   readonly publicKeyHash: Uint8Array;
-  decapsulate(cipherText: Uint8Array): Decapsulated | Promise<Decapsulated>;
+  decapsulate(cipherText: Uint8Array): Outcome | Promise<Outcome>;
   destroy(): void;
 }
 
 export interface LabelledKem {
   keygen(seed?: Uint8Array): LabelledKey | Promise<LabelledKey>;
   hashKey(publicKey: Uint8Array): Uint8Array;
-  encapsulate(publicKey: Uint8Array, msg?: Uint8Array): Encapsulated | Promise<Encapsulated>;
+  /** Writes `cipherText`. */
+  encapsulate(publicKey: Uint8Array, cipherText: Uint8Array, msg?: Uint8Array): Outcome | Promise<Outcome>;
 }
 
 /** Wiped arrays are used again, since making and collecting one costs a quarter as much as KeyGen. */
@@ -57,23 +54,26 @@ export function labelledKem(name: KemName, labels: Readonly<Record<Hashed, Uint8
   const [labelKey, labelCipherText] = [labelWriter('publicKey'), labelWriter('cipherText')];
 
   /** A key is held as dk ‖ Â. */
-  const [heldAt, heldEnd] = [io.secretKey.at, io.matrix.at + io.matrix.length];
-  const publicKeyAt = io.publicKey.at - heldAt;
+  const heldView = viewOf({ at: io.secretKey.at, length: io.secretKey.length + io.matrix.length });
+  const publicKeyAt = io.publicKey.at - io.secretKey.at;
   const spares: Bytes[] = [];
+
+  const cipherTextView = viewOf(io.cipherText);
+  const readOutcome = (): Outcome => ({ sharedSecret: read(io.sharedSecret), cipherTextHash: read(io.digest) });
 
   const decapsulate = method(
     'decapsulateLabelled',
     (held: Bytes, cipherText: Uint8Array) => {
-      instance().memory.set(held, heldAt);
+      heldView().set(held);
       write.cipherText(cipherText);
       return labelCipherText();
     },
-    () => ({ sharedSecret: read(io.sharedSecret), cipherTextHash: read(io.digest) }),
+    readOutcome,
   );
 
   function readKey(): LabelledKey {
-    const held = spares.pop() ?? new Uint8Array(heldEnd - heldAt);
-    held.set(instance().memory.subarray(heldAt, heldEnd));
+    const held = spares.pop() ?? new Uint8Array(heldView().length);
+    held.set(heldView());
     return {
       publicKey: held.subarray(publicKeyAt, publicKeyAt + io.publicKey.length),
       publicKeyHash: read(io.digest),
@@ -106,17 +106,15 @@ export function labelledKem(name: KemName, labels: Readonly<Record<Hashed, Uint8
     ),
     encapsulate: method(
       'encapsulateLabelled',
-      (publicKey: Uint8Array, msg?: Uint8Array) => {
+      (publicKey: Uint8Array, _: Uint8Array, msg?: Uint8Array) => {
         write.publicKey(publicKey);
         writeOrDraw.msg(msg);
         return labelCipherText();
       },
-      () => ({
-        // Node's pool of small Buffers spares an allocation, and the ciphertext is public.
-        cipherText: Buffer.from(instance().memory.subarray(io.cipherText.at, io.cipherText.at + io.cipherText.length)),
-        sharedSecret: read(io.sharedSecret),
-        cipherTextHash: read(io.digest),
-      }),
+      (_, cipherText) => {
+        cipherText.set(cipherTextView());
+        return readOutcome();
+      },
       NOT_REDUCED,
     ),
   };

@@ -76,7 +76,8 @@ describe.each(KEM_NAMES)('%s', (name) => {
       expect([key.publicKeyHash, labelled.hashKey(key.publicKey)]).toEqual(
         Array(2).fill(hash(labels.publicKey, publicKey)),
       );
-      expect(labelled.encapsulate(publicKey, m)).toEqual({ ...expected, cipherText: Buffer.from(cipherText) });
+      const written = new Uint8Array(cipherText.length);
+      expect([labelled.encapsulate(publicKey, written, m), written]).toEqual([expected, cipherText]);
       expect(key.decapsulate(cipherText)).toEqual(expected);
       cipherText[i] ^= 1;
       expect(key.decapsulate(cipherText).sharedSecret).toEqual(noble.decapsulate(cipherText, secretKey));

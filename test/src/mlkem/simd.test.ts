@@ -32,7 +32,8 @@ test.each(KEM_NAMES)('%s leaves its memory as it found it, also when it refuses'
   const other = thenClean(kem.keygenPrepared());
   thenClean(expect(() => prepared.decapsulate(cipherText, other.secretKey)).toThrow('does not belong'));
   const labelled = labelledKem(name, { publicKey: new Uint8Array(60).fill(1), cipherText: new Uint8Array(60).fill(2) });
-  thenClean(thenClean(labelled.keygen()).decapsulate(thenClean(labelled.encapsulate(publicKey)).cipherText));
+  thenClean(thenClean(labelled.keygen()).decapsulate(cipherText));
+  thenClean(labelled.encapsulate(publicKey, cipherText.slice()));
   thenClean(labelled.hashKey(publicKey));
   thenClean(expect(() => kem.prepare(publicKey.slice().fill(255))).toThrow('not below q'));
   thenClean(expect(() => kem.encapsulate(publicKey.slice().fill(255))).toThrow('not below q'));

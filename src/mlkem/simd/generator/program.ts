@@ -117,7 +117,9 @@ export class Program {
     for (;;) {
       for (const lane of lanes) if (lane.steps?.next().done) lane.steps = undefined;
       for (let task; (task = takeReady(this.#computations));) task.start(NaN).next();
-      for (const lane of lanes.filter(({ steps }) => !steps)) {
+      const idle = lanes.filter(({ steps }) => !steps);
+      // The last two hashes go faster on the pair alone.
+      for (const lane of idle.length === 3 && this.#hashes.size === 2 ? idle.slice(1) : idle) {
         lane.steps = takeReady(this.#hashes)?.start(lane.state);
         lane.steps?.next();
       }
