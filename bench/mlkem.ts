@@ -6,8 +6,9 @@ import { printText, progress } from '../cli/output.ts';
 import { markdownTable } from '../hw-gen/docs/markdown.ts';
 import { UsageError } from '../src/errors.ts';
 import { measure } from '../src/evaluation/bench.ts';
-import { type Table, cell, goalTable, handshakeTable, kemTable, timesRow } from '../src/evaluation/bench-tables.ts';
+import { type Table, cell, goalTable, handshakeTable, kemTable } from '../src/evaluation/bench-tables.ts';
 import { type Goal, goal, judge } from '../src/evaluation/goals.ts';
+import { KEM_STEPS } from '../src/evaluation/kem-experiment.ts';
 import { KEMS, PARAMETER_SETS } from '../src/mlkem/index.ts';
 import { layoutOf } from '../src/mlkem/simd/layout.ts';
 import { NO_CHROMIUM, openChromium } from '../tools/chromium.ts';
@@ -65,7 +66,12 @@ async function inChromium(project: string): Promise<string[]> {
     const times = await speedInChromium(browser, project, rounds);
     const name = `Chromium ${browser.version().split('.')[0]}`;
     const head = [`ML-KEM-768 in ${name}`, 'KeyGen', 'Encaps', 'Decaps', 'Total'];
-    report('chromium', { head, rows: times.map(([backend, row]) => [backend, ...timesRow(row)]) });
+    // A page has only the wall clock, so the fastest round is taken: other programs disturbed it least.
+    const rows = times.map(([backend, row]) => {
+      const fastest = KEM_STEPS.map((step) => row[step].min);
+      return [backend, ...[...fastest, fastest.reduce((a, b) => a + b)].map((time) => time.toFixed(1))];
+    });
+    report('chromium', { head, rows });
     return [`kemforge-mlkem in ${name}`, cell(await firstCallInChromium(browser, project))];
   } finally {
     await browser.close();
@@ -78,7 +84,7 @@ async function firstCall(project: string, otherRows: string[][]): Promise<void> 
     [`kemforge-mlkem in ${node}`, cell(await firstCallInNode('kemforge-mlkem', project))],
     [`noble in ${node}`, cell(await firstCallInNode('@noble/post-quantum/ml-kem.js', packagePath()))],
   ];
-  report('first-call', { head: ['From `import` to the first key', 'ms'], rows: [...rows, ...otherRows] });
+  report('first-call', { head: ['From `import` to the first key', 'CPU ms'], rows: [...rows, ...otherRows] });
 }
 
 await inScratchFolder(async (project) => {

@@ -1,4 +1,4 @@
-/** Measurements of `kemforge-mlkem` as it is installed in the folder `project`. Times are elapsed times. */
+/** Measurements of `kemforge-mlkem` as it is installed in the folder `project`. */
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import type { Browser } from 'playwright-core';
@@ -7,15 +7,10 @@ import { pageOn } from '../../tools/chromium.ts';
 import { run } from '../../tools/run.ts';
 import type { PageTimes } from './page.ts';
 
-const FRESH_STARTS = 21;
+const FRESH_STARTS = 11;
 const IN_PAGE = '/node_modules/kemforge-mlkem/index.js';
 
-/** An expression for the milliseconds from importing a module to its first key pair. */
-const firstKey = (specifier: string): string => `(async () => {
-  const start = performance.now();
-  (await import('${specifier}')).ml_kem768.keygen();
-  return performance.now() - start;
-})()`;
+const firstKey = (specifier: string): string => `import('${specifier}').then((kems) => void kems.ml_kem768.keygen())`;
 
 async function repeated(start: () => Promise<number>): Promise<Spread> {
   const samples: number[] = [];
@@ -23,19 +18,33 @@ async function repeated(start: () => Promise<number>): Promise<Spread> {
   return spread(samples);
 }
 
+/** Milliseconds of CPU time from importing a module to its first key pair. */
 export function firstCallInNode(specifier: string, cwd: string): Promise<Spread> {
-  const args = ['--input-type=module', '--eval', `console.log(String(await ${firstKey(specifier)}))`];
+  const script = `
+    const before = process.cpuUsage();
+    await ${firstKey(specifier)};
+    const { user, system } = process.cpuUsage(before);
+    console.log(String((user + system) / 1000));`;
+  const args = ['--input-type=module', '--eval', script];
   return repeated(async () => Number(await run(process.execPath, args, { cwd, timeoutSeconds: 60 })));
 }
 
-/** The file is fetched before the clock starts, so that the test's slow way of serving it does not count. */
+/** The same for a page's process. The file is fetched before the clock starts. */
 export function firstCallInChromium(browser: Browser, project: string): Promise<Spread> {
   return repeated(async () => {
     const page = await pageOn(browser, project);
     const url = await page.evaluate<string>(
       `fetch('${IN_PAGE}').then((file) => file.blob()).then(URL.createObjectURL)`,
     );
-    return page.evaluate<number>(firstKey(url)).finally(() => page.close());
+    const devTools = await page.context().newCDPSession(page);
+    await devTools.send('Performance.enable');
+    const cpuTime = async (): Promise<number> =>
+      1000 * (await devTools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ProcessTime')!.value;
+    const before = await cpuTime();
+    await page.evaluate(firstKey(url));
+    const spent = (await cpuTime()) - before;
+    await page.close();
+    return spent;
   });
 }
 

@@ -12,7 +12,7 @@ export interface Table {
 
 export const cell = ({ median, p25, p75 }: Spread): string => `${median.toFixed(1)} ± ${((p75 - p25) / 2).toFixed(1)}`;
 
-export const timesRow = ({ keygen, encapsulate, decapsulate, total }: Times<KemStep>): string[] =>
+const timesRow = ({ keygen, encapsulate, decapsulate, total }: Times<KemStep>): string[] =>
   [keygen, encapsulate, decapsulate, total].map(cell);
 
 export function kemTable({ kems }: Measurements): Table {
