@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach } from 'vitest';
+import { skipFor } from './skip.ts';
 
 const folder = process.env.KEMFORGE_VECTORS;
 
@@ -9,8 +10,7 @@ export function needsVectors() {
   beforeEach((context) => {
     if (folder) return;
     const reason = 'set KEMFORGE_VECTORS to the folder of public test vectors';
-    if (process.env.KEMFORGE_NO_SKIP) throw new Error(reason);
-    context.skip(reason);
+    skipFor(context, reason);
   });
 }
 

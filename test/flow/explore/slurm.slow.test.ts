@@ -6,6 +6,7 @@ import { execa } from 'execa';
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
 import { isDebian, unpackDebian } from '../../../tools/debian.ts';
 import { SWEEP, emptyFolder, kemforge, killAfter } from './rig.ts';
+import { skipFor } from '../../support/skip.ts';
 
 const CONF = 'SLURM_CONF=/run/slurm/slurm.conf';
 let cluster;
@@ -37,8 +38,7 @@ afterAll(async () => {
 beforeEach((context) => {
   if (cluster) return;
   const reason = "these tests start Debian's Slurm, so they need Debian and root";
-  if (process.env.KEMFORGE_NO_SKIP) throw new Error(reason);
-  context.skip(reason);
+  skipFor(context, reason);
 });
 
 function inCluster(folder) {

@@ -4,6 +4,7 @@ import { beforeAll, beforeEach, expect, it } from 'vitest';
 import { isDebian, unpackDebian } from '../../../tools/debian.ts';
 import { run } from '../../../tools/run.ts';
 import { inScratchFolder } from '../../../tools/workspace.ts';
+import { skipFor } from '../../support/skip.ts';
 
 let results;
 
@@ -21,8 +22,7 @@ beforeAll(async () => {
 beforeEach((context) => {
   if (results) return;
   const reason = "these tests fetch Debian's tor, so they need Debian";
-  if (process.env.KEMFORGE_NO_SKIP) throw new Error(reason);
-  context.skip(reason);
+  skipFor(context, reason);
 });
 
 const HYBRID = 'ML-KEM-768';
