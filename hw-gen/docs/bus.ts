@@ -92,6 +92,7 @@ export function busUsage({ peripheral, axil, wishbone }: FrontEnds): string {
 
 \`${axil.name}\` and \`${wishbone.name}\` each hold the core behind the same registers. Add the files of \`bus/\` to your
 design as well. \`driver/${core.name}.h\` declares a freestanding C driver for both.
+\`${core.name}_litex.py\` adds the core to a LiteX SoC, and \`${core.name}.svd\` describes the registers to a debugger.
 
 ${BUS_DIAGRAM}
 

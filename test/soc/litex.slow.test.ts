@@ -58,7 +58,7 @@ async function simulate(core: Core, busStandard: string) {
 /** The bytes of the words that were printed with this label, the lowest first. */
 function printed(output: string, label: string) {
   const words = Array.from(output.matchAll(new RegExp(`^${label} (\\w+)`, 'gm')), ([, hex]) => Buffer.from(hex, 'hex'));
-  return [...Buffer.concat(words.map((word) => word.toReversed()))];
+  return Array.from(Buffer.concat(words.map((word) => word.toReversed())));
 }
 
 function secretFor(seed: Uint8Array, m: Uint8Array) {
