@@ -26,6 +26,8 @@ export type { Port } from './stream.ts';
  * register's place in each such group.
  */
 export const SLICED_ATTRIBUTE = 'kemforge_sliced';
+/** Marks a register that every such group reads, and that should therefore lie in their midst. */
+export const CENTRAL_ATTRIBUTE = 'kemforge_central';
 
 type NoStreams = Record<never, never>;
 

@@ -8,7 +8,7 @@
 import { times } from '../../src/times.ts';
 import { constant } from '../hdl/constant.ts';
 import { all, any, firstOf, next, pack, rotateLeft, select } from '../hdl/logic.ts';
-import { type Body, SLICED_ATTRIBUTE, defineModule } from '../hdl/module.ts';
+import { type Body, CENTRAL_ATTRIBUTE, SLICED_ATTRIBUTE, defineModule } from '../hdl/module.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
 import { type Signal, concat, mux, signal, table } from '../hdl/signal.ts';
 import { MAX_RATE } from './modes.ts';
@@ -27,6 +27,7 @@ import {
 import { type KeccakState, STEP, defineState } from './state.ts';
 
 const LANE = bits(LANE_BITS);
+const CENTRAL = { [CENTRAL_ATTRIBUTE]: 1 };
 const RATE_LANES = (8 * MAX_RATE) / LANE_BITS;
 
 /** θ and ρ. Left to itself, synthesis spends half as many LUTs again on these exclusive ORs. */
@@ -118,7 +119,7 @@ export function wideState(prefix: string): KeccakState {
     );
 
     m.comment('Stage 1: add the word to its old value.');
-    const position = m.state('position', below(32));
+    const position = m.state('position', below(32), CENTRAL);
     const inRound = m.register('in_round', permute.or(permuting), { reset: 0 });
     const clearing = m.register('clearing', clear);
     const absorbing = m.register('absorbing', absorb);
@@ -129,7 +130,8 @@ export function wideState(prefix: string): KeccakState {
     const chosen = m.wire('chosen', select(position, copy));
 
     m.comment('Stage 2: change the state.');
-    const run = m.register('run', inRound);
+    const run = m.state('run', BIT, CENTRAL);
+    m.update(run, inRound);
     const word = m.register('word', mux(absorbing, addend.xor(mux(m.register('was_fresh', fresh), 0, chosen)), 0));
     m.comment(ROUND_CONSTANT_DOC);
     const roundConstant = m.register(
