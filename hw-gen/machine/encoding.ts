@@ -3,7 +3,7 @@ import { field } from '../hdl/constant.ts';
 import { defineEnum } from '../hdl/enum.ts';
 import { any, pack } from '../hdl/logic.ts';
 import { HdlError, type Signal, signal } from '../hdl/signal.ts';
-import { type ChoiceField, type FieldSpecs, type Fields, type Option, numberOf, specOf } from './fields.ts';
+import { type Decoder, type FieldSpecs, type Fields, type Option, numberOf, specOf } from './fields.ts';
 import { type Port, identifier, routeField } from './topology.ts';
 
 export const MAX_ARGUMENT_BITS = 32;
@@ -14,19 +14,6 @@ export type Routes = Readonly<Record<string, readonly Port[]>>;
 export interface Operands {
   readonly fields: Fields;
   readonly routes: Routes;
-}
-
-type OptionOf<Spec> = Spec extends ChoiceField<infer Options> ? Options : never;
-
-/** An instruction's fields, as signals. What no program uses is a constant. */
-export interface Decoder<Specs extends FieldSpecs = FieldSpecs> {
-  /** A flag, a number, or the code of a choice. */
-  value(name: keyof Specs & string): Signal;
-  is<Name extends keyof Specs & string>(name: Name, ...options: OptionOf<Specs[Name]>[]): Signal;
-  /** The options that some program uses, in the order of their codes. */
-  options<Name extends keyof Specs & string>(name: Name): OptionOf<Specs[Name]>[];
-  /** A bit for each link of a routed port. */
-  route(port: string): Signal;
 }
 
 interface Slot {

@@ -1,5 +1,5 @@
 /** The fields that a unit's instructions may have. */
-import { HdlError } from '../hdl/signal.ts';
+import { HdlError, type Signal } from '../hdl/signal.ts';
 
 export type Option = string | number;
 
@@ -54,6 +54,19 @@ type ValueOf<Spec> = Spec extends FlagField
 
 /** A flag or a number that is left out is zero. A choice must be made. */
 export type Fields<Specs extends FieldSpecs = FieldSpecs> = { readonly [Name in keyof Specs]?: ValueOf<Specs[Name]> };
+
+type OptionOf<Spec> = Spec extends ChoiceField<infer Options> ? Options : never;
+
+/** An instruction's fields, as signals. What no program uses is a constant. */
+export interface Decoder<Specs extends FieldSpecs = FieldSpecs> {
+  /** A flag, a number, or the code of a choice. */
+  value(name: keyof Specs & string): Signal;
+  is<Name extends keyof Specs & string>(name: Name, ...options: OptionOf<Specs[Name]>[]): Signal;
+  /** The options that some program uses, in the order of their codes. */
+  options<Name extends keyof Specs & string>(name: Name): OptionOf<Specs[Name]>[];
+  /** A bit for each link of a routed port. */
+  route(port: string): Signal;
+}
 
 export function numberOf(value: Value | undefined): number {
   return typeof value === 'object' ? value.value : Number(value ?? 0);

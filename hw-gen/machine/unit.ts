@@ -6,8 +6,7 @@ import type { Body } from '../hdl/body.ts';
 import type { Range } from '../hdl/range.ts';
 import type { Signal } from '../hdl/signal.ts';
 import type { IncomingEnds, OutgoingEnds, StreamType } from '../hdl/stream.ts';
-import type { Decoder } from './encoding.ts';
-import type { FieldSpecs, Fields } from './fields.ts';
+import type { Decoder, FieldSpecs, Fields } from './fields.ts';
 
 export interface PortSpec<Type extends StreamType = StreamType> {
   readonly type: Type;

@@ -26,5 +26,5 @@ test('any unit can be repeated', async () => {
     butterflies: 1,
     sets: ['ML-KEM-512'],
   });
-  await expectToPass(core, 'verilator', { randomCases: 1 });
+  expect((await expectToPass(core, 'verilator', { randomCases: 1 })).simulators[0]!.notRun).toEqual([]);
 });

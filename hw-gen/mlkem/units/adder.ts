@@ -9,13 +9,18 @@ import { Pipeline } from '../../hdl/pipeline.ts';
 import { BIT } from '../../hdl/range.ts';
 import { between, counter } from '../../hdl/sequential.ts';
 import { type Signal, mux, signal } from '../../hdl/signal.ts';
-import { choice, numberBelow } from '../../machine/fields.ts';
+import { type ChoiceField, type NumberField, choice, numberBelow } from '../../machine/fields.ts';
 import { type Programmable, defineUnit } from '../../machine/unit.ts';
 import { type Shape, polynomialStream, wordStream } from '../shape.ts';
 import { BIT_COUNTS, REPACK_LATENCY, type Widths, repack } from './gearbox.ts';
 import { polynomialRam, slotAddress } from './polynomial-memory.ts';
 
-const fieldsOf = (slots: number) => ({
+type AdderFields = {
+  action: ChoiceField<'take' | 'add' | 'subtract' | 'erase'>;
+  slot: NumberField;
+  bits: ChoiceField<'keep' | number>;
+};
+const fieldsOf = (slots: number): AdderFields => ({
   action: choice(
     ['take', 'add', 'subtract', 'erase'],
     "take the polynomial alone; add it to the slot's; subtract it from that; or take zeros",
@@ -23,7 +28,7 @@ const fieldsOf = (slots: number) => ({
   slot: numberBelow(slots, 'of the memory'),
   bits: choice(['keep', ...BIT_COUNTS], 'keep the result in the slot, or encode it with this many bits'),
 });
-export type Adder = Programmable<ReturnType<typeof fieldsOf>>;
+export type Adder = Programmable<AdderFields>;
 
 /** Compress: the top bits of x / q, rounded. */
 function compress(pipe: Pipeline, widths: Widths, sums: readonly Signal[]): Signal[] {

@@ -10,17 +10,18 @@ import { Pipeline } from '../../hdl/pipeline.ts';
 import { BIT, below } from '../../hdl/range.ts';
 import { between, counter } from '../../hdl/sequential.ts';
 import { type Signal, concat, mux, signal, table } from '../../hdl/signal.ts';
-import { choice, numberBelow } from '../../machine/fields.ts';
+import { type ChoiceField, type NumberField, choice, numberBelow } from '../../machine/fields.ts';
 import { type Programmable, defineUnit } from '../../machine/unit.ts';
 import { PULSE, type Shape, packetStream, slottedStream } from '../shape.ts';
 import { BIT_COUNTS, type Widths, unpack } from './gearbox.ts';
 
-const fieldsOf = (matrixSlots: number) => ({
+type DecoderFields = { kind: ChoiceField<'uniform' | 'noise' | 'bytes'>; bits: ChoiceField<number>; slot: NumberField };
+const fieldsOf = (matrixSlots: number): DecoderFields => ({
   kind: choice(['uniform', 'noise', 'bytes'], 'sample by rejection; sample binomial noise; or decode and decompress'),
   bits: choice(BIT_COUNTS, 'of input for each coefficient'),
   slot: numberBelow(matrixSlots, 'of the matrix memory, if the result goes there'),
 });
-export type Decoder = Programmable<ReturnType<typeof fieldsOf>>;
+export type Decoder = Programmable<DecoderFields>;
 
 /** Candidates for each coefficient that rejection sampling accepts. */
 const CANDIDATES = 2 ** COEFFICIENT_BITS / Q;

@@ -4,18 +4,19 @@ import { firstOf } from '../../hdl/logic.ts';
 import { BIT } from '../../hdl/range.ts';
 import { between } from '../../hdl/sequential.ts';
 import { signal } from '../../hdl/signal.ts';
-import { choice, numberBelow } from '../../machine/fields.ts';
+import { type ChoiceField, type NumberField, choice, numberBelow } from '../../machine/fields.ts';
 import { type Programmable, defineUnit } from '../../machine/unit.ts';
 import { COMMAND_NAMES, type Command } from '../../ntt/commands.ts';
 import { engine as nttEngine } from '../../ntt/engine.ts';
 import { geometryOf } from '../../ntt/geometry.ts';
 import { type Shape, polynomialStream, slottedStream } from '../shape.ts';
 
-const fieldsOf = (vectorSlots: number) => ({
+type EngineFields = { action: ChoiceField<'ntt' | 'intt' | 'unload' | 'erase'>; slot: NumberField };
+const fieldsOf = (vectorSlots: number): EngineFields => ({
   action: choice(['ntt', 'intt', 'unload', 'erase'], 'load and transform; unload; or load zeros and transform them'),
   slot: numberBelow(vectorSlots, 'of the vector memory, if the result goes there'),
 });
-export type Engine = Programmable<ReturnType<typeof fieldsOf>>;
+export type Engine = Programmable<EngineFields>;
 
 export function engine(arithmetic: Arithmetic, shape: Shape, butterflies: number, vectorSlots: number): Engine {
   const { module, timing } = nttEngine(

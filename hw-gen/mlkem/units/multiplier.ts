@@ -15,8 +15,9 @@ import { Pipeline, type Pipelined, definePipeline } from '../../hdl/pipeline.ts'
 import { BIT } from '../../hdl/range.ts';
 import { between, counter } from '../../hdl/sequential.ts';
 import { type Signal, concat, mux, signal } from '../../hdl/signal.ts';
-import { flag, numberBelow } from '../../machine/fields.ts';
-import { type Programmable, defineUnit } from '../../machine/unit.ts';
+import { type FlagField, type NumberField, flag, numberBelow } from '../../machine/fields.ts';
+import type { StreamType } from '../../hdl/stream.ts';
+import { type PortSpec, type Programmable, defineUnit } from '../../machine/unit.ts';
 import { rom } from '../../tech/memory.ts';
 import { multiplier as dsp } from '../../tech/multiplier.ts';
 import { type Shape, polynomialStream, slottedStream } from '../shape.ts';
@@ -25,14 +26,15 @@ import { polynomialRam, slotAddress } from './polynomial-memory.ts';
 /** How many polynomials each memory holds: a power of two. */
 export type Capacities = Readonly<Record<'matrix' | 'vector', number>>;
 
-const fieldsOf = ({ matrix, vector }: Capacities) => ({
+type MultiplierFields = Record<'matrix' | 'vector' | 'erased', NumberField> & Record<'first' | 'erase', FlagField>;
+const fieldsOf = ({ matrix, vector }: Capacities): MultiplierFields => ({
   matrix: numberBelow(matrix, 'the slot of one factor'),
   vector: numberBelow(vector, 'the slot of the other'),
   first: flag('the product starts a new sum'),
   erase: flag('write zeros to the sum, and to one slot of each memory'),
   erased: numberBelow(Math.max(matrix, vector), 'that slot'),
 });
-export type Multiplier = Programmable<ReturnType<typeof fieldsOf>>;
+export type Multiplier = Programmable<MultiplierFields>;
 
 function twister(arithmetic: Arithmetic): Pipelined<'a' | 'b', 'p'> {
   const named = { ...arithmetic, prefix: `${arithmetic.prefix}_twist` };
@@ -104,7 +106,7 @@ export function multiplier(arithmetic: Arithmetic, shape: Shape, capacities: Cap
   const twisting = twister(arithmetic);
   const named = { ...arithmetic, prefix: `${arithmetic.prefix}_term` };
   const product = dsp(named, COEFFICIENT, COEFFICIENT);
-  const memoryPort = (name: keyof Capacities) => ({
+  const memoryPort = (name: keyof Capacities): PortSpec<StreamType<'data' | 'slot'>> => ({
     type: slottedStream(shape, capacities[name]),
     doc: `into the ${name} memory; zero during erasure`,
     passive: true,

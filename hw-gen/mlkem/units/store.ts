@@ -8,8 +8,7 @@ import { BIT, type Range, below, bits, range, widthOf } from '../../hdl/range.ts
 import { between, counter } from '../../hdl/sequential.ts';
 import { type Signal, concat, mux } from '../../hdl/signal.ts';
 import { type StreamType, streamType } from '../../hdl/stream.ts';
-import type { Decoder } from '../../machine/encoding.ts';
-import { numberBelow } from '../../machine/fields.ts';
+import { type Decoder, numberBelow } from '../../machine/fields.ts';
 import type { Shape } from '../shape.ts';
 
 export const AREAS = ['work', 'key'] as const;

@@ -40,8 +40,8 @@ test("the hardware's decoder finds in each word the instruction that was assembl
 
       for (const { step, waits } of issued) {
         const when = step.when ?? 'always';
-        if (step.signal) {
-          const argument = microcode.signals.code(step.signal);
+        for (const name of step.signal ? [step.signal] : []) {
+          const argument = microcode.signals.code(name);
           expect(words.shift()).toEqual({ waits: new Set(waits), unit: 'sequencer', when, argument });
         }
         for (const [i, { unit, fields, routes }] of step.instructions.entries()) {
