@@ -61,7 +61,7 @@ function machineModule(
     sources: streamPorts(description.outputs),
   };
   return defineModule<string, string, StreamPorts, StreamPorts>(spec, (m, inputs, { sinks, sources }) => {
-    const issuer = m.instance('sequencer', sequencer(platform, microcode, description.checksAhead));
+    const issuer = m.instance('sequencer', sequencer(platform, microcode, description.issueRegister));
     const { units_rst, start, argument } = issuer.outputs as Record<'units_rst' | 'start' | 'argument', Signal>;
     const instances = new Map(
       units.map((unit, i) => {

@@ -8,6 +8,7 @@ import { type Signal, mux, signal } from '../hdl/signal.ts';
 import { pagedRom } from '../tech/memory.ts';
 import type { Platform } from '../tech/platform.ts';
 import { END, type Microcode, SEQUENCER, WORD_FIELDS, type WordField } from './assemble.ts';
+import type { Description } from './topology.ts';
 
 export interface ControlPorts {
   readonly inputs: Record<string, readonly [Range, string]>;
@@ -30,7 +31,11 @@ export function controlPorts({ words, conditions, signals }: Microcode): Control
   };
 }
 
-export function sequencer(platform: Platform, microcode: Microcode, checksAhead = false): Module {
+export function sequencer(
+  platform: Platform,
+  microcode: Microcode,
+  issueRegister: Description['issueRegister'],
+): Module {
   const { units, conditions, signals, format, words } = microcode;
   const control = controlPorts(microcode);
   const started = units.names.filter((name) => name !== SEQUENCER);
@@ -73,16 +78,20 @@ export function sequencer(platform: Platform, microcode: Microcode, checksAhead 
     const wanted = holds.length === 1 ? holds[0]! : decoded('wanted', select(part('condition'), holds));
     const waits = decoded('waits', part('wait'));
     const targets = units.names.map((name) => decoded(`is_${name}`, units.is(part('unit'), name)));
-    const argument = decoded('argument', part('argument'));
+    const operands = decoded('operands', part('argument'));
 
     m.comment('Issue.');
-    const unblocked = valid.and(waits.and(busy).equals(0));
-    const issue = checksAhead ? m.state('issue', BIT) : m.wire('issue', unblocked);
-    if (checksAhead) m.update(issue, all(unblocked, issue.not(), launch.not()), { reset: 0 });
+    const isAfter = issueRegister === 'after';
+    const starting = isAfter ? m.state('start', busy.range) : signal(0);
+    const unblocked = valid.and(waits.and(busy.or(starting)).equals(0));
+    const issue = isAfter ? m.wire('issue', unblocked) : m.state('issue', BIT);
+    if (!isAfter) m.update(issue, all(unblocked, issue.not(), launch.not()), { reset: 0 });
     m.drive(advance, issue.or(running.and(valid.not())));
-    const start = targets.map((target) => all(issue, wanted, target));
+    const issued = targets.map((target) => all(issue, wanted, target));
+    const starts = pack(issued.slice(0, -1), 1);
+    if (isAfter) m.update(starting, mux(launch, 0, starts), { reset: 0 });
     const signalled = (name: string): Signal =>
-      all(start.at(-1)!, launch.not(), signals.is(argument.low(widthOf(signals.range)), name));
+      all(issued.at(-1)!, launch.not(), signals.is(operands.low(widthOf(signals.range)), name));
     const ending = m.wire('ending', signalled(END));
     between(m, running, launch, ending);
     const goesOn = m.wire('goes_on', launch.or(ending).not());
@@ -94,8 +103,8 @@ export function sequencer(platform: Platform, microcode: Microcode, checksAhead 
       ),
       finished: running.not(),
       units_rst: m.register('units_rst', launch.or(fetched.not()), { reset: 1 }),
-      start: pack(start.slice(0, -1), 1),
-      argument,
+      start: isAfter ? starting : starts,
+      argument: isAfter ? m.register('argument', operands) : operands,
     };
   });
 }

@@ -11,8 +11,11 @@ export interface Description<Units extends Kinds = Kinds> {
   readonly units: Units;
   /** How many units a group has. Default: one. */
   readonly copies?: { readonly [Group in keyof Units]?: number };
-  /** Whether the sequencer takes a cycle to check each wait mask, which shortens its longest path. */
-  readonly checksAhead?: boolean;
+  /**
+   * Where the sequencer's path from the busy flags to the starts has its register. Before the decision it costs one
+   * flip-flop, and every instruction takes two cycles. After it, an instruction can still be issued in every cycle.
+   */
+  readonly issueRegister: 'before' | 'after';
   /** The streams that enter and leave the machine. */
   readonly inputs: PortSpecs;
   readonly outputs: PortSpecs;

@@ -53,7 +53,7 @@ function common(
   arithmetic: Arithmetic,
   config: KemConfig,
   sizes: Sizes,
-): Omit<KemDescription, 'burstBlocks' | 'slotPrograms'> {
+): Omit<KemDescription, 'issueRegister' | 'burstBlocks' | 'slotPrograms'> {
   const { slices, butterflies, engines, sets, keySlots } = config;
   const keccak = keccakSponge(`${arithmetic.prefix}_keccak`, slices, {
     lengthBits: SPONGE_LENGTH_BITS,
@@ -104,7 +104,7 @@ function common(
 function narrowCore(arithmetic: Arithmetic, config: KemConfig): KemDescription {
   const core = common(arithmetic, config, { singlePort: true, matrix: 1, adder: 1 });
   const links = { ...core.links, 'reader.out': [...core.links['reader.out']!, 'sponge.in'] };
-  return { ...core, links, checksAhead: true, burstBlocks: AREA_BLOCKS, slotPrograms: false };
+  return { ...core, links, issueRegister: 'before', burstBlocks: AREA_BLOCKS, slotPrograms: false };
 }
 
 /** 64-bit words and four coefficients in a beat. The sponge has a reader of its own. */
@@ -112,7 +112,7 @@ function wideCore(arithmetic: Arithmetic, config: KemConfig): KemDescription {
   const core = common(arithmetic, config, { singlePort: false, matrix: 8, adder: 4 });
   const units = { ...core.units, feeder: core.units.reader };
   const links = { ...core.links, 'writer.write': ['reader.write', 'feeder.write'], 'feeder.out': ['sponge.in'] };
-  return { ...core, units, links, burstBlocks: 12, slotPrograms: true };
+  return { ...core, units, links, issueRegister: 'after', burstBlocks: 12, slotPrograms: true };
 }
 
 export function describeCore(arithmetic: Arithmetic, config: KemConfig): KemDescription {

@@ -38,6 +38,7 @@ export const TOY = {
     sink: toyUnit({ in: { ...BYTES, routed: true } }, {}),
     memory: toyUnit({ fill: { ...BYTES, passive: true, exclusive: true } }, {}),
   },
+  issueRegister: 'after' as const,
   inputs: {},
   outputs: {},
   links: { 'source.out': ['hash.in', 'sink.in', 'memory.fill'], 'hash.out': ['sink.in'] },
