@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // Multiplication modulo 3329, with Barrett reduction.
 //
 // Latency: 7 cycles. New inputs are taken every cycle.
@@ -6,8 +8,15 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_barrett (
+  (* X_INTERFACE_INFO = "xilinx.com:signal:clock:1.0 clk CLK" *)
+  (* X_INTERFACE_PARAMETER = "ASSOCIATED_RESET rst" *)
   input  wire         clk,        // clock, rising edge
+  (* X_INTERFACE_INFO = "xilinx.com:signal:reset:1.0 rst RST" *)
+  (* X_INTERFACE_PARAMETER = "POLARITY ACTIVE_HIGH" *)
   input  wire         rst,        // synchronous reset, active high
   input  wire         in_valid,   // the operands are valid
   input  wire [11:0]  a,          // in [0, 3329)
@@ -15,24 +24,80 @@ module kf_barrett (
   output wire         out_valid,  // the result is valid
   output wire [11:0]  p           // a * b mod 3329
 );
+  localparam [11:0] Q = 12'd3329;  // the modulus, 13 * 2^8 + 1
+
   wire [23:0] multiplier_p;  // [0, 11075584]
   kf_barrett_multiplier multiplier (
-    .clk(clk), .a(a), .b(b), .p(multiplier_p)
+    .clk(clk),
+    .a(a),
+    .b(b),
+    .p(multiplier_p)
   );
+
   wire [12:0] reducer_remainder;  // [-3067, 2449]
   kf_barrett_reducer reducer (
-    .clk(clk), .value(multiplier_p), .remainder(reducer_remainder)
+    .clk(clk),
+    .rst(rst),
+    .value(multiplier_p),
+    .remainder(reducer_remainder)
   );
+
   reg [11:0] reducer_residue;  // [0, 3328]
   always @(posedge clk)
-    reducer_residue <= reducer_remainder[11:0] + (reducer_remainder[12] ? 12'd3329 : 12'd0);
-  reg in_valid_d1, in_valid_d2, in_valid_d3, in_valid_d4, in_valid_d5, in_valid_d6, in_valid_d7;
-  always @(posedge clk)
-    {in_valid_d1, in_valid_d2, in_valid_d3, in_valid_d4, in_valid_d5, in_valid_d6, in_valid_d7} <= rst ?
-      7'd0 : {in_valid, in_valid_d1, in_valid_d2, in_valid_d3, in_valid_d4, in_valid_d5, in_valid_d6};
+    reducer_residue <= reducer_remainder[11:0] + (reducer_remainder[12] ? Q : 12'd0);
 
-  assign p = reducer_residue;
+  reg in_valid_d1;
+  always @(posedge clk)
+    if (rst)
+      in_valid_d1 <= 1'b0;
+    else
+      in_valid_d1 <= in_valid;
+
+  reg in_valid_d2;
+  always @(posedge clk)
+    if (rst)
+      in_valid_d2 <= 1'b0;
+    else
+      in_valid_d2 <= in_valid_d1;
+
+  reg in_valid_d3;
+  always @(posedge clk)
+    if (rst)
+      in_valid_d3 <= 1'b0;
+    else
+      in_valid_d3 <= in_valid_d2;
+
+  reg in_valid_d4;
+  always @(posedge clk)
+    if (rst)
+      in_valid_d4 <= 1'b0;
+    else
+      in_valid_d4 <= in_valid_d3;
+
+  reg in_valid_d5;
+  always @(posedge clk)
+    if (rst)
+      in_valid_d5 <= 1'b0;
+    else
+      in_valid_d5 <= in_valid_d4;
+
+  reg in_valid_d6;
+  always @(posedge clk)
+    if (rst)
+      in_valid_d6 <= 1'b0;
+    else
+      in_valid_d6 <= in_valid_d5;
+
+  reg in_valid_d7;
+  always @(posedge clk)
+    if (rst)
+      in_valid_d7 <= 1'b0;
+    else
+      in_valid_d7 <= in_valid_d6;
+
   assign out_valid = in_valid_d7;
+  assign p = reducer_residue;
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // One butterfly of the ML-KEM NTT, modulo 3329, in either direction. The inverse halves x; halve w
 // as well, and seven layers need no final scaling.
 //
@@ -7,8 +9,15 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_butterfly (
+  (* X_INTERFACE_INFO = "xilinx.com:signal:clock:1.0 clk CLK" *)
+  (* X_INTERFACE_PARAMETER = "ASSOCIATED_RESET rst" *)
   input  wire         clk,        // clock, rising edge
+  (* X_INTERFACE_INFO = "xilinx.com:signal:reset:1.0 rst RST" *)
+  (* X_INTERFACE_PARAMETER = "POLARITY ACTIVE_HIGH" *)
   input  wire         rst,        // synchronous reset, active high
   input  wire         in_valid,   // the operands are valid
   input  wire         inverse,    // 0 Cooley-Tukey, 1 Gentleman-Sande; may change every cycle
@@ -19,69 +28,198 @@ module kf_butterfly (
   output reg  [11:0]  x,          // forward a + w * b, inverse (a + b) / 2
   output reg  [11:0]  y           // forward a - w * b, inverse w * (a - b)
 );
+  localparam [10:0] HALF_PLUS_Q = 11'd1665;  // (1 + Q) / 2
+  localparam [11:0] HALF_MINUS_Q = -12'd1664;  // (1 - Q) / 2
+  localparam [11:0] Q = 12'd3329;  // the modulus, 13 * 2^8 + 1
 
   // Without mix, a is added to itself, so that the halving below serves both directions.
   reg [12:0] sum;  // [0, 6656]
-  always @(posedge clk) sum <= {1'b0, a} + (inverse ? {1'b0, b} : {1'b0, a});
+  always @(posedge clk)
+    sum <= {1'b0, a} + (inverse ? {1'b0, b} : {1'b0, a});
+
   reg [12:0] difference;  // [-3328, 3328]
-  always @(posedge clk) difference <= {1'b0, b} - (inverse ? {1'b0, a} : 13'd0);
+  always @(posedge clk)
+    difference <= {1'b0, b} - (inverse ? {1'b0, a} : 13'd0);
+
   reg [11:0] factor;  // [0, 3328]
-  always @(posedge clk) factor <= w;
+  always @(posedge clk)
+    factor <= w;
+
+  // Halve modulo Q. An odd sum gains Q, or loses Q if it is at least that.
   reg [11:0] half;  // [0, 3328]
   always @(posedge clk)
-    half <= sum[12:1] + (sum[0] ? ((sum[12] | (sum[11] & sum[10] & (sum[9] | sum[8]))) ? -12'd1664 :
-      12'd1665) : 12'd0);
+    half <= sum[12:1] + (sum[0] ? ((sum[12] | (sum[11] & sum[10] & (sum[9] | sum[8]))) ? HALF_MINUS_Q
+      : {1'b0, HALF_PLUS_Q}) : 12'd0);
 
   // The product.
   wire [24:0] multiplier_p;  // [-11075584, 11075584]
   kf_butterfly_multiplier multiplier (
-    .clk(clk), .a(difference), .b(factor), .p(multiplier_p)
+    .clk(clk),
+    .a(difference),
+    .b(factor),
+    .p(multiplier_p)
   );
+
   wire [12:0] reducer_remainder;  // [-3067, 3066]
   kf_butterfly_reducer reducer (
-    .clk(clk), .value(multiplier_p), .remainder(reducer_remainder)
+    .clk(clk),
+    .rst(rst),
+    .value(multiplier_p),
+    .remainder(reducer_remainder)
   );
+
   reg [11:0] reducer_residue;  // [0, 3328]
   always @(posedge clk)
-    reducer_residue <= reducer_remainder[11:0] + (reducer_remainder[12] ? 12'd3329 : 12'd0);
+    reducer_residue <= reducer_remainder[11:0] + (reducer_remainder[12] ? Q : 12'd0);
 
   // The last adders. x starts 3329 too low, so that for x and y alike the sign says whether to add
   // 3329.
   reg [1:0] half_d5_pointer;
   always @(posedge clk)
-    if (rst) half_d5_pointer <= 2'd0;
-    else half_d5_pointer <= (half_d5_pointer == 2'd3) ? 2'd0 : (half_d5_pointer + 2'd1);
-  (* ram_style = "distributed" *) reg [11:0] half_d5 [0:3];
-  reg [11:0] half_d5_out;  // [0, 3328]
-  always @(posedge clk) begin
-    half_d5[half_d5_pointer] <= half;
-    half_d5_out <= half_d5[half_d5_pointer];
-  end
+    if (rst)
+      half_d5_pointer <= 2'd0;
+    else
+      half_d5_pointer <= half_d5_pointer + 2'd1;
+
+  wire [11:0] half_d5_read_data;
+  kf_butterfly_lutram_4x12 half_d5 (
+    .clk(clk),
+    .write_enable(1'b1),
+    .write_address(half_d5_pointer),
+    .write_data(half),
+    .read_address(half_d5_pointer),
+    .read_enable(1'b1),
+    .read_data(half_d5_read_data)
+  );
+
+  wire [11:0] half_d5_out = half_d5_read_data;  // [0, 3328]
   wire [11:0] base = half_d5_out;  // [0, 3328]
   reg [12:0] x_base;  // [-3329, -1]
-  always @(posedge clk) x_base <= {1'b0, base} - 13'd3329;
-  reg inverse_d1, inverse_d2, inverse_d3, inverse_d4, inverse_d5, inverse_d6, inverse_d7;
   always @(posedge clk)
-    {inverse_d1, inverse_d2, inverse_d3, inverse_d4, inverse_d5, inverse_d6, inverse_d7} <= {inverse,
-      inverse_d1, inverse_d2, inverse_d3, inverse_d4, inverse_d5, inverse_d6};
+    x_base <= {1'b0, base} - {1'b0, Q};
+
+  reg inverse_d1;
+  always @(posedge clk)
+    inverse_d1 <= inverse;
+
+  reg inverse_d2;
+  always @(posedge clk)
+    inverse_d2 <= inverse_d1;
+
+  reg inverse_d3;
+  always @(posedge clk)
+    inverse_d3 <= inverse_d2;
+
+  reg inverse_d4;
+  always @(posedge clk)
+    inverse_d4 <= inverse_d3;
+
+  reg inverse_d5;
+  always @(posedge clk)
+    inverse_d5 <= inverse_d4;
+
+  reg inverse_d6;
+  always @(posedge clk)
+    inverse_d6 <= inverse_d5;
+
+  reg inverse_d7;
+  always @(posedge clk)
+    inverse_d7 <= inverse_d6;
+
   reg [11:0] y_base;  // [0, 3328]
-  always @(posedge clk) y_base <= inverse_d7 ? 12'd0 : half_d5_out;
-  reg inverse_d8;
-  always @(posedge clk) inverse_d8 <= inverse_d7;
-  reg [12:0] x_signed;  // [-3329, 3328]
-  always @(posedge clk) x_signed <= x_base + (inverse_d8 ? 13'd0 : {1'b0, reducer_residue});
-  reg [12:0] y_signed;  // [-3329, 3328]
-  always @(posedge clk) y_signed <= {1'b0, y_base} - {1'b0, reducer_residue};
-  always @(posedge clk) x <= x_signed[11:0] + (x_signed[12] ? 12'd3329 : 12'd0);
-  always @(posedge clk) y <= y_signed[11:0] + (y_signed[12] ? 12'd3329 : 12'd0);
-  reg in_valid_d1, in_valid_d2, in_valid_d3, in_valid_d4, in_valid_d5, in_valid_d6, in_valid_d7,
-    in_valid_d8, in_valid_d9, in_valid_d10;
   always @(posedge clk)
-    {in_valid_d1, in_valid_d2, in_valid_d3, in_valid_d4, in_valid_d5, in_valid_d6, in_valid_d7,
-      in_valid_d8, in_valid_d9, in_valid_d10} <= rst ? 10'd0 : {in_valid, in_valid_d1, in_valid_d2,
-      in_valid_d3, in_valid_d4, in_valid_d5, in_valid_d6, in_valid_d7, in_valid_d8, in_valid_d9};
+    y_base <= inverse_d7 ? 12'd0 : half_d5_out;
+
+  reg inverse_d8;
+  always @(posedge clk)
+    inverse_d8 <= inverse_d7;
+
+  reg [12:0] x_signed;  // [-3329, 3328]
+  always @(posedge clk)
+    x_signed <= x_base + (inverse_d8 ? 13'd0 : {1'b0, reducer_residue});
+
+  reg [12:0] y_signed;  // [-3329, 3328]
+  always @(posedge clk)
+    y_signed <= {1'b0, y_base} - {1'b0, reducer_residue};
+
+  always @(posedge clk)
+    x <= x_signed[11:0] + (x_signed[12] ? Q : 12'd0);
+
+  always @(posedge clk)
+    y <= y_signed[11:0] + (y_signed[12] ? Q : 12'd0);
+
+  reg in_valid_d1;
+  always @(posedge clk)
+    if (rst)
+      in_valid_d1 <= 1'b0;
+    else
+      in_valid_d1 <= in_valid;
+
+  reg in_valid_d2;
+  always @(posedge clk)
+    if (rst)
+      in_valid_d2 <= 1'b0;
+    else
+      in_valid_d2 <= in_valid_d1;
+
+  reg in_valid_d3;
+  always @(posedge clk)
+    if (rst)
+      in_valid_d3 <= 1'b0;
+    else
+      in_valid_d3 <= in_valid_d2;
+
+  reg in_valid_d4;
+  always @(posedge clk)
+    if (rst)
+      in_valid_d4 <= 1'b0;
+    else
+      in_valid_d4 <= in_valid_d3;
+
+  reg in_valid_d5;
+  always @(posedge clk)
+    if (rst)
+      in_valid_d5 <= 1'b0;
+    else
+      in_valid_d5 <= in_valid_d4;
+
+  reg in_valid_d6;
+  always @(posedge clk)
+    if (rst)
+      in_valid_d6 <= 1'b0;
+    else
+      in_valid_d6 <= in_valid_d5;
+
+  reg in_valid_d7;
+  always @(posedge clk)
+    if (rst)
+      in_valid_d7 <= 1'b0;
+    else
+      in_valid_d7 <= in_valid_d6;
+
+  reg in_valid_d8;
+  always @(posedge clk)
+    if (rst)
+      in_valid_d8 <= 1'b0;
+    else
+      in_valid_d8 <= in_valid_d7;
+
+  reg in_valid_d9;
+  always @(posedge clk)
+    if (rst)
+      in_valid_d9 <= 1'b0;
+    else
+      in_valid_d9 <= in_valid_d8;
+
+  reg in_valid_d10;
+  always @(posedge clk)
+    if (rst)
+      in_valid_d10 <= 1'b0;
+    else
+      in_valid_d10 <= in_valid_d9;
 
   assign out_valid = in_valid_d10;
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // ML-KEM (FIPS 203), bytes in and bytes out: keygen, encaps, decaps for ML-KEM-512, ML-KEM-768,
 // ML-KEM-1024.
 //
@@ -7,8 +9,15 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_mlkem_fast (
+  (* X_INTERFACE_INFO = "xilinx.com:signal:clock:1.0 clk CLK" *)
+  (* X_INTERFACE_PARAMETER = "ASSOCIATED_RESET rst" *)
   input  wire         clk,        // clock, rising edge
+  (* X_INTERFACE_INFO = "xilinx.com:signal:reset:1.0 rst RST" *)
+  (* X_INTERFACE_PARAMETER = "POLARITY ACTIVE_HIGH" *)
   input  wire         rst,        // synchronous reset, active high
   input  wire         cmd_valid,  // a command is offered
   input  wire [1:0]   cmd_op,     // 0 keygen, 1 encaps, 2 decaps, 3 zeroize
@@ -17,7 +26,7 @@ module kf_mlkem_fast (
   input  wire [63:0]  in_data,    // the first byte lowest
   input  wire         in_last,    // the packet's last beat
   input  wire         out_ready,  // output stream: a beat can be taken
-  output wire         cmd_ready,  // a command can be taken
+  output wire         cmd_ready,  // a command can be taken; low until the last one has been erased
   output wire         done,       // one pulse when a command has ended
   output wire [2:0]   status,     // from done to the next command: 0 ok, 1 short, 2 long, 3 modulus, 4 hash, 5 unsupported
   output wire         in_ready,   // input stream: a beat can be taken
@@ -30,178 +39,90 @@ module kf_mlkem_fast (
   wire [2:0] control_status;  // [0, 5]
   wire control_in_ready;
   wire control_writer_valid;
-  wire control_halted;
-  wire [8:0] control_start;
-  wire [16:0] control_argument;
-  wire units_rst = rst | control_halted;
-  wire writer_busy;
-  wire writer_in_ready;
-  wire writer_sponge_ready;
-  wire writer_too_short;
-  wire writer_too_long;
-  wire writer_write;
-  wire [9:0] writer_address;
-  wire [63:0] writer_data;
-  wire reader_busy;
-  wire [9:0] reader_address;
-  wire reader_advance;
-  wire reader_to_sponge;
-  wire reader_to_decoder;
-  wire reader_to_output;
-  wire [63:0] reader_data;
-  wire reader_last;
-  wire reader_different;
-  wire feeder_busy;
-  wire [9:0] feeder_address;
-  wire feeder_advance;
-  wire feeder_to_sponge;
-  wire feeder_to_decoder;
-  wire feeder_to_output;
-  wire [63:0] feeder_data;
-  wire feeder_last;
-  wire feeder_different;
-  wire sponge_busy;
-  wire sponge_in_ready;
-  wire sponge_out_valid;
-  wire [63:0] sponge_out_data;
-  wire sponge_out_last;
-  wire decoder_busy;
-  wire decoder_sponge_ready;
-  wire decoder_store_ready;
-  wire decoder_stop;
-  wire decoder_unreduced;
-  wire [3:0] decoder_valid;
-  wire [3:0] decoder_slot;
-  wire [47:0] decoder_data;
-  wire multiplier_busy;
-  wire [2:0] multiplier_valid;
-  wire [47:0] multiplier_data;
-  wire adder_busy;
-  wire adder_out_valid;
-  wire [63:0] adder_out_data;
-  wire engine0_busy;
-  wire engine0_to_vector;
-  wire engine0_to_adder;
-  wire [1:0] engine0_slot;
-  wire [47:0] engine0_data;
-  wire engine1_busy;
-  wire engine1_to_vector;
-  wire engine1_to_adder;
-  wire [1:0] engine1_slot;
-  wire [47:0] engine1_data;
+  wire control_running;
+  wire control_launch;
+  wire [9:0] control_entry;  // [0, 938]
+  wire machine_finished;
+  wire machine_check_modulus;
+  wire machine_check_hash;
+  wire machine_last_is_due;
+  wire machine_different;
+  wire machine_unreduced;
+  wire machine_in_ready;
+  wire machine_out_valid;
+  wire [63:0] machine_out_data;
+  wire machine_out_last;
 
-  // The output register holds zeros between beats.
+  // The output registers.
   wire out_free = out_ready | ~out_valid;
-  always @(posedge clk)
-    if (rst) out_valid <= 1'b0;
-    else if (out_free) out_valid <= reader_to_output;
-
-  // Bytes. Each reader has a copy of the store.
-  (* ram_style = "block", no_rw_check *) reg [63:0] store0 [0:1023];
-  reg [63:0] store0_out;
-  always @(posedge clk) begin
-    if (writer_write) store0[writer_address] <= writer_data;
-    if (reader_advance) store0_out <= store0[reader_address];
-  end
-  kf_mlkem_fast_reader reader (
-    .clk(clk), .rst(units_rst), .start(control_start[1]), .argument(control_argument[14:0]),
-    .stored(store0_out), .sponge_ready(sponge_in_ready), .decoder_ready(decoder_store_ready),
-    .output_ready(out_free), .busy(reader_busy), .address(reader_address), .advance(reader_advance),
-    .to_sponge(reader_to_sponge), .to_decoder(reader_to_decoder), .to_output(reader_to_output),
-    .data(reader_data), .last(reader_last), .different(reader_different)
-  );
-  (* ram_style = "block", no_rw_check *) reg [63:0] store1 [0:1023];
-  reg [63:0] store1_out;
-  always @(posedge clk) begin
-    if (writer_write) store1[writer_address] <= writer_data;
-    if (feeder_advance) store1_out <= store1[feeder_address];
-  end
-  kf_mlkem_fast_feeder feeder (
-    .clk(clk), .rst(units_rst), .start(control_start[2]), .argument(control_argument[15:0]),
-    .stored(store1_out), .sponge_ready(sponge_in_ready), .decoder_ready(decoder_store_ready),
-    .output_ready(out_free), .busy(feeder_busy), .address(feeder_address), .advance(feeder_advance),
-    .to_sponge(feeder_to_sponge), .to_decoder(feeder_to_decoder), .to_output(feeder_to_output),
-    .data(feeder_data), .last(feeder_last), .different(feeder_different)
-  );
-  kf_mlkem_fast_hasher sponge (
-    .clk(clk), .rst(units_rst), .start(control_start[3]), .argument(control_argument[12:0]),
-    .in_valid(feeder_to_sponge), .in_data(feeder_data), .in_last(feeder_last),
-    .out_ready(writer_sponge_ready | decoder_sponge_ready), .stop(decoder_stop), .busy(sponge_busy),
-    .in_ready(sponge_in_ready), .out_valid(sponge_out_valid), .out_data(sponge_out_data),
-    .out_last(sponge_out_last)
-  );
-  kf_mlkem_fast_writer writer (
-    .clk(clk), .rst(units_rst), .start(control_start[0]), .argument(control_argument),
-    .in_valid(control_writer_valid), .in_data(in_data), .in_last(in_last),
-    .sponge_valid(sponge_out_valid), .sponge_data(sponge_out_data), .encoder_valid(adder_out_valid),
-    .encoder_data(adder_out_data), .busy(writer_busy), .in_ready(writer_in_ready),
-    .sponge_ready(writer_sponge_ready), .too_short(writer_too_short), .too_long(writer_too_long),
-    .write(writer_write), .address(writer_address), .data(writer_data)
-  );
-  kf_mlkem_fast_decoder decoder (
-    .clk(clk), .rst(units_rst), .start(control_start[4]), .argument(control_argument[10:0]),
-    .sponge_valid(sponge_out_valid), .sponge_data(sponge_out_data), .sponge_last(sponge_out_last),
-    .store_valid(reader_to_decoder), .store_data(reader_data), .store_last(reader_last),
-    .busy(decoder_busy), .sponge_ready(decoder_sponge_ready), .store_ready(decoder_store_ready),
-    .stop(decoder_stop), .unreduced(decoder_unreduced), .valid(decoder_valid), .slot(decoder_slot),
-    .data(decoder_data)
+  wire out_passes = machine_out_valid & control_running;
+  kf_mlkem_fast_machine machine (
+    .clk(clk),
+    .rst(rst),
+    .launch(control_launch),
+    .entry({1'b0, control_entry}),
+    .in_valid(control_writer_valid),
+    .in_data(in_data),
+    .out_ready(out_free),
+    .finished(machine_finished),
+    .check_modulus(machine_check_modulus),
+    .check_hash(machine_check_hash),
+    .last_is_due(machine_last_is_due),
+    .different(machine_different),
+    .unreduced(machine_unreduced),
+    .in_ready(machine_in_ready),
+    .out_valid(machine_out_valid),
+    .out_data(machine_out_data),
+    .out_last(machine_out_last)
   );
 
-  // Coefficients. These streams never stall.
-  kf_mlkem_fast_transformer engine0 (
-    .clk(clk), .rst(units_rst), .start(control_start[7]), .argument(control_argument[5:0]),
-    .in_valid(decoder_valid[1] | multiplier_valid[1]),
-    .in_data(multiplier_valid[1] ? multiplier_data : decoder_data), .busy(engine0_busy),
-    .to_vector(engine0_to_vector), .to_adder(engine0_to_adder), .slot(engine0_slot),
-    .data(engine0_data)
-  );
-  kf_mlkem_fast_transformer engine1 (
-    .clk(clk), .rst(units_rst), .start(control_start[8]), .argument(control_argument[5:0]),
-    .in_valid(decoder_valid[2] | multiplier_valid[2]),
-    .in_data(multiplier_valid[2] ? multiplier_data : decoder_data), .busy(engine1_busy),
-    .to_vector(engine1_to_vector), .to_adder(engine1_to_adder), .slot(engine1_slot),
-    .data(engine1_data)
-  );
-  kf_mlkem_fast_adder adder (
-    .clk(clk), .rst(units_rst), .start(control_start[6]), .argument(control_argument[7:0]),
-    .in_valid(decoder_valid[0] | multiplier_valid[0] | engine0_to_adder | engine1_to_adder),
-    .in_data(multiplier_valid[0] ? multiplier_data : engine0_to_adder ? engine0_data : engine1_to_adder
-      ? engine1_data : decoder_data),
-    .busy(adder_busy), .out_valid(adder_out_valid), .out_data(adder_out_data)
-  );
-  kf_mlkem_fast_multiplier multiplier (
-    .clk(clk), .rst(units_rst), .start(control_start[5]), .argument(control_argument[8:0]),
-    .matrix_valid(decoder_valid[3]), .matrix_slot(decoder_slot), .matrix_data(decoder_data),
-    .vector_valid(engine0_to_vector | engine1_to_vector),
-    .vector_slot(engine1_to_vector ? engine1_slot : engine0_slot),
-    .vector_data(engine1_to_vector ? engine1_data : engine0_data), .busy(multiplier_busy),
-    .valid(multiplier_valid), .data(multiplier_data)
-  );
+  always @(posedge clk)
+    if (rst)
+      out_valid <= 1'b0;
+    else if (out_free)
+      out_valid <= out_passes;
 
-  // The last instruction waits for the reader, and so for the last beat to leave.
-  kf_mlkem_fast_sequencer control (
-    .clk(clk), .rst(rst), .cmd_valid(cmd_valid), .cmd_op(cmd_op), .cmd_set(cmd_set),
-    .busy({engine1_busy, engine0_busy, adder_busy, multiplier_busy, decoder_busy, sponge_busy,
-      feeder_busy, reader_busy | out_valid, writer_busy}),
-    .in_valid(in_valid), .in_last(in_last), .writer_ready(writer_in_ready),
-    .too_short(writer_too_short), .too_long(writer_too_long), .unreduced(decoder_unreduced),
-    .different(reader_different), .cmd_ready(control_cmd_ready), .done(control_done),
-    .status(control_status), .in_ready(control_in_ready), .writer_valid(control_writer_valid),
-    .halted(control_halted), .start(control_start), .argument(control_argument)
+  always @(posedge clk)
+    if (rst)
+      out_data <= 64'd0;
+    else if (out_free)
+      out_data <= out_passes ? machine_out_data : 64'd0;
+
+  always @(posedge clk)
+    if (rst)
+      out_last <= 1'b0;
+    else if (out_free)
+      out_last <= out_passes ? machine_out_last : 1'b0;
+
+  kf_mlkem_fast_control control (
+    .clk(clk),
+    .rst(rst),
+    .cmd_valid(cmd_valid),
+    .cmd_op(cmd_op),
+    .cmd_set(cmd_set),
+    .in_valid(in_valid),
+    .in_last(in_last),
+    .writer_ready(machine_in_ready),
+    .last_is_due(machine_last_is_due),
+    .finished(machine_finished),
+    .beat_waiting(out_valid),
+    .fails_modulus(machine_check_modulus & machine_unreduced),
+    .fails_hash(machine_check_hash & machine_different),
+    .cmd_ready(control_cmd_ready),
+    .done(control_done),
+    .status(control_status),
+    .in_ready(control_in_ready),
+    .writer_valid(control_writer_valid),
+    .running(control_running),
+    .launch(control_launch),
+    .entry(control_entry)
   );
-  always @(posedge clk)
-    if (rst) out_data <= 64'd0;
-    else if (out_free) out_data <= reader_to_output ? reader_data : 64'd0;
-  always @(posedge clk)
-    if (rst) out_last <= 1'b0;
-    else if (out_free) out_last <= reader_to_output ? reader_last : 1'b0;
 
   assign cmd_ready = control_cmd_ready;
   assign done = control_done;
   assign status = control_status;
   assign in_ready = control_in_ready;
-
-  wire unused = &{1'b0, reader_to_sponge, feeder_to_decoder, feeder_to_output, feeder_different};
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

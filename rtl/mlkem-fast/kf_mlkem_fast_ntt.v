@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // An NTT engine for one polynomial, with only the transforms.
 //
 // Latency: 13 cycles from reading a word to writing its result. README.md gives the cycles of each
@@ -7,6 +9,9 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_mlkem_fast_ntt (
   input  wire         clk,        // clock, rising edge
   input  wire         rst,        // synchronous reset, active high
@@ -46,196 +51,628 @@ module kf_mlkem_fast_ntt (
   wire control_twist;
   wire [1:0] control_twiddle_layer;  // [0, 2]
   wire [4:0] control_twiddle_index;
-  wire loader_ready;
   wire [47:0] loader_beat;
   wire loader_advance;
   wire loader_write;
   wire [4:0] loader_word;
-  wire loader_finished;
-  wire unloader_valid;
-  wire [47:0] unloader_data;
-  wire unloader_last;
+  wire loader_finishing;
+  wire loader_in_ready;
   wire [4:0] unloader_word;
   wire unloader_advance;
   wire unloader_shift;
-  wire unloader_finished;
+  wire unloader_finishing;
+  wire unloader_out_valid;
+  wire [47:0] unloader_out_data;
+  wire unloader_out_last;
   wire [95:0] store_read_data;
 
   // Control. A transfer borrows an exchange and a RAM port, so it waits until the pipeline is empty.
-  wire transferred = loader_finished | unloader_finished;
-  kf_mlkem_fast_ntt_sequencer control (
-    .clk(clk), .rst(rst), .cmd_valid(cmd_valid), .cmd_op(cmd_op), .cmd_dst(cmd_dst), .cmd_a(cmd_a),
-    .cmd_b(cmd_b), .transferred(transferred), .cmd_ready(control_cmd_ready), .load(control_load),
-    .unload(control_unload), .read_slot(control_read_slot), .write_slot(control_write_slot),
-    .word(control_word), .write(control_write), .finish(control_finish),
-    .read_shuffle(control_read_shuffle), .read_swap(control_read_swap), .read_hold(control_read_hold),
-    .write_shuffle(control_write_shuffle), .write_swap(control_write_swap),
-    .write_hold(control_write_hold), .mix(control_mix), .split(control_split),
-    .negate(control_negate), .dot(control_dot), .twist(control_twist),
-    .twiddle_layer(control_twiddle_layer), .twiddle_index(control_twiddle_index)
-  );
-  reg control_finish_d1, control_finish_d2, control_finish_d3, control_finish_d4, control_finish_d5,
-    control_finish_d6, control_finish_d7, control_finish_d8, control_finish_d9, control_finish_d10,
-    control_finish_d11, control_finish_d12, control_finish_d13;
+  reg transferred;
   always @(posedge clk)
-    {control_finish_d1, control_finish_d2, control_finish_d3, control_finish_d4, control_finish_d5,
-      control_finish_d6, control_finish_d7, control_finish_d8, control_finish_d9, control_finish_d10,
-      control_finish_d11, control_finish_d12, control_finish_d13} <= rst ? 13'd0 : {control_finish,
-      control_finish_d1, control_finish_d2, control_finish_d3, control_finish_d4, control_finish_d5,
-      control_finish_d6, control_finish_d7, control_finish_d8, control_finish_d9, control_finish_d10,
-      control_finish_d11, control_finish_d12};
+    if (rst)
+      transferred <= 1'b0;
+    else
+      transferred <= loader_finishing | unloader_finishing;
+
+  kf_mlkem_fast_ntt_sequencer control (
+    .clk(clk),
+    .rst(rst),
+    .cmd_valid(cmd_valid),
+    .cmd_op(cmd_op),
+    .cmd_dst(cmd_dst),
+    .cmd_a(cmd_a),
+    .cmd_b(cmd_b),
+    .transferred(transferred),
+    .cmd_ready(control_cmd_ready),
+    .load(control_load),
+    .unload(control_unload),
+    .read_slot(control_read_slot),
+    .write_slot(control_write_slot),
+    .word(control_word),
+    .write(control_write),
+    .finish(control_finish),
+    .read_shuffle(control_read_shuffle),
+    .read_swap(control_read_swap),
+    .read_hold(control_read_hold),
+    .write_shuffle(control_write_shuffle),
+    .write_swap(control_write_swap),
+    .write_hold(control_write_hold),
+    .mix(control_mix),
+    .split(control_split),
+    .negate(control_negate),
+    .dot(control_dot),
+    .twist(control_twist),
+    .twiddle_layer(control_twiddle_layer),
+    .twiddle_index(control_twiddle_index)
+  );
+
+  reg control_finish_d1;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d1 <= 1'b0;
+    else
+      control_finish_d1 <= control_finish;
+
+  reg control_finish_d2;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d2 <= 1'b0;
+    else
+      control_finish_d2 <= control_finish_d1;
+
+  reg control_finish_d3;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d3 <= 1'b0;
+    else
+      control_finish_d3 <= control_finish_d2;
+
+  reg control_finish_d4;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d4 <= 1'b0;
+    else
+      control_finish_d4 <= control_finish_d3;
+
+  reg control_finish_d5;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d5 <= 1'b0;
+    else
+      control_finish_d5 <= control_finish_d4;
+
+  reg control_finish_d6;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d6 <= 1'b0;
+    else
+      control_finish_d6 <= control_finish_d5;
+
+  reg control_finish_d7;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d7 <= 1'b0;
+    else
+      control_finish_d7 <= control_finish_d6;
+
+  reg control_finish_d8;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d8 <= 1'b0;
+    else
+      control_finish_d8 <= control_finish_d7;
+
+  reg control_finish_d9;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d9 <= 1'b0;
+    else
+      control_finish_d9 <= control_finish_d8;
+
+  reg control_finish_d10;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d10 <= 1'b0;
+    else
+      control_finish_d10 <= control_finish_d9;
+
+  reg control_finish_d11;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d11 <= 1'b0;
+    else
+      control_finish_d11 <= control_finish_d10;
+
+  reg control_finish_d12;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d12 <= 1'b0;
+    else
+      control_finish_d12 <= control_finish_d11;
+
+  reg control_finish_d13;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d13 <= 1'b0;
+    else
+      control_finish_d13 <= control_finish_d12;
+
   reg in_flight;
   always @(posedge clk)
-    if (rst) in_flight <= 1'b0;
-    else in_flight <= control_finish | control_finish_d1 | control_finish_d2 | control_finish_d3 |
-      control_finish_d4 | control_finish_d5 | control_finish_d6 | control_finish_d7 | control_finish_d8 |
-      control_finish_d9 | control_finish_d10 | control_finish_d11 | control_finish_d12 |
-      control_finish_d13;
+    if (rst)
+      in_flight <= 1'b0;
+    else
+      in_flight <= control_finish | control_finish_d1 | control_finish_d2 | control_finish_d3
+        | control_finish_d4 | control_finish_d5 | control_finish_d6 | control_finish_d7 | control_finish_d8
+        | control_finish_d9 | control_finish_d10 | control_finish_d11 | control_finish_d12
+        | control_finish_d13;
+
   reg loading;
   always @(posedge clk)
-    if (rst) loading <= 1'b0;
-    else loading <= control_load & ~in_flight;
+    if (rst)
+      loading <= 1'b0;
+    else
+      loading <= control_load & ~in_flight;
+
   reg unloading;
   always @(posedge clk)
-    if (rst) unloading <= 1'b0;
-    else unloading <= control_unload & ~in_flight;
+    if (rst)
+      unloading <= 1'b0;
+    else
+      unloading <= control_unload & ~in_flight;
+
   always @(posedge clk)
-    if (rst) done <= 1'b0;
-    else done <= control_finish_d13 | transferred;
+    if (rst)
+      done <= 1'b0;
+    else
+      done <= control_finish_d13 | transferred;
 
   // From the RAM to the butterflies.
   wire [95:0] read_pairs;
   wire [47:0] read_beat;
   reg control_read_shuffle_d1;
-  always @(posedge clk) control_read_shuffle_d1 <= control_read_shuffle;
-  reg control_read_swap_d1, control_read_swap_d2;
   always @(posedge clk)
-    {control_read_swap_d1, control_read_swap_d2} <= {control_read_swap, control_read_swap_d1};
-  reg control_read_hold_d1, control_read_hold_d2;
+    control_read_shuffle_d1 <= control_read_shuffle;
+
+  reg control_read_swap_d1;
   always @(posedge clk)
-    {control_read_hold_d1, control_read_hold_d2} <= {control_read_hold, control_read_hold_d1};
+    control_read_swap_d1 <= control_read_swap;
+
+  reg control_read_swap_d2;
+  always @(posedge clk)
+    control_read_swap_d2 <= control_read_swap_d1;
+
+  reg control_read_hold_d1;
+  always @(posedge clk)
+    control_read_hold_d1 <= control_read_hold;
+
+  reg control_read_hold_d2;
+  always @(posedge clk)
+    control_read_hold_d2 <= control_read_hold_d1;
+
   kf_mlkem_fast_ntt_read_exchange read (
-    .clk(clk), .word(store_read_data), .shuffle(control_read_shuffle_d1), .swap(control_read_swap_d2),
-    .hold(control_read_hold_d2), .shift(unloader_shift), .advance(unloader_advance),
-    .pairs(read_pairs), .beat(read_beat)
+    .clk(clk),
+    .word(store_read_data),
+    .shuffle(control_read_shuffle_d1),
+    .swap(control_read_swap_d2),
+    .hold(control_read_hold_d2),
+    .shift(unloader_shift),
+    .advance(unloader_advance),
+    .pairs(read_pairs),
+    .beat(read_beat)
   );
-  wire [47:0] rom_twiddles;
-  reg control_mix_d1, control_mix_d2;
+
+  wire [47:0] factors_twiddles;
+  reg control_mix_d1;
   always @(posedge clk)
-    {control_mix_d1, control_mix_d2} <= {control_mix, control_mix_d1};
-  reg [1:0] control_twiddle_layer_d1, control_twiddle_layer_d2;
+    control_mix_d1 <= control_mix;
+
+  reg control_mix_d2;
   always @(posedge clk)
-    {control_twiddle_layer_d1, control_twiddle_layer_d2} <= {control_twiddle_layer,
-      control_twiddle_layer_d1};
-  reg [4:0] control_twiddle_index_d1, control_twiddle_index_d2;
+    control_mix_d2 <= control_mix_d1;
+
+  reg [1:0] control_twiddle_layer_d1;  // [0, 2]
   always @(posedge clk)
-    {control_twiddle_index_d1, control_twiddle_index_d2} <= {control_twiddle_index,
-      control_twiddle_index_d1};
-  reg control_twist_d1, control_twist_d2;
+    control_twiddle_layer_d1 <= control_twiddle_layer;
+
+  reg [1:0] control_twiddle_layer_d2;  // [0, 2]
   always @(posedge clk)
-    {control_twist_d1, control_twist_d2} <= {control_twist, control_twist_d1};
-  kf_mlkem_fast_ntt_twiddles rom (
-    .clk(clk), .backwards(control_mix_d2), .layer(control_twiddle_layer_d2),
-    .index(control_twiddle_index_d2), .in_order(control_twist_d2), .twiddles(rom_twiddles)
+    control_twiddle_layer_d2 <= control_twiddle_layer_d1;
+
+  reg [4:0] control_twiddle_index_d1;
+  always @(posedge clk)
+    control_twiddle_index_d1 <= control_twiddle_index;
+
+  reg [4:0] control_twiddle_index_d2;
+  always @(posedge clk)
+    control_twiddle_index_d2 <= control_twiddle_index_d1;
+
+  reg control_twist_d1;
+  always @(posedge clk)
+    control_twist_d1 <= control_twist;
+
+  reg control_twist_d2;
+  always @(posedge clk)
+    control_twist_d2 <= control_twist_d1;
+
+  kf_mlkem_fast_ntt_twiddles factors (
+    .clk(clk),
+    .backwards(control_mix_d2),
+    .layer(control_twiddle_layer_d2),
+    .index(control_twiddle_index_d2),
+    .in_order(control_twist_d2),
+    .twiddles(factors_twiddles)
   );
+
   reg control_mix_d3;
-  always @(posedge clk) control_mix_d3 <= control_mix_d2;
+  always @(posedge clk)
+    control_mix_d3 <= control_mix_d2;
+
   reg mix;
-  always @(posedge clk) mix <= control_mix_d3;
-  reg control_split_d1, control_split_d2, control_split_d3;
   always @(posedge clk)
-    {control_split_d1, control_split_d2, control_split_d3} <= {control_split, control_split_d1,
-      control_split_d2};
+    mix <= control_mix_d3;
+
+  reg control_split_d1;
+  always @(posedge clk)
+    control_split_d1 <= control_split;
+
+  reg control_split_d2;
+  always @(posedge clk)
+    control_split_d2 <= control_split_d1;
+
+  reg control_split_d3;
+  always @(posedge clk)
+    control_split_d3 <= control_split_d2;
+
   reg split;
-  always @(posedge clk) split <= control_split_d3;
-  reg control_negate_d1, control_negate_d2, control_negate_d3;
   always @(posedge clk)
-    {control_negate_d1, control_negate_d2, control_negate_d3} <= {control_negate, control_negate_d1,
-      control_negate_d2};
+    split <= control_split_d3;
+
+  reg control_negate_d1;
+  always @(posedge clk)
+    control_negate_d1 <= control_negate;
+
+  reg control_negate_d2;
+  always @(posedge clk)
+    control_negate_d2 <= control_negate_d1;
+
+  reg control_negate_d3;
+  always @(posedge clk)
+    control_negate_d3 <= control_negate_d2;
+
   reg negate;
-  always @(posedge clk) negate <= control_negate_d3;
-  reg control_dot_d1, control_dot_d2, control_dot_d3;
   always @(posedge clk)
-    {control_dot_d1, control_dot_d2, control_dot_d3} <= {control_dot, control_dot_d1, control_dot_d2};
+    negate <= control_negate_d3;
+
+  reg control_dot_d1;
+  always @(posedge clk)
+    control_dot_d1 <= control_dot;
+
+  reg control_dot_d2;
+  always @(posedge clk)
+    control_dot_d2 <= control_dot_d1;
+
+  reg control_dot_d3;
+  always @(posedge clk)
+    control_dot_d3 <= control_dot_d2;
+
   reg dot;
-  always @(posedge clk) dot <= control_dot_d3;
+  always @(posedge clk)
+    dot <= control_dot_d3;
+
   wire [11:0] lane0_x;  // [0, 3328]
   wire [11:0] lane0_y;  // [0, 3328]
   kf_mlkem_fast_ntt_butterfly lane0 (
-    .clk(clk), .a(read_pairs[11:0]), .b(read_pairs[23:12]), .w(rom_twiddles[11:0]), .mix(mix),
-    .split(split), .negate(negate), .dot(dot), .x(lane0_x), .y(lane0_y)
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[11:0]),
+    .b(read_pairs[23:12]),
+    .w(factors_twiddles[11:0]),
+    .mix(mix),
+    .split(split),
+    .negate(negate),
+    .dot(dot),
+    .x(lane0_x),
+    .y(lane0_y)
   );
+
   wire [11:0] lane1_x;  // [0, 3328]
   wire [11:0] lane1_y;  // [0, 3328]
   kf_mlkem_fast_ntt_butterfly lane1 (
-    .clk(clk), .a(read_pairs[35:24]), .b(read_pairs[47:36]), .w(rom_twiddles[23:12]), .mix(mix),
-    .split(split), .negate(1'b0), .dot(dot), .x(lane1_x), .y(lane1_y)
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[35:24]),
+    .b(read_pairs[47:36]),
+    .w(factors_twiddles[23:12]),
+    .mix(mix),
+    .split(split),
+    .negate(1'b0),
+    .dot(dot),
+    .x(lane1_x),
+    .y(lane1_y)
   );
+
   wire [11:0] lane2_x;  // [0, 3328]
   wire [11:0] lane2_y;  // [0, 3328]
   kf_mlkem_fast_ntt_butterfly lane2 (
-    .clk(clk), .a(read_pairs[59:48]), .b(read_pairs[71:60]), .w(rom_twiddles[35:24]), .mix(mix),
-    .split(split), .negate(negate), .dot(dot), .x(lane2_x), .y(lane2_y)
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[59:48]),
+    .b(read_pairs[71:60]),
+    .w(factors_twiddles[35:24]),
+    .mix(mix),
+    .split(split),
+    .negate(negate),
+    .dot(dot),
+    .x(lane2_x),
+    .y(lane2_y)
   );
+
   wire [11:0] lane3_x;  // [0, 3328]
   wire [11:0] lane3_y;  // [0, 3328]
   kf_mlkem_fast_ntt_butterfly lane3 (
-    .clk(clk), .a(read_pairs[83:72]), .b(read_pairs[95:84]), .w(rom_twiddles[47:36]), .mix(mix),
-    .split(split), .negate(1'b0), .dot(dot), .x(lane3_x), .y(lane3_y)
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[83:72]),
+    .b(read_pairs[95:84]),
+    .w(factors_twiddles[47:36]),
+    .mix(mix),
+    .split(split),
+    .negate(1'b0),
+    .dot(dot),
+    .x(lane3_x),
+    .y(lane3_y)
   );
 
   // From the butterflies to the RAM.
   wire [95:0] write_ordered;
-  reg control_write_shuffle_d1, control_write_shuffle_d2, control_write_shuffle_d3,
-    control_write_shuffle_d4, control_write_shuffle_d5, control_write_shuffle_d6,
-    control_write_shuffle_d7, control_write_shuffle_d8, control_write_shuffle_d9,
-    control_write_shuffle_d10, control_write_shuffle_d11, control_write_shuffle_d12;
+  reg control_write_shuffle_d1;
   always @(posedge clk)
-    {control_write_shuffle_d1, control_write_shuffle_d2, control_write_shuffle_d3,
-      control_write_shuffle_d4, control_write_shuffle_d5, control_write_shuffle_d6,
-      control_write_shuffle_d7, control_write_shuffle_d8, control_write_shuffle_d9,
-      control_write_shuffle_d10, control_write_shuffle_d11, control_write_shuffle_d12} <=
-      {control_write_shuffle, control_write_shuffle_d1, control_write_shuffle_d2,
-      control_write_shuffle_d3, control_write_shuffle_d4, control_write_shuffle_d5,
-      control_write_shuffle_d6, control_write_shuffle_d7, control_write_shuffle_d8,
-      control_write_shuffle_d9, control_write_shuffle_d10, control_write_shuffle_d11};
+    control_write_shuffle_d1 <= control_write_shuffle;
+
+  reg control_write_shuffle_d2;
+  always @(posedge clk)
+    control_write_shuffle_d2 <= control_write_shuffle_d1;
+
+  reg control_write_shuffle_d3;
+  always @(posedge clk)
+    control_write_shuffle_d3 <= control_write_shuffle_d2;
+
+  reg control_write_shuffle_d4;
+  always @(posedge clk)
+    control_write_shuffle_d4 <= control_write_shuffle_d3;
+
+  reg control_write_shuffle_d5;
+  always @(posedge clk)
+    control_write_shuffle_d5 <= control_write_shuffle_d4;
+
+  reg control_write_shuffle_d6;
+  always @(posedge clk)
+    control_write_shuffle_d6 <= control_write_shuffle_d5;
+
+  reg control_write_shuffle_d7;
+  always @(posedge clk)
+    control_write_shuffle_d7 <= control_write_shuffle_d6;
+
+  reg control_write_shuffle_d8;
+  always @(posedge clk)
+    control_write_shuffle_d8 <= control_write_shuffle_d7;
+
+  reg control_write_shuffle_d9;
+  always @(posedge clk)
+    control_write_shuffle_d9 <= control_write_shuffle_d8;
+
+  reg control_write_shuffle_d10;
+  always @(posedge clk)
+    control_write_shuffle_d10 <= control_write_shuffle_d9;
+
+  reg control_write_shuffle_d11;
+  always @(posedge clk)
+    control_write_shuffle_d11 <= control_write_shuffle_d10;
+
+  reg control_write_shuffle_d12;
+  always @(posedge clk)
+    control_write_shuffle_d12 <= control_write_shuffle_d11;
+
   wire write_shuffle = loading ? 1'b0 : control_write_shuffle_d12;
-  reg control_write_swap_d1, control_write_swap_d2, control_write_swap_d3, control_write_swap_d4,
-    control_write_swap_d5, control_write_swap_d6, control_write_swap_d7, control_write_swap_d8,
-    control_write_swap_d9, control_write_swap_d10, control_write_swap_d11, control_write_swap_d12;
+  reg control_write_swap_d1;
   always @(posedge clk)
-    {control_write_swap_d1, control_write_swap_d2, control_write_swap_d3, control_write_swap_d4,
-      control_write_swap_d5, control_write_swap_d6, control_write_swap_d7, control_write_swap_d8,
-      control_write_swap_d9, control_write_swap_d10, control_write_swap_d11, control_write_swap_d12} <=
-      {control_write_swap, control_write_swap_d1, control_write_swap_d2, control_write_swap_d3,
-      control_write_swap_d4, control_write_swap_d5, control_write_swap_d6, control_write_swap_d7,
-      control_write_swap_d8, control_write_swap_d9, control_write_swap_d10, control_write_swap_d11};
+    control_write_swap_d1 <= control_write_swap;
+
+  reg control_write_swap_d2;
+  always @(posedge clk)
+    control_write_swap_d2 <= control_write_swap_d1;
+
+  reg control_write_swap_d3;
+  always @(posedge clk)
+    control_write_swap_d3 <= control_write_swap_d2;
+
+  reg control_write_swap_d4;
+  always @(posedge clk)
+    control_write_swap_d4 <= control_write_swap_d3;
+
+  reg control_write_swap_d5;
+  always @(posedge clk)
+    control_write_swap_d5 <= control_write_swap_d4;
+
+  reg control_write_swap_d6;
+  always @(posedge clk)
+    control_write_swap_d6 <= control_write_swap_d5;
+
+  reg control_write_swap_d7;
+  always @(posedge clk)
+    control_write_swap_d7 <= control_write_swap_d6;
+
+  reg control_write_swap_d8;
+  always @(posedge clk)
+    control_write_swap_d8 <= control_write_swap_d7;
+
+  reg control_write_swap_d9;
+  always @(posedge clk)
+    control_write_swap_d9 <= control_write_swap_d8;
+
+  reg control_write_swap_d10;
+  always @(posedge clk)
+    control_write_swap_d10 <= control_write_swap_d9;
+
+  reg control_write_swap_d11;
+  always @(posedge clk)
+    control_write_swap_d11 <= control_write_swap_d10;
+
+  reg control_write_swap_d12;
+  always @(posedge clk)
+    control_write_swap_d12 <= control_write_swap_d11;
+
   wire write_swap = loading ? 1'b0 : control_write_swap_d12;
   kf_mlkem_fast_ntt_write_exchange write (
-    .clk(clk), .word({lane3_y, lane3_x, lane2_y, lane2_x, lane1_y, lane1_x, lane0_y, lane0_x}),
-    .shuffle(write_shuffle), .swap(write_swap), .hold(1'b0), .shift(loading),
-    .advance(loader_advance), .beat(loader_beat), .ordered(write_ordered)
+    .clk(clk),
+    .word({lane3_y, lane3_x, lane2_y, lane2_x, lane1_y, lane1_x, lane0_y, lane0_x}),
+    .shuffle(write_shuffle),
+    .swap(write_swap),
+    .hold(1'b0),
+    .shift(loading),
+    .advance(loader_advance),
+    .beat(loader_beat),
+    .ordered(write_ordered)
   );
+
   wire [4:0] destination = control_word;
-  reg control_write_d1, control_write_d2, control_write_d3, control_write_d4, control_write_d5,
-    control_write_d6, control_write_d7, control_write_d8, control_write_d9, control_write_d10,
-    control_write_d11, control_write_d12;
+  reg control_write_d1;
   always @(posedge clk)
-    {control_write_d1, control_write_d2, control_write_d3, control_write_d4, control_write_d5,
-      control_write_d6, control_write_d7, control_write_d8, control_write_d9, control_write_d10,
-      control_write_d11, control_write_d12} <= rst ? 12'd0 : {control_write, control_write_d1,
-      control_write_d2, control_write_d3, control_write_d4, control_write_d5, control_write_d6,
-      control_write_d7, control_write_d8, control_write_d9, control_write_d10, control_write_d11};
-  reg [4:0] destination_d1, destination_d2, destination_d3, destination_d4, destination_d5,
-    destination_d6, destination_d7, destination_d8, destination_d9, destination_d10, destination_d11,
-    destination_d12;
+    if (rst)
+      control_write_d1 <= 1'b0;
+    else
+      control_write_d1 <= control_write;
+
+  reg control_write_d2;
   always @(posedge clk)
-    {destination_d1, destination_d2, destination_d3, destination_d4, destination_d5, destination_d6,
-      destination_d7, destination_d8, destination_d9, destination_d10, destination_d11, destination_d12}
-      <= {destination, destination_d1, destination_d2, destination_d3, destination_d4, destination_d5,
-      destination_d6, destination_d7, destination_d8, destination_d9, destination_d10, destination_d11};
+    if (rst)
+      control_write_d2 <= 1'b0;
+    else
+      control_write_d2 <= control_write_d1;
+
+  reg control_write_d3;
+  always @(posedge clk)
+    if (rst)
+      control_write_d3 <= 1'b0;
+    else
+      control_write_d3 <= control_write_d2;
+
+  reg control_write_d4;
+  always @(posedge clk)
+    if (rst)
+      control_write_d4 <= 1'b0;
+    else
+      control_write_d4 <= control_write_d3;
+
+  reg control_write_d5;
+  always @(posedge clk)
+    if (rst)
+      control_write_d5 <= 1'b0;
+    else
+      control_write_d5 <= control_write_d4;
+
+  reg control_write_d6;
+  always @(posedge clk)
+    if (rst)
+      control_write_d6 <= 1'b0;
+    else
+      control_write_d6 <= control_write_d5;
+
+  reg control_write_d7;
+  always @(posedge clk)
+    if (rst)
+      control_write_d7 <= 1'b0;
+    else
+      control_write_d7 <= control_write_d6;
+
+  reg control_write_d8;
+  always @(posedge clk)
+    if (rst)
+      control_write_d8 <= 1'b0;
+    else
+      control_write_d8 <= control_write_d7;
+
+  reg control_write_d9;
+  always @(posedge clk)
+    if (rst)
+      control_write_d9 <= 1'b0;
+    else
+      control_write_d9 <= control_write_d8;
+
+  reg control_write_d10;
+  always @(posedge clk)
+    if (rst)
+      control_write_d10 <= 1'b0;
+    else
+      control_write_d10 <= control_write_d9;
+
+  reg control_write_d11;
+  always @(posedge clk)
+    if (rst)
+      control_write_d11 <= 1'b0;
+    else
+      control_write_d11 <= control_write_d10;
+
+  reg control_write_d12;
+  always @(posedge clk)
+    if (rst)
+      control_write_d12 <= 1'b0;
+    else
+      control_write_d12 <= control_write_d11;
+
+  reg [4:0] destination_d1;
+  always @(posedge clk)
+    destination_d1 <= destination;
+
+  reg [4:0] destination_d2;
+  always @(posedge clk)
+    destination_d2 <= destination_d1;
+
+  reg [4:0] destination_d3;
+  always @(posedge clk)
+    destination_d3 <= destination_d2;
+
+  reg [4:0] destination_d4;
+  always @(posedge clk)
+    destination_d4 <= destination_d3;
+
+  reg [4:0] destination_d5;
+  always @(posedge clk)
+    destination_d5 <= destination_d4;
+
+  reg [4:0] destination_d6;
+  always @(posedge clk)
+    destination_d6 <= destination_d5;
+
+  reg [4:0] destination_d7;
+  always @(posedge clk)
+    destination_d7 <= destination_d6;
+
+  reg [4:0] destination_d8;
+  always @(posedge clk)
+    destination_d8 <= destination_d7;
+
+  reg [4:0] destination_d9;
+  always @(posedge clk)
+    destination_d9 <= destination_d8;
+
+  reg [4:0] destination_d10;
+  always @(posedge clk)
+    destination_d10 <= destination_d9;
+
+  reg [4:0] destination_d11;
+  always @(posedge clk)
+    destination_d11 <= destination_d10;
+
+  reg [4:0] destination_d12;
+  always @(posedge clk)
+    destination_d12 <= destination_d11;
+
   kf_mlkem_fast_ntt_store store (
-    .clk(clk), .rst(rst), .write_enable(control_write_d12 | loader_write),
+    .clk(clk),
+    .rst(rst),
+    .write_enable(control_write_d12 | loader_write),
     .write_address(loading ? {1'b0, loader_word} : {1'b0, destination_d12}),
     .write_data(write_ordered),
     .read_address({control_read_slot, unloading ? unloader_word : control_word}),
@@ -244,23 +681,65 @@ module kf_mlkem_fast_ntt (
 
   // The streams.
   kf_mlkem_fast_ntt_loader loader (
-    .clk(clk), .rst(rst), .run(loading), .valid(in_valid), .data(in_data), .ready(loader_ready),
-    .beat(loader_beat), .advance(loader_advance), .write(loader_write), .word(loader_word),
-    .finished(loader_finished)
+    .clk(clk),
+    .rst(rst),
+    .run(loading),
+    .in_valid(in_valid),
+    .in_data(in_data),
+    .beat(loader_beat),
+    .advance(loader_advance),
+    .write(loader_write),
+    .word(loader_word),
+    .finishing(loader_finishing),
+    .in_ready(loader_in_ready)
   );
+
   kf_mlkem_fast_ntt_unloader unloader (
-    .clk(clk), .rst(rst), .run(unloading), .beat(read_beat), .ready(out_ready),
-    .valid(unloader_valid), .data(unloader_data), .last(unloader_last), .word(unloader_word),
-    .advance(unloader_advance), .shift(unloader_shift), .finished(unloader_finished)
+    .clk(clk),
+    .rst(rst),
+    .run(unloading),
+    .beat(read_beat),
+    .out_ready(out_ready),
+    .word(unloader_word),
+    .advance(unloader_advance),
+    .shift(unloader_shift),
+    .finishing(unloader_finishing),
+    .out_valid(unloader_out_valid),
+    .out_data(unloader_out_data),
+    .out_last(unloader_out_last)
   );
 
   assign cmd_ready = control_cmd_ready;
-  assign in_ready = loader_ready;
-  assign out_valid = unloader_valid;
-  assign out_data = unloader_data;
-  assign out_last = unloader_last;
+  assign in_ready = loader_in_ready;
+  assign out_valid = unloader_out_valid;
+  assign out_data = unloader_out_data;
+  assign out_last = unloader_out_last;
 
   wire unused = &{1'b0, control_write_slot, control_write_hold};
+
+  // Assertions, for simulation only. Each must hold at every clock edge after the first reset.
+`ifdef SYNTHESIS
+`elsif FORMAL
+`elsif KEMFORGE_NO_ASSERTIONS
+`else
+  // synthesis translate_off
+  wire holds_one_writer = ~(control_write_d12 & loading);
+  reg was_reset = 1'b0;
+  always @(posedge clk)
+    if (rst)
+      was_reset <= 1'b1;
+    else if (was_reset && !(holds_one_writer)) begin
+      if (!holds_one_writer)
+        $display("Assertion failed in %m: a load began while results were still in the pipeline");
+`ifdef __ICARUS__
+      $fatal(1);
+`else
+      $stop;
+`endif
+    end
+  // synthesis translate_on
+`endif
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // One butterfly, modulo q. With every mode bit clear, x = a + w * b and y = a - w * b.
 //
 // Latency: 8 cycles. New inputs are taken every cycle.
@@ -6,70 +8,147 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_mlkem_fast_ntt_butterfly (
   input  wire         clk,     // clock, rising edge
-  input  wire [11:0]  a,
-  input  wire [11:0]  b,
+  input  wire         rst,     // synchronous reset, active high
+  input  wire [11:0]  a,       // the coefficient with the lower index
+  input  wire [11:0]  b,       // its partner
   input  wire [11:0]  w,       // the twiddle
   input  wire         mix,     // first replace (a, b) by ((a + b) / 2, b - a)
   input  wire         split,   // x = a and y = -w * b
   input  wire         negate,  // first replace b by -b
   input  wire         dot,     // x = a * b + the a * b of the cycle before
-  output reg  [11:0]  x,
-  output reg  [11:0]  y
+  output reg  [11:0]  x,       // takes the place of a
+  output reg  [11:0]  y        // takes the place of b
 );
+  localparam [10:0] HALF_PLUS_Q = 11'd1665;  // (1 + Q) / 2
+  localparam [11:0] HALF_MINUS_Q = -12'd1664;  // (1 - Q) / 2
+  localparam [11:0] Q = 12'd3329;  // the modulus, 13 * 2^8 + 1
 
   // Without mix, a is added to itself, so that the halving below serves both directions.
   reg [12:0] sum;  // [0, 6656]
-  always @(posedge clk) sum <= {1'b0, a} + (mix ? {1'b0, b} : {1'b0, a});
+  always @(posedge clk)
+    sum <= {1'b0, a} + (mix ? {1'b0, b} : {1'b0, a});
+
   reg [12:0] difference;  // [-3328, 3328]
   always @(posedge clk)
     difference <= (negate ? 13'd0 : {1'b0, b}) - (negate ? {1'b0, b} : mix ? {1'b0, a} : 13'd0);
+
   reg [11:0] factor;  // [0, 3328]
-  always @(posedge clk) factor <= dot ? a : w;
+  always @(posedge clk)
+    factor <= dot ? a : w;
+
+  // Halve modulo Q. An odd sum gains Q, or loses Q if it is at least that.
   reg [11:0] half;  // [0, 3328]
   always @(posedge clk)
-    half <= sum[12:1] + (sum[0] ? ((sum[12] | (sum[11] & sum[10] & (sum[9] | sum[8]))) ? -12'd1664 :
-      12'd1665) : 12'd0);
+    half <= sum[12:1] + (sum[0] ? ((sum[12] | (sum[11] & sum[10] & (sum[9] | sum[8]))) ? HALF_MINUS_Q
+      : {1'b0, HALF_PLUS_Q}) : 12'd0);
 
   // The product.
   wire [24:0] multiplier_p;  // [-11075584, 11075584]
   kf_mlkem_fast_ntt_multiplier multiplier (
-    .clk(clk), .a(difference), .b(factor), .p(multiplier_p)
+    .clk(clk),
+    .a(difference),
+    .b(factor),
+    .p(multiplier_p)
   );
+
   wire [12:0] reducer_remainder;  // [-3067, 3066]
   kf_mlkem_fast_ntt_reducer reducer (
-    .clk(clk), .value(multiplier_p), .remainder(reducer_remainder)
+    .clk(clk),
+    .rst(rst),
+    .value(multiplier_p),
+    .remainder(reducer_remainder)
   );
+
   reg [11:0] reducer_residue;  // [0, 3328]
   always @(posedge clk)
-    reducer_residue <= reducer_remainder[11:0] + (reducer_remainder[12] ? 12'd3329 : 12'd0);
+    reducer_residue <= reducer_remainder[11:0] + (reducer_remainder[12] ? Q : 12'd0);
 
   // The last adders. x starts 3329 too low, so that for x and y alike the sign says whether to add
   // 3329.
-  reg [11:0] half_d1, half_d2, half_d3;
+  reg [11:0] half_d1;  // [0, 3328]
   always @(posedge clk)
-    {half_d1, half_d2, half_d3} <= {half, half_d1, half_d2};
-  reg dot_d1, dot_d2, dot_d3, dot_d4, dot_d5;
+    half_d1 <= half;
+
+  reg [11:0] half_d2;  // [0, 3328]
   always @(posedge clk)
-    {dot_d1, dot_d2, dot_d3, dot_d4, dot_d5} <= {dot, dot_d1, dot_d2, dot_d3, dot_d4};
+    half_d2 <= half_d1;
+
+  reg [11:0] half_d3;  // [0, 3328]
+  always @(posedge clk)
+    half_d3 <= half_d2;
+
+  reg dot_d1;
+  always @(posedge clk)
+    dot_d1 <= dot;
+
+  reg dot_d2;
+  always @(posedge clk)
+    dot_d2 <= dot_d1;
+
+  reg dot_d3;
+  always @(posedge clk)
+    dot_d3 <= dot_d2;
+
+  reg dot_d4;
+  always @(posedge clk)
+    dot_d4 <= dot_d3;
+
+  reg dot_d5;
+  always @(posedge clk)
+    dot_d5 <= dot_d4;
+
   wire [11:0] base = dot_d5 ? reducer_residue : half_d3;  // [0, 3328]
   reg [12:0] x_base;  // [-3329, -1]
-  always @(posedge clk) x_base <= {1'b0, base} - 13'd3329;
-  reg split_d1, split_d2, split_d3, split_d4, split_d5;
   always @(posedge clk)
-    {split_d1, split_d2, split_d3, split_d4, split_d5} <= {split, split_d1, split_d2, split_d3,
-      split_d4};
+    x_base <= {1'b0, base} - {1'b0, Q};
+
+  reg split_d1;
+  always @(posedge clk)
+    split_d1 <= split;
+
+  reg split_d2;
+  always @(posedge clk)
+    split_d2 <= split_d1;
+
+  reg split_d3;
+  always @(posedge clk)
+    split_d3 <= split_d2;
+
+  reg split_d4;
+  always @(posedge clk)
+    split_d4 <= split_d3;
+
+  reg split_d5;
+  always @(posedge clk)
+    split_d5 <= split_d4;
+
   reg [11:0] y_base;  // [0, 3328]
-  always @(posedge clk) y_base <= split_d5 ? 12'd0 : half_d3;
+  always @(posedge clk)
+    y_base <= split_d5 ? 12'd0 : half_d3;
+
   reg split_d6;
-  always @(posedge clk) split_d6 <= split_d5;
+  always @(posedge clk)
+    split_d6 <= split_d5;
+
   reg [12:0] x_signed;  // [-3329, 3328]
-  always @(posedge clk) x_signed <= x_base + (split_d6 ? 13'd0 : {1'b0, reducer_residue});
+  always @(posedge clk)
+    x_signed <= x_base + (split_d6 ? 13'd0 : {1'b0, reducer_residue});
+
   reg [12:0] y_signed;  // [-3329, 3328]
-  always @(posedge clk) y_signed <= {1'b0, y_base} - {1'b0, reducer_residue};
-  always @(posedge clk) x <= x_signed[11:0] + (x_signed[12] ? 12'd3329 : 12'd0);
-  always @(posedge clk) y <= y_signed[11:0] + (y_signed[12] ? 12'd3329 : 12'd0);
+  always @(posedge clk)
+    y_signed <= {1'b0, y_base} - {1'b0, reducer_residue};
+
+  always @(posedge clk)
+    x <= x_signed[11:0] + (x_signed[12] ? Q : 12'd0);
+
+  always @(posedge clk)
+    y <= y_signed[11:0] + (y_signed[12] ? Q : 12'd0);
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

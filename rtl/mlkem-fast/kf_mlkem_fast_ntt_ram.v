@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // 64 words of 96 bits in block RAM. A word that is read while it is written reads as undefined.
 //
 // Latency: 2 cycles. New inputs are taken every cycle.
@@ -6,24 +8,34 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_mlkem_fast_ntt_ram (
   input  wire         clk,            // clock, rising edge
-  input  wire         write_enable,
-  input  wire [5:0]   write_address,
-  input  wire [95:0]  write_data,
-  input  wire [5:0]   read_address,
-  output wire [95:0]  read_data
+  input  wire         write_enable,   // write a word
+  input  wire [5:0]   write_address,  // the word to write
+  input  wire [95:0]  write_data,     // its new value
+  input  wire [5:0]   read_address,   // the word to read
+  output wire [95:0]  read_data       // the word
 );
-  (* ram_style = "block", no_rw_check *) reg [95:0] words [0:63];
-  reg [95:0] words_out;
-  always @(posedge clk) begin
-    if (write_enable) words[write_address] <= write_data;
-    words_out <= words[read_address];
-  end
+  wire [95:0] block_read_data;
+  kf_mlkem_fast_ntt_ram_64x96 block (
+    .clk(clk),
+    .write_enable(write_enable),
+    .write_address(write_address),
+    .write_data(write_data),
+    .read_address(read_address),
+    .read_enable(1'b1),
+    .read_data(block_read_data)
+  );
+
   reg [95:0] word;
-  always @(posedge clk) word <= words_out;
+  always @(posedge clk)
+    word <= block_read_data;
 
   assign read_data = word;
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

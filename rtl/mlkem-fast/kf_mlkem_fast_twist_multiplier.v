@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // A multiplier in one DSP block.
 //
 // Latency: 2 cycles. New inputs are taken every cycle.
@@ -6,6 +8,9 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_mlkem_fast_twist_multiplier (
   input  wire         clk,  // clock, rising edge
   input  wire [11:0]  a,    // unsigned
@@ -13,13 +18,19 @@ module kf_mlkem_fast_twist_multiplier (
   output wire [23:0]  p     // a * b
 );
   reg [11:0] a_in;  // [0, 3328]
-  always @(posedge clk) a_in <= a;
+  always @(posedge clk)
+    a_in <= a;
+
   reg [11:0] b_in;  // [0, 3328]
-  always @(posedge clk) b_in <= b;
+  always @(posedge clk)
+    b_in <= b;
+
   (* keep *) reg [23:0] product;  // [0, 11075584]
-  always @(posedge clk) product <= a_in * b_in;
+  always @(posedge clk)
+    product <= a_in * b_in;
 
   assign p = product;
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // Orders the butterflies' results for the RAM, in 1 cycle. It also gathers a word from the input
 // stream.
 //
@@ -5,31 +7,44 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_mlkem_small_ntt_write_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [23:0]  word,
+  input  wire [23:0]  word,     // 2 coefficients, the first one lowest
   input  wire         shuffle,  // shuffle this word as it leaves
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
   input  wire         shift,    // move coefficients down by one beat instead
   input  wire         advance,  // clock enable
   input  wire [11:0]  beat,     // enters at the top when shifting
-  output wire [23:0]  ordered
+  output wire [23:0]  ordered   // the word to write
 );
   reg swap_now;
-  always @(posedge clk) swap_now <= swap;
+  always @(posedge clk)
+    swap_now <= swap;
+
   reg hold_now;
-  always @(posedge clk) hold_now <= hold;
+  always @(posedge clk)
+    hold_now <= hold;
+
   reg [11:0] stored0;  // [0, 3328]
   reg [11:0] stored1;  // [0, 3328]
   always @(posedge clk)
-    if (advance & ~hold_now) stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
-  always @(posedge clk) if (advance) stored1 <= shift ? beat : word[23:12];
+    if (advance & ~hold_now)
+      stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
+
+  always @(posedge clk)
+    if (advance)
+      stored1 <= shift ? beat : word[23:12];
+
   wire [11:0] swapped1 = swap_now ? word[11:0] : stored1;  // [0, 3328]
 
   assign ordered = {swapped1, stored0};
 
   wire unused = &{1'b0, shuffle};
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

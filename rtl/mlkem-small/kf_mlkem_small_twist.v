@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // Multiplication modulo q.
 //
 // Latency: 5 cycles. New inputs are taken every cycle.
@@ -6,25 +8,40 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_mlkem_small_twist (
   input  wire         clk,  // clock, rising edge
-  input  wire [11:0]  a,
-  input  wire [11:0]  b,
-  output wire [11:0]  p
+  input  wire         rst,  // synchronous reset, active high
+  input  wire [11:0]  a,    // a factor
+  input  wire [11:0]  b,    // a factor
+  output wire [11:0]  p     // a * b mod q
 );
+  localparam [11:0] Q = 12'd3329;  // the modulus, 13 * 2^8 + 1
+
   wire [23:0] multiplier_p;  // [0, 11075584]
   kf_mlkem_small_twist_multiplier multiplier (
-    .clk(clk), .a(a), .b(b), .p(multiplier_p)
+    .clk(clk),
+    .a(a),
+    .b(b),
+    .p(multiplier_p)
   );
+
   wire [12:0] reducer_remainder;  // [-3067, 2449]
   kf_mlkem_small_twist_reducer reducer (
-    .clk(clk), .value(multiplier_p), .remainder(reducer_remainder)
+    .clk(clk),
+    .rst(rst),
+    .value(multiplier_p),
+    .remainder(reducer_remainder)
   );
+
   reg [11:0] reducer_residue;  // [0, 3328]
   always @(posedge clk)
-    reducer_residue <= reducer_remainder[11:0] + (reducer_remainder[12] ? 12'd3329 : 12'd0);
+    reducer_residue <= reducer_remainder[11:0] + (reducer_remainder[12] ? Q : 12'd0);
 
   assign p = reducer_residue;
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

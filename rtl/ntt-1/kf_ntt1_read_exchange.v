@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // Brings the two inputs of each butterfly together, in 2 cycles. It also takes a word apart for the
 // output stream.
 //
@@ -5,36 +7,53 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt1_read_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [23:0]  word,
+  input  wire [23:0]  word,     // 2 coefficients, the first one lowest
   input  wire         shuffle,  // first unshuffle the word that comes in the next cycle
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
   input  wire         shift,    // move coefficients down by one beat instead
   input  wire         advance,  // clock enable
-  output wire [23:0]  pairs,
+  output wire [23:0]  pairs,    // a and b for each butterfly, lane 0 lowest
   output wire [11:0]  beat      // the lowest stored coefficients
 );
   reg swap_now;
-  always @(posedge clk) swap_now <= swap;
+  always @(posedge clk)
+    swap_now <= swap;
+
   reg hold_now;
-  always @(posedge clk) hold_now <= hold;
+  always @(posedge clk)
+    hold_now <= hold;
+
   reg [11:0] stored0;  // [0, 3328]
   reg [11:0] stored1;  // [0, 3328]
   always @(posedge clk)
-    if (advance & ~hold_now) stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
-  always @(posedge clk) if (advance) stored1 <= word[23:12];
+    if (advance & ~hold_now)
+      stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
+
+  always @(posedge clk)
+    if (advance)
+      stored1 <= word[23:12];
+
   wire [11:0] swapped1 = swap_now ? word[11:0] : stored1;  // [0, 3328]
   reg [11:0] paired0;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) paired0 <= stored0;
+  always @(posedge clk)
+    if (~hold_now)
+      paired0 <= stored0;
+
   reg [11:0] paired1;  // [0, 3328]
-  always @(posedge clk) paired1 <= swapped1;
+  always @(posedge clk)
+    paired1 <= swapped1;
 
   assign pairs = {paired1, paired0};
   assign beat = stored0;
 
   wire unused = &{1'b0, shuffle};
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

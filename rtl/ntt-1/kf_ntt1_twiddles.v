@@ -1,4 +1,7 @@
-// The twiddle factors. Those of the inverse are multiplied by -1/2.
+// SPDX-License-Identifier: MIT
+//
+// The twiddle factors: the values of 17^BitRev7(i) mod 3329 in FIPS 203's Appendix A. Those of the
+// inverse are multiplied by -1/2, which is 1664.
 //
 // Latency: 1 cycle. New inputs are taken every cycle.
 //
@@ -6,111 +9,286 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt1_twiddles (
   input  wire         clk,        // clock, rising edge
   input  wire         backwards,  // for the inverse transform
   input  wire         layer,      // one-hot, for a layer within words
-  input  wire [6:0]   index,      // the word; across words, its ones from bit 0 up say which layer
+  input  wire [6:0]   index,      // the word; in a layer across words, its group, then a zero, then a one for each layer below
   input  wire         in_order,   // the word is not shuffled
   output wire [11:0]  twiddles    // one for each lane, lane 0 lowest
 );
-
   // The layers across words. An index of all ones gives 1, for addition and subtraction.
   reg [11:0] across;  // [1, 3301]
   reg [11:0] across_table;  // [1, 3301]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    8'd0: across_table = 12'd17; 8'd1: across_table = 12'd289; 8'd2: across_table = 12'd2761;
-    8'd3: across_table = 12'd296; 8'd4: across_table = 12'd583; 8'd5: across_table = 12'd331;
-    8'd6: across_table = 12'd2649; 8'd7: across_table = 12'd1062; 8'd8: across_table = 12'd1637;
-    8'd9: across_table = 12'd3253; 8'd10: across_table = 12'd723; 8'd11: across_table = 12'd2447;
-    8'd12: across_table = 12'd2288; 8'd13: across_table = 12'd1756; 8'd14: across_table = 12'd1100;
-    8'd15: across_table = 12'd2642; 8'd16: across_table = 12'd1409; 8'd17: across_table = 12'd1197;
-    8'd18: across_table = 12'd2662; 8'd19: across_table = 12'd1339; 8'd20: across_table = 12'd3281;
-    8'd21: across_table = 12'd2304; 8'd22: across_table = 12'd233; 8'd23: across_table = 12'd1919;
-    8'd24: across_table = 12'd756; 8'd25: across_table = 12'd2277; 8'd26: across_table = 12'd2156;
-    8'd27: across_table = 12'd1476; 8'd28: across_table = 12'd3015; 8'd29: across_table = 12'd2055;
-    8'd30: across_table = 12'd3050; 8'd31: across_table = 12'd2580; 8'd32: across_table = 12'd1703;
-    8'd33: across_table = 12'd650; 8'd34: across_table = 12'd1651; 8'd35: across_table = 12'd3046;
-    8'd36: across_table = 12'd2789; 8'd37: across_table = 12'd1977; 8'd38: across_table = 12'd1789;
-    8'd39: across_table = 12'd193; 8'd40: across_table = 12'd1847; 8'd41: across_table = 12'd2513;
-    8'd42: across_table = 12'd952; 8'd43: across_table = 12'd56; 8'd44: across_table = 12'd1461;
-    8'd45: across_table = 12'd632; 8'd46: across_table = 12'd2687; 8'd47: across_table = 12'd630;
-    8'd48: across_table = 12'd939; 8'd49: across_table = 12'd2865; 8'd50: across_table = 12'd2308;
-    8'd51: across_table = 12'd2240; 8'd52: across_table = 12'd2437; 8'd53: across_table = 12'd33;
-    8'd54: across_table = 12'd2388; 8'd55: across_table = 12'd797; 8'd56: across_table = 12'd733;
-    8'd57: across_table = 12'd1320; 8'd58: across_table = 12'd2337; 8'd59: across_table = 12'd1333;
-    8'd60: across_table = 12'd268; 8'd61: across_table = 12'd1915; 8'd62: across_table = 12'd641;
-    8'd63: across_table = 12'd1729; 8'd64: across_table = 12'd1584; 8'd65: across_table = 12'd2319;
-    8'd66: across_table = 12'd2298; 8'd67: across_table = 12'd1426; 8'd68: across_table = 12'd2037;
-    8'd69: across_table = 12'd1435; 8'd70: across_table = 12'd3220; 8'd71: across_table = 12'd2786;
-    8'd72: across_table = 12'd375; 8'd73: across_table = 12'd807; 8'd74: across_table = 12'd2549;
-    8'd75: across_table = 12'd2094; 8'd76: across_table = 12'd2090; 8'd77: across_table = 12'd452;
-    8'd78: across_table = 12'd1645; 8'd79: across_table = 12'd1897; 8'd80: across_table = 12'd1063;
-    8'd81: across_table = 12'd1438; 8'd82: across_table = 12'd319; 8'd83: across_table = 12'd535;
-    8'd84: across_table = 12'd2773; 8'd85: across_table = 12'd2868; 8'd86: across_table = 12'd757;
-    8'd87: across_table = 12'd3260; 8'd88: across_table = 12'd2099; 8'd89: across_table = 12'd1534;
-    8'd90: across_table = 12'd561; 8'd91: across_table = 12'd2882; 8'd92: across_table = 12'd2466;
-    8'd93: across_table = 12'd2402; 8'd94: across_table = 12'd2594; 8'd95: across_table = 12'd3289;
-    8'd96: across_table = 12'd2804; 8'd97: across_table = 12'd2647; 8'd98: across_table = 12'd1092;
-    8'd99: across_table = 12'd2393; 8'd100: across_table = 12'd403; 8'd101: across_table = 12'd2617;
-    8'd102: across_table = 12'd1026; 8'd103: across_table = 12'd569; 8'd104: across_table = 12'd1143;
-    8'd105: across_table = 12'd1481; 8'd106: across_table = 12'd2150; 8'd107: across_table = 12'd2879;
-    8'd108: across_table = 12'd2775; 8'd109: across_table = 12'd648; 8'd110: across_table = 12'd886;
-    8'd111: across_table = 12'd848; 8'd112: across_table = 12'd1722; 8'd113: across_table = 12'd2474;
-    8'd114: across_table = 12'd1212; 8'd115: across_table = 12'd1974; 8'd116: across_table = 12'd1874;
-    8'd117: across_table = 12'd3110; 8'd118: across_table = 12'd1029; 8'd119: across_table = 12'd1746;
-    8'd120: across_table = 12'd2110; 8'd121: across_table = 12'd1227; 8'd122: across_table = 12'd2935;
-    8'd123: across_table = 12'd821; 8'd124: across_table = 12'd885; 8'd125: across_table = 12'd910;
-    8'd126: across_table = 12'd2154; 8'd128: across_table = 12'd2252; 8'd129: across_table = 12'd2874;
-    8'd130: across_table = 12'd1222; 8'd131: across_table = 12'd1254; 8'd132: across_table = 12'd197;
-    8'd133: across_table = 12'd1051; 8'd134: across_table = 12'd2274; 8'd135: across_table = 12'd2456;
-    8'd136: across_table = 12'd1150; 8'd137: across_table = 12'd1774; 8'd138: across_table = 12'd2392;
-    8'd139: across_table = 12'd2342; 8'd140: across_table = 12'd2723; 8'd141: across_table = 12'd2092;
-    8'd142: across_table = 12'd2468; 8'd143: across_table = 12'd2905; 8'd144: across_table = 12'd2886;
-    8'd145: across_table = 12'd3005; 8'd146: across_table = 12'd277; 8'd147: across_table = 12'd225;
-    8'd148: across_table = 12'd2254; 8'd149: across_table = 12'd924; 8'd150: across_table = 12'd1093;
-    8'd151: across_table = 12'd1380; 8'd152: across_table = 12'd2816; 8'd153: across_table = 12'd356;
-    8'd154: across_table = 12'd1463; 8'd155: across_table = 12'd468; 8'd156: across_table = 12'd2783;
-    8'd157: across_table = 12'd341; 8'd158: across_table = 12'd1927; 8'd159: across_table = 12'd20;
-    8'd160: across_table = 12'd2032; 8'd161: across_table = 12'd2128; 8'd162: across_table = 12'd2096;
-    8'd163: across_table = 12'd1888; 8'd164: across_table = 12'd1384; 8'd165: across_table = 12'd2562;
-    8'd166: across_table = 12'd615; 8'd167: across_table = 12'd1699; 8'd168: across_table = 12'd1286;
-    8'd169: across_table = 12'd1895; 8'd170: across_table = 12'd278; 8'd171: across_table = 12'd1397;
-    8'd172: across_table = 12'd1505; 8'd173: across_table = 12'd2610; 8'd174: across_table = 12'd1133;
-    8'd175: across_table = 12'd716; 8'd176: across_table = 12'd842; 8'd177: across_table = 12'd3103;
-    8'd178: across_table = 12'd2284; 8'd179: across_table = 12'd2282; 8'd180: across_table = 12'd390;
-    8'd181: across_table = 12'd1261; 8'd182: across_table = 12'd1477; 8'd183: across_table = 12'd1936;
-    8'd184: across_table = 12'd1719; 8'd185: across_table = 12'd947; 8'd186: across_table = 12'd646;
-    8'd187: across_table = 12'd2616; 8'd188: across_table = 12'd2180; 8'd189: across_table = 12'd505;
-    8'd190: across_table = 12'd2537; 8'd191: across_table = 12'd800; 8'd192: across_table = 12'd1344;
-    8'd193: across_table = 12'd707; 8'd194: across_table = 12'd3195; 8'd195: across_table = 12'd998;
-    8'd196: across_table = 12'd496; 8'd197: across_table = 12'd2669; 8'd198: across_table = 12'd1298;
-    8'd199: across_table = 12'd1266; 8'd200: across_table = 12'd2135; 8'd201: across_table = 12'd1648;
-    8'd202: across_table = 12'd446; 8'd203: across_table = 12'd2209; 8'd204: across_table = 12'd2175;
-    8'd205: across_table = 12'd232; 8'd206: across_table = 12'd1195; 8'd207: across_table = 12'd3014;
-    8'd208: across_table = 12'd321; 8'd209: across_table = 12'd3013; 8'd210: across_table = 12'd934;
-    8'd211: across_table = 12'd3301; 8'd212: across_table = 12'd2853; 8'd213: across_table = 12'd408;
-    8'd214: across_table = 12'd741; 8'd215: across_table = 12'd1568; 8'd216: across_table = 12'd770;
-    8'd217: across_table = 12'd676; 8'd218: across_table = 12'd270; 8'd219: across_table = 12'd1806;
-    8'd220: across_table = 12'd839; 8'd221: across_table = 12'd3004; 8'd222: across_table = 12'd813;
-    8'd223: across_table = 12'd2039; 8'd224: across_table = 12'd1804; 8'd225: across_table = 12'd637;
-    8'd226: across_table = 12'd157; 8'd227: across_table = 12'd2591; 8'd228: across_table = 12'd2251;
-    8'd229: across_table = 12'd526; 8'd230: across_table = 12'd2951; 8'd231: across_table = 12'd705;
-    8'd232: across_table = 12'd1548; 8'd233: across_table = 12'd2177; 8'd234: across_table = 12'd24;
-    8'd235: across_table = 12'd995; 8'd236: across_table = 12'd1998; 8'd237: across_table = 12'd1066;
-    8'd238: across_table = 12'd960; 8'd239: across_table = 12'd2008; 8'd240: across_table = 12'd2779;
-    8'd241: across_table = 12'd2451; 8'd242: across_table = 12'd2185; 8'd243: across_table = 12'd441;
-    8'd244: across_table = 12'd1303; 8'd245: across_table = 12'd38; 8'd246: across_table = 12'd846;
-    8'd247: across_table = 12'd2798; 8'd248: across_table = 12'd340; 8'd249: across_table = 12'd1499;
-    8'd250: across_table = 12'd1373; 8'd251: across_table = 12'd3181; 8'd252: across_table = 12'd284;
-    8'd253: across_table = 12'd1520; 8'd254: across_table = 12'd1656;
-    default: across_table = 12'd1;
-  endcase
-  always @(posedge clk) across <= across_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      8'd0: across_table = 12'd17;
+      8'd1: across_table = 12'd289;
+      8'd2: across_table = 12'd2761;
+      8'd3: across_table = 12'd296;
+      8'd4: across_table = 12'd583;
+      8'd5: across_table = 12'd331;
+      8'd6: across_table = 12'd2649;
+      8'd7: across_table = 12'd1062;
+      8'd8: across_table = 12'd1637;
+      8'd9: across_table = 12'd3253;
+      8'd10: across_table = 12'd723;
+      8'd11: across_table = 12'd2447;
+      8'd12: across_table = 12'd2288;
+      8'd13: across_table = 12'd1756;
+      8'd14: across_table = 12'd1100;
+      8'd15: across_table = 12'd2642;
+      8'd16: across_table = 12'd1409;
+      8'd17: across_table = 12'd1197;
+      8'd18: across_table = 12'd2662;
+      8'd19: across_table = 12'd1339;
+      8'd20: across_table = 12'd3281;
+      8'd21: across_table = 12'd2304;
+      8'd22: across_table = 12'd233;
+      8'd23: across_table = 12'd1919;
+      8'd24: across_table = 12'd756;
+      8'd25: across_table = 12'd2277;
+      8'd26: across_table = 12'd2156;
+      8'd27: across_table = 12'd1476;
+      8'd28: across_table = 12'd3015;
+      8'd29: across_table = 12'd2055;
+      8'd30: across_table = 12'd3050;
+      8'd31: across_table = 12'd2580;
+      8'd32: across_table = 12'd1703;
+      8'd33: across_table = 12'd650;
+      8'd34: across_table = 12'd1651;
+      8'd35: across_table = 12'd3046;
+      8'd36: across_table = 12'd2789;
+      8'd37: across_table = 12'd1977;
+      8'd38: across_table = 12'd1789;
+      8'd39: across_table = 12'd193;
+      8'd40: across_table = 12'd1847;
+      8'd41: across_table = 12'd2513;
+      8'd42: across_table = 12'd952;
+      8'd43: across_table = 12'd56;
+      8'd44: across_table = 12'd1461;
+      8'd45: across_table = 12'd632;
+      8'd46: across_table = 12'd2687;
+      8'd47: across_table = 12'd630;
+      8'd48: across_table = 12'd939;
+      8'd49: across_table = 12'd2865;
+      8'd50: across_table = 12'd2308;
+      8'd51: across_table = 12'd2240;
+      8'd52: across_table = 12'd2437;
+      8'd53: across_table = 12'd33;
+      8'd54: across_table = 12'd2388;
+      8'd55: across_table = 12'd797;
+      8'd56: across_table = 12'd733;
+      8'd57: across_table = 12'd1320;
+      8'd58: across_table = 12'd2337;
+      8'd59: across_table = 12'd1333;
+      8'd60: across_table = 12'd268;
+      8'd61: across_table = 12'd1915;
+      8'd62: across_table = 12'd641;
+      8'd63: across_table = 12'd1729;
+      8'd64: across_table = 12'd1584;
+      8'd65: across_table = 12'd2319;
+      8'd66: across_table = 12'd2298;
+      8'd67: across_table = 12'd1426;
+      8'd68: across_table = 12'd2037;
+      8'd69: across_table = 12'd1435;
+      8'd70: across_table = 12'd3220;
+      8'd71: across_table = 12'd2786;
+      8'd72: across_table = 12'd375;
+      8'd73: across_table = 12'd807;
+      8'd74: across_table = 12'd2549;
+      8'd75: across_table = 12'd2094;
+      8'd76: across_table = 12'd2090;
+      8'd77: across_table = 12'd452;
+      8'd78: across_table = 12'd1645;
+      8'd79: across_table = 12'd1897;
+      8'd80: across_table = 12'd1063;
+      8'd81: across_table = 12'd1438;
+      8'd82: across_table = 12'd319;
+      8'd83: across_table = 12'd535;
+      8'd84: across_table = 12'd2773;
+      8'd85: across_table = 12'd2868;
+      8'd86: across_table = 12'd757;
+      8'd87: across_table = 12'd3260;
+      8'd88: across_table = 12'd2099;
+      8'd89: across_table = 12'd1534;
+      8'd90: across_table = 12'd561;
+      8'd91: across_table = 12'd2882;
+      8'd92: across_table = 12'd2466;
+      8'd93: across_table = 12'd2402;
+      8'd94: across_table = 12'd2594;
+      8'd95: across_table = 12'd3289;
+      8'd96: across_table = 12'd2804;
+      8'd97: across_table = 12'd2647;
+      8'd98: across_table = 12'd1092;
+      8'd99: across_table = 12'd2393;
+      8'd100: across_table = 12'd403;
+      8'd101: across_table = 12'd2617;
+      8'd102: across_table = 12'd1026;
+      8'd103: across_table = 12'd569;
+      8'd104: across_table = 12'd1143;
+      8'd105: across_table = 12'd1481;
+      8'd106: across_table = 12'd2150;
+      8'd107: across_table = 12'd2879;
+      8'd108: across_table = 12'd2775;
+      8'd109: across_table = 12'd648;
+      8'd110: across_table = 12'd886;
+      8'd111: across_table = 12'd848;
+      8'd112: across_table = 12'd1722;
+      8'd113: across_table = 12'd2474;
+      8'd114: across_table = 12'd1212;
+      8'd115: across_table = 12'd1974;
+      8'd116: across_table = 12'd1874;
+      8'd117: across_table = 12'd3110;
+      8'd118: across_table = 12'd1029;
+      8'd119: across_table = 12'd1746;
+      8'd120: across_table = 12'd2110;
+      8'd121: across_table = 12'd1227;
+      8'd122: across_table = 12'd2935;
+      8'd123: across_table = 12'd821;
+      8'd124: across_table = 12'd885;
+      8'd125: across_table = 12'd910;
+      8'd126: across_table = 12'd2154;
+      8'd128: across_table = 12'd2252;
+      8'd129: across_table = 12'd2874;
+      8'd130: across_table = 12'd1222;
+      8'd131: across_table = 12'd1254;
+      8'd132: across_table = 12'd197;
+      8'd133: across_table = 12'd1051;
+      8'd134: across_table = 12'd2274;
+      8'd135: across_table = 12'd2456;
+      8'd136: across_table = 12'd1150;
+      8'd137: across_table = 12'd1774;
+      8'd138: across_table = 12'd2392;
+      8'd139: across_table = 12'd2342;
+      8'd140: across_table = 12'd2723;
+      8'd141: across_table = 12'd2092;
+      8'd142: across_table = 12'd2468;
+      8'd143: across_table = 12'd2905;
+      8'd144: across_table = 12'd2886;
+      8'd145: across_table = 12'd3005;
+      8'd146: across_table = 12'd277;
+      8'd147: across_table = 12'd225;
+      8'd148: across_table = 12'd2254;
+      8'd149: across_table = 12'd924;
+      8'd150: across_table = 12'd1093;
+      8'd151: across_table = 12'd1380;
+      8'd152: across_table = 12'd2816;
+      8'd153: across_table = 12'd356;
+      8'd154: across_table = 12'd1463;
+      8'd155: across_table = 12'd468;
+      8'd156: across_table = 12'd2783;
+      8'd157: across_table = 12'd341;
+      8'd158: across_table = 12'd1927;
+      8'd159: across_table = 12'd20;
+      8'd160: across_table = 12'd2032;
+      8'd161: across_table = 12'd2128;
+      8'd162: across_table = 12'd2096;
+      8'd163: across_table = 12'd1888;
+      8'd164: across_table = 12'd1384;
+      8'd165: across_table = 12'd2562;
+      8'd166: across_table = 12'd615;
+      8'd167: across_table = 12'd1699;
+      8'd168: across_table = 12'd1286;
+      8'd169: across_table = 12'd1895;
+      8'd170: across_table = 12'd278;
+      8'd171: across_table = 12'd1397;
+      8'd172: across_table = 12'd1505;
+      8'd173: across_table = 12'd2610;
+      8'd174: across_table = 12'd1133;
+      8'd175: across_table = 12'd716;
+      8'd176: across_table = 12'd842;
+      8'd177: across_table = 12'd3103;
+      8'd178: across_table = 12'd2284;
+      8'd179: across_table = 12'd2282;
+      8'd180: across_table = 12'd390;
+      8'd181: across_table = 12'd1261;
+      8'd182: across_table = 12'd1477;
+      8'd183: across_table = 12'd1936;
+      8'd184: across_table = 12'd1719;
+      8'd185: across_table = 12'd947;
+      8'd186: across_table = 12'd646;
+      8'd187: across_table = 12'd2616;
+      8'd188: across_table = 12'd2180;
+      8'd189: across_table = 12'd505;
+      8'd190: across_table = 12'd2537;
+      8'd191: across_table = 12'd800;
+      8'd192: across_table = 12'd1344;
+      8'd193: across_table = 12'd707;
+      8'd194: across_table = 12'd3195;
+      8'd195: across_table = 12'd998;
+      8'd196: across_table = 12'd496;
+      8'd197: across_table = 12'd2669;
+      8'd198: across_table = 12'd1298;
+      8'd199: across_table = 12'd1266;
+      8'd200: across_table = 12'd2135;
+      8'd201: across_table = 12'd1648;
+      8'd202: across_table = 12'd446;
+      8'd203: across_table = 12'd2209;
+      8'd204: across_table = 12'd2175;
+      8'd205: across_table = 12'd232;
+      8'd206: across_table = 12'd1195;
+      8'd207: across_table = 12'd3014;
+      8'd208: across_table = 12'd321;
+      8'd209: across_table = 12'd3013;
+      8'd210: across_table = 12'd934;
+      8'd211: across_table = 12'd3301;
+      8'd212: across_table = 12'd2853;
+      8'd213: across_table = 12'd408;
+      8'd214: across_table = 12'd741;
+      8'd215: across_table = 12'd1568;
+      8'd216: across_table = 12'd770;
+      8'd217: across_table = 12'd676;
+      8'd218: across_table = 12'd270;
+      8'd219: across_table = 12'd1806;
+      8'd220: across_table = 12'd839;
+      8'd221: across_table = 12'd3004;
+      8'd222: across_table = 12'd813;
+      8'd223: across_table = 12'd2039;
+      8'd224: across_table = 12'd1804;
+      8'd225: across_table = 12'd637;
+      8'd226: across_table = 12'd157;
+      8'd227: across_table = 12'd2591;
+      8'd228: across_table = 12'd2251;
+      8'd229: across_table = 12'd526;
+      8'd230: across_table = 12'd2951;
+      8'd231: across_table = 12'd705;
+      8'd232: across_table = 12'd1548;
+      8'd233: across_table = 12'd2177;
+      8'd234: across_table = 12'd24;
+      8'd235: across_table = 12'd995;
+      8'd236: across_table = 12'd1998;
+      8'd237: across_table = 12'd1066;
+      8'd238: across_table = 12'd960;
+      8'd239: across_table = 12'd2008;
+      8'd240: across_table = 12'd2779;
+      8'd241: across_table = 12'd2451;
+      8'd242: across_table = 12'd2185;
+      8'd243: across_table = 12'd441;
+      8'd244: across_table = 12'd1303;
+      8'd245: across_table = 12'd38;
+      8'd246: across_table = 12'd846;
+      8'd247: across_table = 12'd2798;
+      8'd248: across_table = 12'd340;
+      8'd249: across_table = 12'd1499;
+      8'd250: across_table = 12'd1373;
+      8'd251: across_table = 12'd3181;
+      8'd252: across_table = 12'd284;
+      8'd253: across_table = 12'd1520;
+      8'd254: across_table = 12'd1656;
+      default: across_table = 12'd1;
+    endcase
+
+  always @(posedge clk)
+    across <= across_table;
 
   assign twiddles = across;
 
   wire unused = &{1'b0, layer, in_order};
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

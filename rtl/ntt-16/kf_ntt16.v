@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // An ML-KEM polynomial engine with 16 butterflies and room for 3 polynomials: NTT, inverse NTT,
 // multiply, multiply-accumulate, add and subtract.
 //
@@ -8,8 +10,15 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt16 (
+  (* X_INTERFACE_INFO = "xilinx.com:signal:clock:1.0 clk CLK" *)
+  (* X_INTERFACE_PARAMETER = "ASSOCIATED_RESET rst" *)
   input  wire         clk,        // clock, rising edge
+  (* X_INTERFACE_INFO = "xilinx.com:signal:reset:1.0 rst RST" *)
+  (* X_INTERFACE_PARAMETER = "POLARITY ACTIVE_HIGH" *)
   input  wire         rst,        // synchronous reset, active high
   input  wire         cmd_valid,  // a command is offered
   input  wire [3:0]   cmd_op,     // 0 load, 1 unload, 2 ntt, 3 intt, 4 basemul, 5 mac, 6 add, 7 sub, 8 ntt2, 9 product
@@ -47,497 +56,1127 @@ module kf_ntt16 (
   wire control_twist;
   wire [3:0] control_twiddle_layer;  // [0, 8]
   wire [2:0] control_twiddle_index;
-  wire loader_ready;
   wire [47:0] loader_beat;
   wire loader_advance;
   wire loader_write;
   wire [2:0] loader_word;
-  wire loader_finished;
-  wire unloader_valid;
-  wire [47:0] unloader_data;
-  wire unloader_last;
+  wire loader_finishing;
+  wire loader_in_ready;
   wire [2:0] unloader_word;
   wire unloader_advance;
   wire unloader_shift;
-  wire unloader_finished;
+  wire unloader_finishing;
+  wire unloader_out_valid;
+  wire [47:0] unloader_out_data;
+  wire unloader_out_last;
   wire [383:0] store_read_data;
 
   // Control. A transfer borrows an exchange and a RAM port, so it waits until the pipeline is empty.
-  wire transferred = loader_finished | unloader_finished;
-  kf_ntt16_sequencer control (
-    .clk(clk), .rst(rst), .cmd_valid(cmd_valid), .cmd_op(cmd_op), .cmd_dst(cmd_dst), .cmd_a(cmd_a),
-    .cmd_b(cmd_b), .transferred(transferred), .cmd_ready(control_cmd_ready), .load(control_load),
-    .unload(control_unload), .read_slot(control_read_slot), .write_slot(control_write_slot),
-    .word(control_word), .write(control_write), .finish(control_finish),
-    .read_shuffle(control_read_shuffle), .read_swap(control_read_swap), .read_hold(control_read_hold),
-    .write_shuffle(control_write_shuffle), .write_swap(control_write_swap),
-    .write_hold(control_write_hold), .mix(control_mix), .split(control_split),
-    .negate(control_negate), .dot(control_dot), .twist(control_twist),
-    .twiddle_layer(control_twiddle_layer), .twiddle_index(control_twiddle_index)
-  );
-  reg control_finish_d1, control_finish_d2, control_finish_d3, control_finish_d4, control_finish_d5,
-    control_finish_d6, control_finish_d7, control_finish_d8, control_finish_d9, control_finish_d10,
-    control_finish_d11, control_finish_d12, control_finish_d13;
+  reg transferred;
   always @(posedge clk)
-    {control_finish_d1, control_finish_d2, control_finish_d3, control_finish_d4, control_finish_d5,
-      control_finish_d6, control_finish_d7, control_finish_d8, control_finish_d9, control_finish_d10,
-      control_finish_d11, control_finish_d12, control_finish_d13} <= rst ? 13'd0 : {control_finish,
-      control_finish_d1, control_finish_d2, control_finish_d3, control_finish_d4, control_finish_d5,
-      control_finish_d6, control_finish_d7, control_finish_d8, control_finish_d9, control_finish_d10,
-      control_finish_d11, control_finish_d12};
+    if (rst)
+      transferred <= 1'b0;
+    else
+      transferred <= loader_finishing | unloader_finishing;
+
+  kf_ntt16_sequencer control (
+    .clk(clk),
+    .rst(rst),
+    .cmd_valid(cmd_valid),
+    .cmd_op(cmd_op),
+    .cmd_dst(cmd_dst),
+    .cmd_a(cmd_a),
+    .cmd_b(cmd_b),
+    .transferred(transferred),
+    .cmd_ready(control_cmd_ready),
+    .load(control_load),
+    .unload(control_unload),
+    .read_slot(control_read_slot),
+    .write_slot(control_write_slot),
+    .word(control_word),
+    .write(control_write),
+    .finish(control_finish),
+    .read_shuffle(control_read_shuffle),
+    .read_swap(control_read_swap),
+    .read_hold(control_read_hold),
+    .write_shuffle(control_write_shuffle),
+    .write_swap(control_write_swap),
+    .write_hold(control_write_hold),
+    .mix(control_mix),
+    .split(control_split),
+    .negate(control_negate),
+    .dot(control_dot),
+    .twist(control_twist),
+    .twiddle_layer(control_twiddle_layer),
+    .twiddle_index(control_twiddle_index)
+  );
+
+  reg control_finish_d1;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d1 <= 1'b0;
+    else
+      control_finish_d1 <= control_finish;
+
+  reg control_finish_d2;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d2 <= 1'b0;
+    else
+      control_finish_d2 <= control_finish_d1;
+
+  reg control_finish_d3;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d3 <= 1'b0;
+    else
+      control_finish_d3 <= control_finish_d2;
+
+  reg control_finish_d4;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d4 <= 1'b0;
+    else
+      control_finish_d4 <= control_finish_d3;
+
+  reg control_finish_d5;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d5 <= 1'b0;
+    else
+      control_finish_d5 <= control_finish_d4;
+
+  reg control_finish_d6;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d6 <= 1'b0;
+    else
+      control_finish_d6 <= control_finish_d5;
+
+  reg control_finish_d7;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d7 <= 1'b0;
+    else
+      control_finish_d7 <= control_finish_d6;
+
+  reg control_finish_d8;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d8 <= 1'b0;
+    else
+      control_finish_d8 <= control_finish_d7;
+
+  reg control_finish_d9;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d9 <= 1'b0;
+    else
+      control_finish_d9 <= control_finish_d8;
+
+  reg control_finish_d10;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d10 <= 1'b0;
+    else
+      control_finish_d10 <= control_finish_d9;
+
+  reg control_finish_d11;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d11 <= 1'b0;
+    else
+      control_finish_d11 <= control_finish_d10;
+
+  reg control_finish_d12;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d12 <= 1'b0;
+    else
+      control_finish_d12 <= control_finish_d11;
+
+  reg control_finish_d13;
+  always @(posedge clk)
+    if (rst)
+      control_finish_d13 <= 1'b0;
+    else
+      control_finish_d13 <= control_finish_d12;
+
   reg in_flight;
   always @(posedge clk)
-    if (rst) in_flight <= 1'b0;
-    else in_flight <= control_finish | control_finish_d1 | control_finish_d2 | control_finish_d3 |
-      control_finish_d4 | control_finish_d5 | control_finish_d6 | control_finish_d7 | control_finish_d8 |
-      control_finish_d9 | control_finish_d10 | control_finish_d11 | control_finish_d12 |
-      control_finish_d13;
+    if (rst)
+      in_flight <= 1'b0;
+    else
+      in_flight <= control_finish | control_finish_d1 | control_finish_d2 | control_finish_d3
+        | control_finish_d4 | control_finish_d5 | control_finish_d6 | control_finish_d7 | control_finish_d8
+        | control_finish_d9 | control_finish_d10 | control_finish_d11 | control_finish_d12
+        | control_finish_d13;
+
   reg loading;
   always @(posedge clk)
-    if (rst) loading <= 1'b0;
-    else loading <= control_load & ~in_flight;
+    if (rst)
+      loading <= 1'b0;
+    else
+      loading <= control_load & ~in_flight;
+
   reg unloading;
   always @(posedge clk)
-    if (rst) unloading <= 1'b0;
-    else unloading <= control_unload & ~in_flight;
+    if (rst)
+      unloading <= 1'b0;
+    else
+      unloading <= control_unload & ~in_flight;
+
   always @(posedge clk)
-    if (rst) done <= 1'b0;
-    else done <= control_finish_d13 | transferred;
+    if (rst)
+      done <= 1'b0;
+    else
+      done <= control_finish_d13 | transferred;
 
   // From the RAM to the butterflies.
   wire [383:0] read_pairs;
   wire [47:0] read_beat;
   reg control_read_shuffle_d1;
-  always @(posedge clk) control_read_shuffle_d1 <= control_read_shuffle;
-  reg control_read_swap_d1, control_read_swap_d2;
   always @(posedge clk)
-    {control_read_swap_d1, control_read_swap_d2} <= {control_read_swap, control_read_swap_d1};
-  reg control_read_hold_d1, control_read_hold_d2;
+    control_read_shuffle_d1 <= control_read_shuffle;
+
+  reg control_read_swap_d1;
   always @(posedge clk)
-    {control_read_hold_d1, control_read_hold_d2} <= {control_read_hold, control_read_hold_d1};
+    control_read_swap_d1 <= control_read_swap;
+
+  reg control_read_swap_d2;
+  always @(posedge clk)
+    control_read_swap_d2 <= control_read_swap_d1;
+
+  reg control_read_hold_d1;
+  always @(posedge clk)
+    control_read_hold_d1 <= control_read_hold;
+
+  reg control_read_hold_d2;
+  always @(posedge clk)
+    control_read_hold_d2 <= control_read_hold_d1;
+
   kf_ntt16_read_exchange read (
-    .clk(clk), .word(store_read_data), .shuffle(control_read_shuffle_d1), .swap(control_read_swap_d2),
-    .hold(control_read_hold_d2), .shift(unloader_shift), .advance(unloader_advance),
-    .pairs(read_pairs), .beat(read_beat)
+    .clk(clk),
+    .word(store_read_data),
+    .shuffle(control_read_shuffle_d1),
+    .swap(control_read_swap_d2),
+    .hold(control_read_hold_d2),
+    .shift(unloader_shift),
+    .advance(unloader_advance),
+    .pairs(read_pairs),
+    .beat(read_beat)
   );
-  wire [191:0] rom_twiddles;
-  kf_ntt16_twiddles rom (
-    .clk(clk), .backwards(control_mix), .layer(control_twiddle_layer), .index(control_twiddle_index),
-    .in_order(control_twist), .twiddles(rom_twiddles)
+
+  wire [191:0] factors_twiddles;
+  kf_ntt16_twiddles factors (
+    .clk(clk),
+    .backwards(control_mix),
+    .layer(control_twiddle_layer),
+    .index(control_twiddle_index),
+    .in_order(control_twist),
+    .twiddles(factors_twiddles)
   );
-  reg control_mix_d1, control_mix_d2, control_mix_d3;
+
+  reg control_mix_d1;
   always @(posedge clk)
-    {control_mix_d1, control_mix_d2, control_mix_d3} <= {control_mix, control_mix_d1, control_mix_d2};
+    control_mix_d1 <= control_mix;
+
+  reg control_mix_d2;
+  always @(posedge clk)
+    control_mix_d2 <= control_mix_d1;
+
+  reg control_mix_d3;
+  always @(posedge clk)
+    control_mix_d3 <= control_mix_d2;
+
   wire mix0_copy;
   kf_ntt16_repeater1 mix0 (
-    .clk(clk), .value(control_mix_d3), .copy(mix0_copy)
+    .clk(clk),
+    .value(control_mix_d3),
+    .copy(mix0_copy)
   );
+
   wire mix1_copy;
   kf_ntt16_repeater1 mix1 (
-    .clk(clk), .value(control_mix_d3), .copy(mix1_copy)
+    .clk(clk),
+    .value(control_mix_d3),
+    .copy(mix1_copy)
   );
+
   wire mix2_copy;
   kf_ntt16_repeater1 mix2 (
-    .clk(clk), .value(control_mix_d3), .copy(mix2_copy)
+    .clk(clk),
+    .value(control_mix_d3),
+    .copy(mix2_copy)
   );
+
   wire mix3_copy;
   kf_ntt16_repeater1 mix3 (
-    .clk(clk), .value(control_mix_d3), .copy(mix3_copy)
+    .clk(clk),
+    .value(control_mix_d3),
+    .copy(mix3_copy)
   );
+
   wire mix4_copy;
   kf_ntt16_repeater1 mix4 (
-    .clk(clk), .value(control_mix_d3), .copy(mix4_copy)
+    .clk(clk),
+    .value(control_mix_d3),
+    .copy(mix4_copy)
   );
+
   wire mix5_copy;
   kf_ntt16_repeater1 mix5 (
-    .clk(clk), .value(control_mix_d3), .copy(mix5_copy)
+    .clk(clk),
+    .value(control_mix_d3),
+    .copy(mix5_copy)
   );
+
   wire mix6_copy;
   kf_ntt16_repeater1 mix6 (
-    .clk(clk), .value(control_mix_d3), .copy(mix6_copy)
+    .clk(clk),
+    .value(control_mix_d3),
+    .copy(mix6_copy)
   );
+
   wire mix7_copy;
   kf_ntt16_repeater1 mix7 (
-    .clk(clk), .value(control_mix_d3), .copy(mix7_copy)
+    .clk(clk),
+    .value(control_mix_d3),
+    .copy(mix7_copy)
   );
+
   wire mix8_copy;
   kf_ntt16_repeater1 mix8 (
-    .clk(clk), .value(control_mix_d3), .copy(mix8_copy)
+    .clk(clk),
+    .value(control_mix_d3),
+    .copy(mix8_copy)
   );
+
   wire mix9_copy;
   kf_ntt16_repeater1 mix9 (
-    .clk(clk), .value(control_mix_d3), .copy(mix9_copy)
+    .clk(clk),
+    .value(control_mix_d3),
+    .copy(mix9_copy)
   );
+
   wire mix10_copy;
   kf_ntt16_repeater1 mix10 (
-    .clk(clk), .value(control_mix_d3), .copy(mix10_copy)
+    .clk(clk),
+    .value(control_mix_d3),
+    .copy(mix10_copy)
   );
+
   wire mix11_copy;
   kf_ntt16_repeater1 mix11 (
-    .clk(clk), .value(control_mix_d3), .copy(mix11_copy)
+    .clk(clk),
+    .value(control_mix_d3),
+    .copy(mix11_copy)
   );
+
   wire mix12_copy;
   kf_ntt16_repeater1 mix12 (
-    .clk(clk), .value(control_mix_d3), .copy(mix12_copy)
+    .clk(clk),
+    .value(control_mix_d3),
+    .copy(mix12_copy)
   );
+
   wire mix13_copy;
   kf_ntt16_repeater1 mix13 (
-    .clk(clk), .value(control_mix_d3), .copy(mix13_copy)
+    .clk(clk),
+    .value(control_mix_d3),
+    .copy(mix13_copy)
   );
+
   wire mix14_copy;
   kf_ntt16_repeater1 mix14 (
-    .clk(clk), .value(control_mix_d3), .copy(mix14_copy)
+    .clk(clk),
+    .value(control_mix_d3),
+    .copy(mix14_copy)
   );
+
   wire mix15_copy;
   kf_ntt16_repeater1 mix15 (
-    .clk(clk), .value(control_mix_d3), .copy(mix15_copy)
+    .clk(clk),
+    .value(control_mix_d3),
+    .copy(mix15_copy)
   );
-  reg control_split_d1, control_split_d2, control_split_d3;
+
+  reg control_split_d1;
   always @(posedge clk)
-    {control_split_d1, control_split_d2, control_split_d3} <= {control_split, control_split_d1,
-      control_split_d2};
+    control_split_d1 <= control_split;
+
+  reg control_split_d2;
+  always @(posedge clk)
+    control_split_d2 <= control_split_d1;
+
+  reg control_split_d3;
+  always @(posedge clk)
+    control_split_d3 <= control_split_d2;
+
   wire split0_copy;
   kf_ntt16_repeater1 split0 (
-    .clk(clk), .value(control_split_d3), .copy(split0_copy)
+    .clk(clk),
+    .value(control_split_d3),
+    .copy(split0_copy)
   );
+
   wire split1_copy;
   kf_ntt16_repeater1 split1 (
-    .clk(clk), .value(control_split_d3), .copy(split1_copy)
+    .clk(clk),
+    .value(control_split_d3),
+    .copy(split1_copy)
   );
+
   wire split2_copy;
   kf_ntt16_repeater1 split2 (
-    .clk(clk), .value(control_split_d3), .copy(split2_copy)
+    .clk(clk),
+    .value(control_split_d3),
+    .copy(split2_copy)
   );
+
   wire split3_copy;
   kf_ntt16_repeater1 split3 (
-    .clk(clk), .value(control_split_d3), .copy(split3_copy)
+    .clk(clk),
+    .value(control_split_d3),
+    .copy(split3_copy)
   );
+
   wire split4_copy;
   kf_ntt16_repeater1 split4 (
-    .clk(clk), .value(control_split_d3), .copy(split4_copy)
+    .clk(clk),
+    .value(control_split_d3),
+    .copy(split4_copy)
   );
+
   wire split5_copy;
   kf_ntt16_repeater1 split5 (
-    .clk(clk), .value(control_split_d3), .copy(split5_copy)
+    .clk(clk),
+    .value(control_split_d3),
+    .copy(split5_copy)
   );
+
   wire split6_copy;
   kf_ntt16_repeater1 split6 (
-    .clk(clk), .value(control_split_d3), .copy(split6_copy)
+    .clk(clk),
+    .value(control_split_d3),
+    .copy(split6_copy)
   );
+
   wire split7_copy;
   kf_ntt16_repeater1 split7 (
-    .clk(clk), .value(control_split_d3), .copy(split7_copy)
+    .clk(clk),
+    .value(control_split_d3),
+    .copy(split7_copy)
   );
+
   wire split8_copy;
   kf_ntt16_repeater1 split8 (
-    .clk(clk), .value(control_split_d3), .copy(split8_copy)
+    .clk(clk),
+    .value(control_split_d3),
+    .copy(split8_copy)
   );
+
   wire split9_copy;
   kf_ntt16_repeater1 split9 (
-    .clk(clk), .value(control_split_d3), .copy(split9_copy)
+    .clk(clk),
+    .value(control_split_d3),
+    .copy(split9_copy)
   );
+
   wire split10_copy;
   kf_ntt16_repeater1 split10 (
-    .clk(clk), .value(control_split_d3), .copy(split10_copy)
+    .clk(clk),
+    .value(control_split_d3),
+    .copy(split10_copy)
   );
+
   wire split11_copy;
   kf_ntt16_repeater1 split11 (
-    .clk(clk), .value(control_split_d3), .copy(split11_copy)
+    .clk(clk),
+    .value(control_split_d3),
+    .copy(split11_copy)
   );
+
   wire split12_copy;
   kf_ntt16_repeater1 split12 (
-    .clk(clk), .value(control_split_d3), .copy(split12_copy)
+    .clk(clk),
+    .value(control_split_d3),
+    .copy(split12_copy)
   );
+
   wire split13_copy;
   kf_ntt16_repeater1 split13 (
-    .clk(clk), .value(control_split_d3), .copy(split13_copy)
+    .clk(clk),
+    .value(control_split_d3),
+    .copy(split13_copy)
   );
+
   wire split14_copy;
   kf_ntt16_repeater1 split14 (
-    .clk(clk), .value(control_split_d3), .copy(split14_copy)
+    .clk(clk),
+    .value(control_split_d3),
+    .copy(split14_copy)
   );
+
   wire split15_copy;
   kf_ntt16_repeater1 split15 (
-    .clk(clk), .value(control_split_d3), .copy(split15_copy)
+    .clk(clk),
+    .value(control_split_d3),
+    .copy(split15_copy)
   );
-  reg control_negate_d1, control_negate_d2, control_negate_d3;
+
+  reg control_negate_d1;
   always @(posedge clk)
-    {control_negate_d1, control_negate_d2, control_negate_d3} <= {control_negate, control_negate_d1,
-      control_negate_d2};
+    control_negate_d1 <= control_negate;
+
+  reg control_negate_d2;
+  always @(posedge clk)
+    control_negate_d2 <= control_negate_d1;
+
+  reg control_negate_d3;
+  always @(posedge clk)
+    control_negate_d3 <= control_negate_d2;
+
   wire negate0_copy;
   kf_ntt16_repeater1 negate0 (
-    .clk(clk), .value(control_negate_d3), .copy(negate0_copy)
+    .clk(clk),
+    .value(control_negate_d3),
+    .copy(negate0_copy)
   );
+
   wire negate1_copy;
   kf_ntt16_repeater1 negate1 (
-    .clk(clk), .value(control_negate_d3), .copy(negate1_copy)
+    .clk(clk),
+    .value(control_negate_d3),
+    .copy(negate1_copy)
   );
+
   wire negate2_copy;
   kf_ntt16_repeater1 negate2 (
-    .clk(clk), .value(control_negate_d3), .copy(negate2_copy)
+    .clk(clk),
+    .value(control_negate_d3),
+    .copy(negate2_copy)
   );
+
   wire negate3_copy;
   kf_ntt16_repeater1 negate3 (
-    .clk(clk), .value(control_negate_d3), .copy(negate3_copy)
+    .clk(clk),
+    .value(control_negate_d3),
+    .copy(negate3_copy)
   );
+
   wire negate4_copy;
   kf_ntt16_repeater1 negate4 (
-    .clk(clk), .value(control_negate_d3), .copy(negate4_copy)
+    .clk(clk),
+    .value(control_negate_d3),
+    .copy(negate4_copy)
   );
+
   wire negate5_copy;
   kf_ntt16_repeater1 negate5 (
-    .clk(clk), .value(control_negate_d3), .copy(negate5_copy)
+    .clk(clk),
+    .value(control_negate_d3),
+    .copy(negate5_copy)
   );
+
   wire negate6_copy;
   kf_ntt16_repeater1 negate6 (
-    .clk(clk), .value(control_negate_d3), .copy(negate6_copy)
+    .clk(clk),
+    .value(control_negate_d3),
+    .copy(negate6_copy)
   );
+
   wire negate7_copy;
   kf_ntt16_repeater1 negate7 (
-    .clk(clk), .value(control_negate_d3), .copy(negate7_copy)
+    .clk(clk),
+    .value(control_negate_d3),
+    .copy(negate7_copy)
   );
+
   wire negate8_copy;
   kf_ntt16_repeater1 negate8 (
-    .clk(clk), .value(control_negate_d3), .copy(negate8_copy)
+    .clk(clk),
+    .value(control_negate_d3),
+    .copy(negate8_copy)
   );
+
   wire negate9_copy;
   kf_ntt16_repeater1 negate9 (
-    .clk(clk), .value(control_negate_d3), .copy(negate9_copy)
+    .clk(clk),
+    .value(control_negate_d3),
+    .copy(negate9_copy)
   );
+
   wire negate10_copy;
   kf_ntt16_repeater1 negate10 (
-    .clk(clk), .value(control_negate_d3), .copy(negate10_copy)
+    .clk(clk),
+    .value(control_negate_d3),
+    .copy(negate10_copy)
   );
+
   wire negate11_copy;
   kf_ntt16_repeater1 negate11 (
-    .clk(clk), .value(control_negate_d3), .copy(negate11_copy)
+    .clk(clk),
+    .value(control_negate_d3),
+    .copy(negate11_copy)
   );
+
   wire negate12_copy;
   kf_ntt16_repeater1 negate12 (
-    .clk(clk), .value(control_negate_d3), .copy(negate12_copy)
+    .clk(clk),
+    .value(control_negate_d3),
+    .copy(negate12_copy)
   );
+
   wire negate13_copy;
   kf_ntt16_repeater1 negate13 (
-    .clk(clk), .value(control_negate_d3), .copy(negate13_copy)
+    .clk(clk),
+    .value(control_negate_d3),
+    .copy(negate13_copy)
   );
+
   wire negate14_copy;
   kf_ntt16_repeater1 negate14 (
-    .clk(clk), .value(control_negate_d3), .copy(negate14_copy)
+    .clk(clk),
+    .value(control_negate_d3),
+    .copy(negate14_copy)
   );
+
   wire negate15_copy;
   kf_ntt16_repeater1 negate15 (
-    .clk(clk), .value(control_negate_d3), .copy(negate15_copy)
+    .clk(clk),
+    .value(control_negate_d3),
+    .copy(negate15_copy)
   );
-  reg control_dot_d1, control_dot_d2, control_dot_d3;
+
+  reg control_dot_d1;
   always @(posedge clk)
-    {control_dot_d1, control_dot_d2, control_dot_d3} <= {control_dot, control_dot_d1, control_dot_d2};
+    control_dot_d1 <= control_dot;
+
+  reg control_dot_d2;
+  always @(posedge clk)
+    control_dot_d2 <= control_dot_d1;
+
+  reg control_dot_d3;
+  always @(posedge clk)
+    control_dot_d3 <= control_dot_d2;
+
   wire dot0_copy;
   kf_ntt16_repeater1 dot0 (
-    .clk(clk), .value(control_dot_d3), .copy(dot0_copy)
+    .clk(clk),
+    .value(control_dot_d3),
+    .copy(dot0_copy)
   );
+
   wire dot1_copy;
   kf_ntt16_repeater1 dot1 (
-    .clk(clk), .value(control_dot_d3), .copy(dot1_copy)
+    .clk(clk),
+    .value(control_dot_d3),
+    .copy(dot1_copy)
   );
+
   wire dot2_copy;
   kf_ntt16_repeater1 dot2 (
-    .clk(clk), .value(control_dot_d3), .copy(dot2_copy)
+    .clk(clk),
+    .value(control_dot_d3),
+    .copy(dot2_copy)
   );
+
   wire dot3_copy;
   kf_ntt16_repeater1 dot3 (
-    .clk(clk), .value(control_dot_d3), .copy(dot3_copy)
+    .clk(clk),
+    .value(control_dot_d3),
+    .copy(dot3_copy)
   );
+
   wire dot4_copy;
   kf_ntt16_repeater1 dot4 (
-    .clk(clk), .value(control_dot_d3), .copy(dot4_copy)
+    .clk(clk),
+    .value(control_dot_d3),
+    .copy(dot4_copy)
   );
+
   wire dot5_copy;
   kf_ntt16_repeater1 dot5 (
-    .clk(clk), .value(control_dot_d3), .copy(dot5_copy)
+    .clk(clk),
+    .value(control_dot_d3),
+    .copy(dot5_copy)
   );
+
   wire dot6_copy;
   kf_ntt16_repeater1 dot6 (
-    .clk(clk), .value(control_dot_d3), .copy(dot6_copy)
+    .clk(clk),
+    .value(control_dot_d3),
+    .copy(dot6_copy)
   );
+
   wire dot7_copy;
   kf_ntt16_repeater1 dot7 (
-    .clk(clk), .value(control_dot_d3), .copy(dot7_copy)
+    .clk(clk),
+    .value(control_dot_d3),
+    .copy(dot7_copy)
   );
+
   wire dot8_copy;
   kf_ntt16_repeater1 dot8 (
-    .clk(clk), .value(control_dot_d3), .copy(dot8_copy)
+    .clk(clk),
+    .value(control_dot_d3),
+    .copy(dot8_copy)
   );
+
   wire dot9_copy;
   kf_ntt16_repeater1 dot9 (
-    .clk(clk), .value(control_dot_d3), .copy(dot9_copy)
+    .clk(clk),
+    .value(control_dot_d3),
+    .copy(dot9_copy)
   );
+
   wire dot10_copy;
   kf_ntt16_repeater1 dot10 (
-    .clk(clk), .value(control_dot_d3), .copy(dot10_copy)
+    .clk(clk),
+    .value(control_dot_d3),
+    .copy(dot10_copy)
   );
+
   wire dot11_copy;
   kf_ntt16_repeater1 dot11 (
-    .clk(clk), .value(control_dot_d3), .copy(dot11_copy)
+    .clk(clk),
+    .value(control_dot_d3),
+    .copy(dot11_copy)
   );
+
   wire dot12_copy;
   kf_ntt16_repeater1 dot12 (
-    .clk(clk), .value(control_dot_d3), .copy(dot12_copy)
+    .clk(clk),
+    .value(control_dot_d3),
+    .copy(dot12_copy)
   );
+
   wire dot13_copy;
   kf_ntt16_repeater1 dot13 (
-    .clk(clk), .value(control_dot_d3), .copy(dot13_copy)
+    .clk(clk),
+    .value(control_dot_d3),
+    .copy(dot13_copy)
   );
+
   wire dot14_copy;
   kf_ntt16_repeater1 dot14 (
-    .clk(clk), .value(control_dot_d3), .copy(dot14_copy)
+    .clk(clk),
+    .value(control_dot_d3),
+    .copy(dot14_copy)
   );
+
   wire dot15_copy;
   kf_ntt16_repeater1 dot15 (
-    .clk(clk), .value(control_dot_d3), .copy(dot15_copy)
+    .clk(clk),
+    .value(control_dot_d3),
+    .copy(dot15_copy)
   );
+
   wire [11:0] lane0_x;  // [0, 3328]
   wire [11:0] lane0_y;  // [0, 3328]
   kf_ntt16_butterfly lane0 (
-    .clk(clk), .a(read_pairs[11:0]), .b(read_pairs[23:12]), .w(rom_twiddles[11:0]), .mix(mix0_copy),
-    .split(split0_copy), .negate(negate0_copy), .dot(dot0_copy), .x(lane0_x), .y(lane0_y)
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[11:0]),
+    .b(read_pairs[23:12]),
+    .w(factors_twiddles[11:0]),
+    .mix(mix0_copy),
+    .split(split0_copy),
+    .negate(negate0_copy),
+    .dot(dot0_copy),
+    .x(lane0_x),
+    .y(lane0_y)
   );
+
   wire [11:0] lane1_x;  // [0, 3328]
   wire [11:0] lane1_y;  // [0, 3328]
   kf_ntt16_butterfly lane1 (
-    .clk(clk), .a(read_pairs[35:24]), .b(read_pairs[47:36]), .w(rom_twiddles[23:12]), .mix(mix1_copy),
-    .split(split1_copy), .negate(1'b0), .dot(dot1_copy), .x(lane1_x), .y(lane1_y)
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[35:24]),
+    .b(read_pairs[47:36]),
+    .w(factors_twiddles[23:12]),
+    .mix(mix1_copy),
+    .split(split1_copy),
+    .negate(1'b0),
+    .dot(dot1_copy),
+    .x(lane1_x),
+    .y(lane1_y)
   );
+
   wire [11:0] lane2_x;  // [0, 3328]
   wire [11:0] lane2_y;  // [0, 3328]
   kf_ntt16_butterfly lane2 (
-    .clk(clk), .a(read_pairs[59:48]), .b(read_pairs[71:60]), .w(rom_twiddles[35:24]), .mix(mix2_copy),
-    .split(split2_copy), .negate(negate2_copy), .dot(dot2_copy), .x(lane2_x), .y(lane2_y)
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[59:48]),
+    .b(read_pairs[71:60]),
+    .w(factors_twiddles[35:24]),
+    .mix(mix2_copy),
+    .split(split2_copy),
+    .negate(negate2_copy),
+    .dot(dot2_copy),
+    .x(lane2_x),
+    .y(lane2_y)
   );
+
   wire [11:0] lane3_x;  // [0, 3328]
   wire [11:0] lane3_y;  // [0, 3328]
   kf_ntt16_butterfly lane3 (
-    .clk(clk), .a(read_pairs[83:72]), .b(read_pairs[95:84]), .w(rom_twiddles[47:36]), .mix(mix3_copy),
-    .split(split3_copy), .negate(1'b0), .dot(dot3_copy), .x(lane3_x), .y(lane3_y)
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[83:72]),
+    .b(read_pairs[95:84]),
+    .w(factors_twiddles[47:36]),
+    .mix(mix3_copy),
+    .split(split3_copy),
+    .negate(1'b0),
+    .dot(dot3_copy),
+    .x(lane3_x),
+    .y(lane3_y)
   );
+
   wire [11:0] lane4_x;  // [0, 3328]
   wire [11:0] lane4_y;  // [0, 3328]
   kf_ntt16_butterfly lane4 (
-    .clk(clk), .a(read_pairs[107:96]), .b(read_pairs[119:108]), .w(rom_twiddles[59:48]),
-    .mix(mix4_copy), .split(split4_copy), .negate(negate4_copy), .dot(dot4_copy), .x(lane4_x),
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[107:96]),
+    .b(read_pairs[119:108]),
+    .w(factors_twiddles[59:48]),
+    .mix(mix4_copy),
+    .split(split4_copy),
+    .negate(negate4_copy),
+    .dot(dot4_copy),
+    .x(lane4_x),
     .y(lane4_y)
   );
+
   wire [11:0] lane5_x;  // [0, 3328]
   wire [11:0] lane5_y;  // [0, 3328]
   kf_ntt16_butterfly lane5 (
-    .clk(clk), .a(read_pairs[131:120]), .b(read_pairs[143:132]), .w(rom_twiddles[71:60]),
-    .mix(mix5_copy), .split(split5_copy), .negate(1'b0), .dot(dot5_copy), .x(lane5_x), .y(lane5_y)
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[131:120]),
+    .b(read_pairs[143:132]),
+    .w(factors_twiddles[71:60]),
+    .mix(mix5_copy),
+    .split(split5_copy),
+    .negate(1'b0),
+    .dot(dot5_copy),
+    .x(lane5_x),
+    .y(lane5_y)
   );
+
   wire [11:0] lane6_x;  // [0, 3328]
   wire [11:0] lane6_y;  // [0, 3328]
   kf_ntt16_butterfly lane6 (
-    .clk(clk), .a(read_pairs[155:144]), .b(read_pairs[167:156]), .w(rom_twiddles[83:72]),
-    .mix(mix6_copy), .split(split6_copy), .negate(negate6_copy), .dot(dot6_copy), .x(lane6_x),
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[155:144]),
+    .b(read_pairs[167:156]),
+    .w(factors_twiddles[83:72]),
+    .mix(mix6_copy),
+    .split(split6_copy),
+    .negate(negate6_copy),
+    .dot(dot6_copy),
+    .x(lane6_x),
     .y(lane6_y)
   );
+
   wire [11:0] lane7_x;  // [0, 3328]
   wire [11:0] lane7_y;  // [0, 3328]
   kf_ntt16_butterfly lane7 (
-    .clk(clk), .a(read_pairs[179:168]), .b(read_pairs[191:180]), .w(rom_twiddles[95:84]),
-    .mix(mix7_copy), .split(split7_copy), .negate(1'b0), .dot(dot7_copy), .x(lane7_x), .y(lane7_y)
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[179:168]),
+    .b(read_pairs[191:180]),
+    .w(factors_twiddles[95:84]),
+    .mix(mix7_copy),
+    .split(split7_copy),
+    .negate(1'b0),
+    .dot(dot7_copy),
+    .x(lane7_x),
+    .y(lane7_y)
   );
+
   wire [11:0] lane8_x;  // [0, 3328]
   wire [11:0] lane8_y;  // [0, 3328]
   kf_ntt16_butterfly lane8 (
-    .clk(clk), .a(read_pairs[203:192]), .b(read_pairs[215:204]), .w(rom_twiddles[107:96]),
-    .mix(mix8_copy), .split(split8_copy), .negate(negate8_copy), .dot(dot8_copy), .x(lane8_x),
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[203:192]),
+    .b(read_pairs[215:204]),
+    .w(factors_twiddles[107:96]),
+    .mix(mix8_copy),
+    .split(split8_copy),
+    .negate(negate8_copy),
+    .dot(dot8_copy),
+    .x(lane8_x),
     .y(lane8_y)
   );
+
   wire [11:0] lane9_x;  // [0, 3328]
   wire [11:0] lane9_y;  // [0, 3328]
   kf_ntt16_butterfly lane9 (
-    .clk(clk), .a(read_pairs[227:216]), .b(read_pairs[239:228]), .w(rom_twiddles[119:108]),
-    .mix(mix9_copy), .split(split9_copy), .negate(1'b0), .dot(dot9_copy), .x(lane9_x), .y(lane9_y)
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[227:216]),
+    .b(read_pairs[239:228]),
+    .w(factors_twiddles[119:108]),
+    .mix(mix9_copy),
+    .split(split9_copy),
+    .negate(1'b0),
+    .dot(dot9_copy),
+    .x(lane9_x),
+    .y(lane9_y)
   );
+
   wire [11:0] lane10_x;  // [0, 3328]
   wire [11:0] lane10_y;  // [0, 3328]
   kf_ntt16_butterfly lane10 (
-    .clk(clk), .a(read_pairs[251:240]), .b(read_pairs[263:252]), .w(rom_twiddles[131:120]),
-    .mix(mix10_copy), .split(split10_copy), .negate(negate10_copy), .dot(dot10_copy), .x(lane10_x),
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[251:240]),
+    .b(read_pairs[263:252]),
+    .w(factors_twiddles[131:120]),
+    .mix(mix10_copy),
+    .split(split10_copy),
+    .negate(negate10_copy),
+    .dot(dot10_copy),
+    .x(lane10_x),
     .y(lane10_y)
   );
+
   wire [11:0] lane11_x;  // [0, 3328]
   wire [11:0] lane11_y;  // [0, 3328]
   kf_ntt16_butterfly lane11 (
-    .clk(clk), .a(read_pairs[275:264]), .b(read_pairs[287:276]), .w(rom_twiddles[143:132]),
-    .mix(mix11_copy), .split(split11_copy), .negate(1'b0), .dot(dot11_copy), .x(lane11_x),
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[275:264]),
+    .b(read_pairs[287:276]),
+    .w(factors_twiddles[143:132]),
+    .mix(mix11_copy),
+    .split(split11_copy),
+    .negate(1'b0),
+    .dot(dot11_copy),
+    .x(lane11_x),
     .y(lane11_y)
   );
+
   wire [11:0] lane12_x;  // [0, 3328]
   wire [11:0] lane12_y;  // [0, 3328]
   kf_ntt16_butterfly lane12 (
-    .clk(clk), .a(read_pairs[299:288]), .b(read_pairs[311:300]), .w(rom_twiddles[155:144]),
-    .mix(mix12_copy), .split(split12_copy), .negate(negate12_copy), .dot(dot12_copy), .x(lane12_x),
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[299:288]),
+    .b(read_pairs[311:300]),
+    .w(factors_twiddles[155:144]),
+    .mix(mix12_copy),
+    .split(split12_copy),
+    .negate(negate12_copy),
+    .dot(dot12_copy),
+    .x(lane12_x),
     .y(lane12_y)
   );
+
   wire [11:0] lane13_x;  // [0, 3328]
   wire [11:0] lane13_y;  // [0, 3328]
   kf_ntt16_butterfly lane13 (
-    .clk(clk), .a(read_pairs[323:312]), .b(read_pairs[335:324]), .w(rom_twiddles[167:156]),
-    .mix(mix13_copy), .split(split13_copy), .negate(1'b0), .dot(dot13_copy), .x(lane13_x),
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[323:312]),
+    .b(read_pairs[335:324]),
+    .w(factors_twiddles[167:156]),
+    .mix(mix13_copy),
+    .split(split13_copy),
+    .negate(1'b0),
+    .dot(dot13_copy),
+    .x(lane13_x),
     .y(lane13_y)
   );
+
   wire [11:0] lane14_x;  // [0, 3328]
   wire [11:0] lane14_y;  // [0, 3328]
   kf_ntt16_butterfly lane14 (
-    .clk(clk), .a(read_pairs[347:336]), .b(read_pairs[359:348]), .w(rom_twiddles[179:168]),
-    .mix(mix14_copy), .split(split14_copy), .negate(negate14_copy), .dot(dot14_copy), .x(lane14_x),
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[347:336]),
+    .b(read_pairs[359:348]),
+    .w(factors_twiddles[179:168]),
+    .mix(mix14_copy),
+    .split(split14_copy),
+    .negate(negate14_copy),
+    .dot(dot14_copy),
+    .x(lane14_x),
     .y(lane14_y)
   );
+
   wire [11:0] lane15_x;  // [0, 3328]
   wire [11:0] lane15_y;  // [0, 3328]
   kf_ntt16_butterfly lane15 (
-    .clk(clk), .a(read_pairs[371:360]), .b(read_pairs[383:372]), .w(rom_twiddles[191:180]),
-    .mix(mix15_copy), .split(split15_copy), .negate(1'b0), .dot(dot15_copy), .x(lane15_x),
+    .clk(clk),
+    .rst(rst),
+    .a(read_pairs[371:360]),
+    .b(read_pairs[383:372]),
+    .w(factors_twiddles[191:180]),
+    .mix(mix15_copy),
+    .split(split15_copy),
+    .negate(1'b0),
+    .dot(dot15_copy),
+    .x(lane15_x),
     .y(lane15_y)
   );
 
   // From the butterflies to the RAM.
   wire [383:0] write_ordered;
-  reg control_write_shuffle_d1, control_write_shuffle_d2, control_write_shuffle_d3,
-    control_write_shuffle_d4, control_write_shuffle_d5, control_write_shuffle_d6,
-    control_write_shuffle_d7, control_write_shuffle_d8, control_write_shuffle_d9,
-    control_write_shuffle_d10, control_write_shuffle_d11, control_write_shuffle_d12;
+  reg control_write_shuffle_d1;
   always @(posedge clk)
-    {control_write_shuffle_d1, control_write_shuffle_d2, control_write_shuffle_d3,
-      control_write_shuffle_d4, control_write_shuffle_d5, control_write_shuffle_d6,
-      control_write_shuffle_d7, control_write_shuffle_d8, control_write_shuffle_d9,
-      control_write_shuffle_d10, control_write_shuffle_d11, control_write_shuffle_d12} <=
-      {control_write_shuffle, control_write_shuffle_d1, control_write_shuffle_d2,
-      control_write_shuffle_d3, control_write_shuffle_d4, control_write_shuffle_d5,
-      control_write_shuffle_d6, control_write_shuffle_d7, control_write_shuffle_d8,
-      control_write_shuffle_d9, control_write_shuffle_d10, control_write_shuffle_d11};
+    control_write_shuffle_d1 <= control_write_shuffle;
+
+  reg control_write_shuffle_d2;
+  always @(posedge clk)
+    control_write_shuffle_d2 <= control_write_shuffle_d1;
+
+  reg control_write_shuffle_d3;
+  always @(posedge clk)
+    control_write_shuffle_d3 <= control_write_shuffle_d2;
+
+  reg control_write_shuffle_d4;
+  always @(posedge clk)
+    control_write_shuffle_d4 <= control_write_shuffle_d3;
+
+  reg control_write_shuffle_d5;
+  always @(posedge clk)
+    control_write_shuffle_d5 <= control_write_shuffle_d4;
+
+  reg control_write_shuffle_d6;
+  always @(posedge clk)
+    control_write_shuffle_d6 <= control_write_shuffle_d5;
+
+  reg control_write_shuffle_d7;
+  always @(posedge clk)
+    control_write_shuffle_d7 <= control_write_shuffle_d6;
+
+  reg control_write_shuffle_d8;
+  always @(posedge clk)
+    control_write_shuffle_d8 <= control_write_shuffle_d7;
+
+  reg control_write_shuffle_d9;
+  always @(posedge clk)
+    control_write_shuffle_d9 <= control_write_shuffle_d8;
+
+  reg control_write_shuffle_d10;
+  always @(posedge clk)
+    control_write_shuffle_d10 <= control_write_shuffle_d9;
+
+  reg control_write_shuffle_d11;
+  always @(posedge clk)
+    control_write_shuffle_d11 <= control_write_shuffle_d10;
+
+  reg control_write_shuffle_d12;
+  always @(posedge clk)
+    control_write_shuffle_d12 <= control_write_shuffle_d11;
+
   wire write_shuffle = loading ? 1'b0 : control_write_shuffle_d12;
-  reg control_write_swap_d1, control_write_swap_d2, control_write_swap_d3, control_write_swap_d4,
-    control_write_swap_d5, control_write_swap_d6, control_write_swap_d7, control_write_swap_d8,
-    control_write_swap_d9, control_write_swap_d10, control_write_swap_d11, control_write_swap_d12;
+  reg control_write_swap_d1;
   always @(posedge clk)
-    {control_write_swap_d1, control_write_swap_d2, control_write_swap_d3, control_write_swap_d4,
-      control_write_swap_d5, control_write_swap_d6, control_write_swap_d7, control_write_swap_d8,
-      control_write_swap_d9, control_write_swap_d10, control_write_swap_d11, control_write_swap_d12} <=
-      {control_write_swap, control_write_swap_d1, control_write_swap_d2, control_write_swap_d3,
-      control_write_swap_d4, control_write_swap_d5, control_write_swap_d6, control_write_swap_d7,
-      control_write_swap_d8, control_write_swap_d9, control_write_swap_d10, control_write_swap_d11};
+    control_write_swap_d1 <= control_write_swap;
+
+  reg control_write_swap_d2;
+  always @(posedge clk)
+    control_write_swap_d2 <= control_write_swap_d1;
+
+  reg control_write_swap_d3;
+  always @(posedge clk)
+    control_write_swap_d3 <= control_write_swap_d2;
+
+  reg control_write_swap_d4;
+  always @(posedge clk)
+    control_write_swap_d4 <= control_write_swap_d3;
+
+  reg control_write_swap_d5;
+  always @(posedge clk)
+    control_write_swap_d5 <= control_write_swap_d4;
+
+  reg control_write_swap_d6;
+  always @(posedge clk)
+    control_write_swap_d6 <= control_write_swap_d5;
+
+  reg control_write_swap_d7;
+  always @(posedge clk)
+    control_write_swap_d7 <= control_write_swap_d6;
+
+  reg control_write_swap_d8;
+  always @(posedge clk)
+    control_write_swap_d8 <= control_write_swap_d7;
+
+  reg control_write_swap_d9;
+  always @(posedge clk)
+    control_write_swap_d9 <= control_write_swap_d8;
+
+  reg control_write_swap_d10;
+  always @(posedge clk)
+    control_write_swap_d10 <= control_write_swap_d9;
+
+  reg control_write_swap_d11;
+  always @(posedge clk)
+    control_write_swap_d11 <= control_write_swap_d10;
+
+  reg control_write_swap_d12;
+  always @(posedge clk)
+    control_write_swap_d12 <= control_write_swap_d11;
+
   wire write_swap = loading ? 1'b0 : control_write_swap_d12;
-  reg control_write_hold_d1, control_write_hold_d2, control_write_hold_d3, control_write_hold_d4,
-    control_write_hold_d5, control_write_hold_d6, control_write_hold_d7, control_write_hold_d8,
-    control_write_hold_d9, control_write_hold_d10, control_write_hold_d11, control_write_hold_d12;
+  reg control_write_hold_d1;
   always @(posedge clk)
-    {control_write_hold_d1, control_write_hold_d2, control_write_hold_d3, control_write_hold_d4,
-      control_write_hold_d5, control_write_hold_d6, control_write_hold_d7, control_write_hold_d8,
-      control_write_hold_d9, control_write_hold_d10, control_write_hold_d11, control_write_hold_d12} <=
-      {control_write_hold, control_write_hold_d1, control_write_hold_d2, control_write_hold_d3,
-      control_write_hold_d4, control_write_hold_d5, control_write_hold_d6, control_write_hold_d7,
-      control_write_hold_d8, control_write_hold_d9, control_write_hold_d10, control_write_hold_d11};
+    control_write_hold_d1 <= control_write_hold;
+
+  reg control_write_hold_d2;
+  always @(posedge clk)
+    control_write_hold_d2 <= control_write_hold_d1;
+
+  reg control_write_hold_d3;
+  always @(posedge clk)
+    control_write_hold_d3 <= control_write_hold_d2;
+
+  reg control_write_hold_d4;
+  always @(posedge clk)
+    control_write_hold_d4 <= control_write_hold_d3;
+
+  reg control_write_hold_d5;
+  always @(posedge clk)
+    control_write_hold_d5 <= control_write_hold_d4;
+
+  reg control_write_hold_d6;
+  always @(posedge clk)
+    control_write_hold_d6 <= control_write_hold_d5;
+
+  reg control_write_hold_d7;
+  always @(posedge clk)
+    control_write_hold_d7 <= control_write_hold_d6;
+
+  reg control_write_hold_d8;
+  always @(posedge clk)
+    control_write_hold_d8 <= control_write_hold_d7;
+
+  reg control_write_hold_d9;
+  always @(posedge clk)
+    control_write_hold_d9 <= control_write_hold_d8;
+
+  reg control_write_hold_d10;
+  always @(posedge clk)
+    control_write_hold_d10 <= control_write_hold_d9;
+
+  reg control_write_hold_d11;
+  always @(posedge clk)
+    control_write_hold_d11 <= control_write_hold_d10;
+
+  reg control_write_hold_d12;
+  always @(posedge clk)
+    control_write_hold_d12 <= control_write_hold_d11;
+
   wire write_hold = loading ? 1'b0 : control_write_hold_d12;
   kf_ntt16_write_exchange write (
     .clk(clk),
@@ -545,32 +1184,123 @@ module kf_ntt16 (
       lane11_x, lane10_y, lane10_x, lane9_y, lane9_x, lane8_y, lane8_x, lane7_y, lane7_x, lane6_y,
       lane6_x, lane5_y, lane5_x, lane4_y, lane4_x, lane3_y, lane3_x, lane2_y, lane2_x, lane1_y, lane1_x,
       lane0_y, lane0_x}),
-    .shuffle(write_shuffle), .swap(write_swap), .hold(write_hold), .shift(loading),
-    .advance(loader_advance), .beat(loader_beat), .ordered(write_ordered)
+    .shuffle(write_shuffle),
+    .swap(write_swap),
+    .hold(write_hold),
+    .shift(loading),
+    .advance(loader_advance),
+    .beat(loader_beat),
+    .ordered(write_ordered)
   );
+
   wire [4:0] destination = {control_write_slot, control_word};
-  reg control_write_d1, control_write_d2, control_write_d3, control_write_d4, control_write_d5,
-    control_write_d6, control_write_d7, control_write_d8, control_write_d9, control_write_d10,
-    control_write_d11, control_write_d12;
+  reg control_write_d1;
   always @(posedge clk)
-    {control_write_d1, control_write_d2, control_write_d3, control_write_d4, control_write_d5,
-      control_write_d6, control_write_d7, control_write_d8, control_write_d9, control_write_d10,
-      control_write_d11, control_write_d12} <= rst ? 12'd0 : {control_write, control_write_d1,
-      control_write_d2, control_write_d3, control_write_d4, control_write_d5, control_write_d6,
-      control_write_d7, control_write_d8, control_write_d9, control_write_d10, control_write_d11};
+    if (rst)
+      control_write_d1 <= 1'b0;
+    else
+      control_write_d1 <= control_write;
+
+  reg control_write_d2;
+  always @(posedge clk)
+    if (rst)
+      control_write_d2 <= 1'b0;
+    else
+      control_write_d2 <= control_write_d1;
+
+  reg control_write_d3;
+  always @(posedge clk)
+    if (rst)
+      control_write_d3 <= 1'b0;
+    else
+      control_write_d3 <= control_write_d2;
+
+  reg control_write_d4;
+  always @(posedge clk)
+    if (rst)
+      control_write_d4 <= 1'b0;
+    else
+      control_write_d4 <= control_write_d3;
+
+  reg control_write_d5;
+  always @(posedge clk)
+    if (rst)
+      control_write_d5 <= 1'b0;
+    else
+      control_write_d5 <= control_write_d4;
+
+  reg control_write_d6;
+  always @(posedge clk)
+    if (rst)
+      control_write_d6 <= 1'b0;
+    else
+      control_write_d6 <= control_write_d5;
+
+  reg control_write_d7;
+  always @(posedge clk)
+    if (rst)
+      control_write_d7 <= 1'b0;
+    else
+      control_write_d7 <= control_write_d6;
+
+  reg control_write_d8;
+  always @(posedge clk)
+    if (rst)
+      control_write_d8 <= 1'b0;
+    else
+      control_write_d8 <= control_write_d7;
+
+  reg control_write_d9;
+  always @(posedge clk)
+    if (rst)
+      control_write_d9 <= 1'b0;
+    else
+      control_write_d9 <= control_write_d8;
+
+  reg control_write_d10;
+  always @(posedge clk)
+    if (rst)
+      control_write_d10 <= 1'b0;
+    else
+      control_write_d10 <= control_write_d9;
+
+  reg control_write_d11;
+  always @(posedge clk)
+    if (rst)
+      control_write_d11 <= 1'b0;
+    else
+      control_write_d11 <= control_write_d10;
+
+  reg control_write_d12;
+  always @(posedge clk)
+    if (rst)
+      control_write_d12 <= 1'b0;
+    else
+      control_write_d12 <= control_write_d11;
+
   reg [3:0] destination_d12_pointer;  // [0, 10]
   always @(posedge clk)
-    if (rst) destination_d12_pointer <= 4'd0;
-    else destination_d12_pointer <= (destination_d12_pointer == 4'd10) ? 4'd0 : (destination_d12_pointer
-      + 4'd1);
-  (* ram_style = "distributed" *) reg [4:0] destination_d12 [0:10];
-  reg [4:0] destination_d12_out;
-  always @(posedge clk) begin
-    destination_d12[destination_d12_pointer] <= destination;
-    destination_d12_out <= destination_d12[destination_d12_pointer];
-  end
+    if (rst)
+      destination_d12_pointer <= 4'd0;
+    else
+      destination_d12_pointer <= (destination_d12_pointer == 4'd10) ? 4'd0 : (destination_d12_pointer
+        + 4'd1);
+
+  wire [4:0] destination_d12_read_data;
+  kf_ntt16_lutram_11x5 destination_d12 (
+    .clk(clk),
+    .write_enable(1'b1),
+    .write_address(destination_d12_pointer),
+    .write_data(destination),
+    .read_address(destination_d12_pointer),
+    .read_enable(1'b1),
+    .read_data(destination_d12_read_data)
+  );
+
+  wire [4:0] destination_d12_out = destination_d12_read_data;
   kf_ntt16_store store (
-    .clk(clk), .write_enable(control_write_d12 | loader_write),
+    .clk(clk),
+    .write_enable(control_write_d12 | loader_write),
     .write_address(loading ? {control_write_slot, loader_word} : destination_d12_out),
     .write_data(write_ordered),
     .read_address({control_read_slot, unloading ? unloader_word : control_word}),
@@ -579,24 +1309,70 @@ module kf_ntt16 (
 
   // The streams.
   kf_ntt16_loader loader (
-    .clk(clk), .rst(rst), .run(loading), .valid(in_valid), .data(in_data), .ready(loader_ready),
-    .beat(loader_beat), .advance(loader_advance), .write(loader_write), .word(loader_word),
-    .finished(loader_finished)
+    .clk(clk),
+    .rst(rst),
+    .run(loading),
+    .in_valid(in_valid),
+    .in_data(in_data),
+    .beat(loader_beat),
+    .advance(loader_advance),
+    .write(loader_write),
+    .word(loader_word),
+    .finishing(loader_finishing),
+    .in_ready(loader_in_ready)
   );
+
   kf_ntt16_unloader unloader (
-    .clk(clk), .rst(rst), .run(unloading), .beat(read_beat), .ready(out_ready),
-    .valid(unloader_valid), .data(unloader_data), .last(unloader_last), .word(unloader_word),
-    .advance(unloader_advance), .shift(unloader_shift), .finished(unloader_finished)
+    .clk(clk),
+    .rst(rst),
+    .run(unloading),
+    .beat(read_beat),
+    .out_ready(out_ready),
+    .word(unloader_word),
+    .advance(unloader_advance),
+    .shift(unloader_shift),
+    .finishing(unloader_finishing),
+    .out_valid(unloader_out_valid),
+    .out_data(unloader_out_data),
+    .out_last(unloader_out_last)
   );
 
   assign cmd_ready = control_cmd_ready;
-  assign in_ready = loader_ready;
-  assign out_valid = unloader_valid;
-  assign out_data = unloader_data;
-  assign out_last = unloader_last;
+  assign in_ready = loader_in_ready;
+  assign out_valid = unloader_out_valid;
+  assign out_data = unloader_out_data;
+  assign out_last = unloader_out_last;
 
   wire unused = &{1'b0, negate1_copy, negate3_copy, negate5_copy, negate7_copy, negate9_copy,
     negate11_copy, negate13_copy, negate15_copy};
+
+  // Assertions, for simulation only. Each must hold at every clock edge after the first reset.
+`ifdef SYNTHESIS
+`elsif FORMAL
+`elsif KEMFORGE_NO_ASSERTIONS
+`else
+  // synthesis translate_off
+  wire holds_one_writer = ~(control_write_d12 & loading);
+  wire holds_destination_d12_pointer_in_range = (destination_d12_pointer == 4'd10)
+    | ((destination_d12_pointer + 4'd1) <= 4'd10);
+  reg was_reset = 1'b0;
+  always @(posedge clk)
+    if (rst)
+      was_reset <= 1'b1;
+    else if (was_reset && !(holds_one_writer && holds_destination_d12_pointer_in_range)) begin
+      if (!holds_one_writer)
+        $display("Assertion failed in %m: a load began while results were still in the pipeline");
+      if (!holds_destination_d12_pointer_in_range)
+        $display("Assertion failed in %m: a value for destination_d12_pointer is outside [0, 10]");
+`ifdef __ICARUS__
+      $fatal(1);
+`else
+      $stop;
+`endif
+    end
+  // synthesis translate_on
+`endif
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // One butterfly, modulo q. With every mode bit clear, x = a + w * b and y = a - w * b.
 //
 // Latency: 8 cycles. New inputs are taken every cycle.
@@ -6,68 +8,208 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt16_butterfly (
   input  wire         clk,     // clock, rising edge
-  input  wire [11:0]  a,
-  input  wire [11:0]  b,
+  input  wire         rst,     // synchronous reset, active high
+  input  wire [11:0]  a,       // the coefficient with the lower index
+  input  wire [11:0]  b,       // its partner
   input  wire [11:0]  w,       // the twiddle
   input  wire         mix,     // first replace (a, b) by ((a + b) / 2, b - a)
   input  wire         split,   // x = a and y = -w * b
   input  wire         negate,  // first replace b by -b
   input  wire         dot,     // x = a * b + the a * b of the cycle before
-  output reg  [11:0]  x,
-  output reg  [11:0]  y
+  output reg  [11:0]  x,       // takes the place of a
+  output reg  [11:0]  y        // takes the place of b
 );
+  localparam [10:0] HALF_PLUS_Q = 11'd1665;  // (1 + Q) / 2
+  localparam [11:0] HALF_MINUS_Q = -12'd1664;  // (1 - Q) / 2
+  localparam [11:0] Q = 12'd3329;  // the modulus, 13 * 2^8 + 1
+  localparam [12:0] MINUS_Q = -13'd3329;  // -Q
 
   // Without mix, a is added to itself, so that the halving below serves both directions.
   reg [12:0] sum;  // [0, 6656]
-  always @(posedge clk) sum <= {1'b0, a} + (mix ? {1'b0, b} : {1'b0, a});
+  always @(posedge clk)
+    sum <= {1'b0, a} + (mix ? {1'b0, b} : {1'b0, a});
+
   reg [12:0] difference;  // [-3328, 3328]
   always @(posedge clk)
     difference <= (negate ? 13'd0 : {1'b0, b}) - (negate ? {1'b0, b} : mix ? {1'b0, a} : 13'd0);
+
   reg [11:0] factor;  // [0, 3328]
-  always @(posedge clk) factor <= dot ? a : w;
+  always @(posedge clk)
+    factor <= dot ? a : w;
+
+  // Halve modulo Q. An odd sum gains Q, or loses Q if it is at least that.
+  reg half_is_large;
+  always @(posedge clk)
+    half_is_large <= sum[12] | (sum[11] & sum[10] & (sum[9] | sum[8]));
+
+  reg [12:0] sum_d1;  // [0, 6656]
+  always @(posedge clk)
+    sum_d1 <= sum;
+
   reg [11:0] half;  // [0, 3328]
   always @(posedge clk)
-    half <= sum[12:1] + (sum[0] ? ((sum[12] | (sum[11] & sum[10] & (sum[9] | sum[8]))) ? -12'd1664 :
-      12'd1665) : 12'd0);
+    half <= sum_d1[12:1] + (sum_d1[0] ? (half_is_large ? HALF_MINUS_Q : {1'b0, HALF_PLUS_Q}) : 12'd0);
 
   // The product.
   wire [24:0] multiplier_p;  // [-11075584, 11075584]
   kf_ntt16_multiplier multiplier (
-    .clk(clk), .a(difference), .b(factor), .p(multiplier_p)
+    .clk(clk),
+    .a(difference),
+    .b(factor),
+    .p(multiplier_p)
   );
+
   wire [12:0] reducer_remainder;  // [-3067, 3066]
   kf_ntt16_reducer reducer (
-    .clk(clk), .value(multiplier_p), .remainder(reducer_remainder)
+    .clk(clk),
+    .rst(rst),
+    .value(multiplier_p),
+    .remainder(reducer_remainder)
   );
 
   // The last adders. x starts 3329 too low, so that for x and y alike the sign says whether to add
   // 3329.
-  reg [11:0] half_d1, half_d2, half_d3;
+  reg [11:0] half_d1;  // [0, 3328]
   always @(posedge clk)
-    {half_d1, half_d2, half_d3} <= {half, half_d1, half_d2};
-  reg dot_d1, dot_d2, dot_d3, dot_d4, dot_d5;
+    half_d1 <= half;
+
+  reg [11:0] half_d2;  // [0, 3328]
   always @(posedge clk)
-    {dot_d1, dot_d2, dot_d3, dot_d4, dot_d5} <= {dot, dot_d1, dot_d2, dot_d3, dot_d4};
-  wire [12:0] base = dot_d5 ? reducer_remainder : {1'b0, half_d3};  // [-3067, 3328]
+    half_d2 <= half_d1;
+
+  reg dot_d1;
+  always @(posedge clk)
+    dot_d1 <= dot;
+
+  reg dot_d2;
+  always @(posedge clk)
+    dot_d2 <= dot_d1;
+
+  reg dot_d3;
+  always @(posedge clk)
+    dot_d3 <= dot_d2;
+
+  reg dot_d4;
+  always @(posedge clk)
+    dot_d4 <= dot_d3;
+
+  reg dot_d5;
+  always @(posedge clk)
+    dot_d5 <= dot_d4;
+
+  wire [12:0] base = dot_d5 ? reducer_remainder : {1'b0, half_d2};  // [-3067, 3328]
   reg [11:0] high;  // [0, 3328]
-  always @(posedge clk) high <= base[11:0] + (base[12] ? 12'd3329 : 12'd0);
-  reg [12:0] low;  // [-3329, -1]
-  always @(posedge clk) low <= base - (base[12] ? 13'd0 : 13'd3329);
-  reg split_d1, split_d2, split_d3, split_d4, split_d5, split_d6;
   always @(posedge clk)
-    {split_d1, split_d2, split_d3, split_d4, split_d5, split_d6} <= {split, split_d1, split_d2,
-      split_d3, split_d4, split_d5};
+    high <= base[11:0] + (base[12] ? Q : 12'd0);
+
+  reg [12:0] low;  // [-3329, -1]
+  always @(posedge clk)
+    low <= base - (base[12] ? 13'd0 : {1'b0, Q});
+
+  reg split_d1;
+  always @(posedge clk)
+    split_d1 <= split;
+
+  reg split_d2;
+  always @(posedge clk)
+    split_d2 <= split_d1;
+
+  reg split_d3;
+  always @(posedge clk)
+    split_d3 <= split_d2;
+
+  reg split_d4;
+  always @(posedge clk)
+    split_d4 <= split_d3;
+
+  reg split_d5;
+  always @(posedge clk)
+    split_d5 <= split_d4;
+
+  reg split_d6;
+  always @(posedge clk)
+    split_d6 <= split_d5;
+
   reg [12:0] x_signed;  // [-3329, 3328]
   always @(posedge clk)
     x_signed <= (reducer_remainder[12] ? {1'b0, high} : low) + (split_d6 ? 13'd0 : reducer_remainder);
+
   reg [12:0] y_signed;  // [-3329, 3328]
   always @(posedge clk)
-    y_signed <= (split_d6 ? (reducer_remainder[12] ? -13'd3329 : 13'd0) : reducer_remainder[12] ? low :
-      {1'b0, high}) - reducer_remainder;
-  always @(posedge clk) x <= x_signed[11:0] + (x_signed[12] ? 12'd3329 : 12'd0);
-  always @(posedge clk) y <= y_signed[11:0] + (y_signed[12] ? 12'd3329 : 12'd0);
+    y_signed <= (split_d6 ? (reducer_remainder[12] ? MINUS_Q : 13'd0) : reducer_remainder[12] ? low
+      : {1'b0, high}) - reducer_remainder;
+
+  always @(posedge clk)
+    x <= x_signed[11:0] + (x_signed[12] ? Q : 12'd0);
+
+  always @(posedge clk)
+    y <= y_signed[11:0] + (y_signed[12] ? Q : 12'd0);
+
+  // Assertions, for simulation only. Each must hold at every clock edge after the first reset.
+`ifdef SYNTHESIS
+`elsif FORMAL
+`elsif KEMFORGE_NO_ASSERTIONS
+`else
+  // synthesis translate_off
+  wire half_operand_in_range = ~rst & (sum <= 13'd6656);
+  reg half_operand_in_range_d1;
+  always @(posedge clk)
+    if (rst)
+      half_operand_in_range_d1 <= 1'b0;
+    else
+      half_operand_in_range_d1 <= half_operand_in_range;
+
+  wire base_in_range = ~rst & ($signed(-13'd3067) <= $signed(base)) & ($signed(base) <=
+    $signed(13'd3328));
+  wire product_in_range = ~rst & ($signed(-13'd3067) <= $signed(reducer_remainder))
+    & ($signed(reducer_remainder) <= $signed(13'd3066));
+  reg base_in_range_d1;
+  always @(posedge clk)
+    if (rst)
+      base_in_range_d1 <= 1'b0;
+    else
+      base_in_range_d1 <= base_in_range;
+
+  wire holds_half_in_range = ~half_operand_in_range_d1 | (($signed(14'd0) <= $signed({2'd0,
+    sum_d1[12:1]} + (sum_d1[0] ? (half_is_large ? {-2'd1, HALF_MINUS_Q} : {3'd0, HALF_PLUS_Q})
+    : 14'd0))) & ($signed({2'd0, sum_d1[12:1]} + (sum_d1[0] ? (half_is_large ? {-2'd1, HALF_MINUS_Q}
+    : {3'd0, HALF_PLUS_Q}) : 14'd0)) <= $signed(14'd3328)));
+  wire holds_x_signed_in_range = ~(base_in_range_d1 & product_in_range) | (($signed(-14'd3329) <=
+    $signed((reducer_remainder[12] ? {2'd0, high} : {low[12], low}) + (split_d6 ? 14'd0
+    : {reducer_remainder[12], reducer_remainder}))) & ($signed((reducer_remainder[12] ? {2'd0, high}
+    : {low[12], low}) + (split_d6 ? 14'd0 : {reducer_remainder[12], reducer_remainder})) <=
+    $signed(14'd3328)));
+  wire holds_y_signed_in_range = ~(base_in_range_d1 & product_in_range) | (($signed(-14'd3329) <=
+    $signed((split_d6 ? (reducer_remainder[12] ? {1'b1, MINUS_Q} : 14'd0) : reducer_remainder[12]
+    ? {low[12], low} : {2'd0, high}) - {reducer_remainder[12], reducer_remainder})) & ($signed((split_d6
+    ? (reducer_remainder[12] ? {1'b1, MINUS_Q} : 14'd0) : reducer_remainder[12] ? {low[12], low}
+    : {2'd0, high}) - {reducer_remainder[12], reducer_remainder}) <= $signed(14'd3328)));
+  reg was_reset = 1'b0;
+  always @(posedge clk)
+    if (rst)
+      was_reset <= 1'b1;
+    else if (was_reset && !(holds_half_in_range && holds_x_signed_in_range
+      && holds_y_signed_in_range)) begin
+      if (!holds_half_in_range)
+        $display("Assertion failed in %m: a value for half is outside [0, 3328]");
+      if (!holds_x_signed_in_range)
+        $display("Assertion failed in %m: a value for x_signed is outside [-3329, 3328]");
+      if (!holds_y_signed_in_range)
+        $display("Assertion failed in %m: a value for y_signed is outside [-3329, 3328]");
+`ifdef __ICARUS__
+      $fatal(1);
+`else
+      $stop;
+`endif
+    end
+  // synthesis translate_on
+`endif
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // A multiplier in one DSP block.
 //
 // Latency: 2 cycles. New inputs are taken every cycle.
@@ -6,6 +8,9 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt16_multiplier (
   input  wire         clk,  // clock, rising edge
   input  wire [12:0]  a,    // two's complement
@@ -13,13 +18,19 @@ module kf_ntt16_multiplier (
   output wire [24:0]  p     // a * b
 );
   reg [12:0] a_in;  // [-3328, 3328]
-  always @(posedge clk) a_in <= a;
+  always @(posedge clk)
+    a_in <= a;
+
   reg [11:0] b_in;  // [0, 3328]
-  always @(posedge clk) b_in <= b;
+  always @(posedge clk)
+    b_in <= b;
+
   (* keep *) reg [24:0] product;  // [-11075584, 11075584]
-  always @(posedge clk) product <= $signed(a_in) * $signed({1'b0, b_in});
+  always @(posedge clk)
+    product <= $signed(a_in) * $signed({1'b0, b_in});
 
   assign p = product;
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

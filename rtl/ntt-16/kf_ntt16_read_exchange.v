@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // Brings the two inputs of each butterfly together, in 2 cycles. It also takes a word apart for the
 // output stream.
 //
@@ -5,209 +7,356 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt16_read_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [383:0] word,
+  input  wire [383:0] word,     // 32 coefficients, the first one lowest
   input  wire         shuffle,  // first unshuffle the word that comes in the next cycle
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
   input  wire         shift,    // move coefficients down by one beat instead
   input  wire         advance,  // clock enable
-  output wire [383:0] pairs,
+  output wire [383:0] pairs,    // a and b for each butterfly, lane 0 lowest
   output wire [47:0]  beat      // the lowest stored coefficients
 );
   wire shuffle_now0_copy;
   kf_ntt16_repeater1 shuffle_now0 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now0_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now0_copy)
   );
+
   wire shuffle_now1_copy;
   kf_ntt16_repeater1 shuffle_now1 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now1_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now1_copy)
   );
+
   wire shuffle_now2_copy;
   kf_ntt16_repeater1 shuffle_now2 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now2_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now2_copy)
   );
+
   wire shuffle_now3_copy;
   kf_ntt16_repeater1 shuffle_now3 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now3_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now3_copy)
   );
+
   wire shuffle_now4_copy;
   kf_ntt16_repeater1 shuffle_now4 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now4_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now4_copy)
   );
+
   wire shuffle_now5_copy;
   kf_ntt16_repeater1 shuffle_now5 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now5_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now5_copy)
   );
+
   wire shuffle_now6_copy;
   kf_ntt16_repeater1 shuffle_now6 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now6_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now6_copy)
   );
+
   wire shuffle_now7_copy;
   kf_ntt16_repeater1 shuffle_now7 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now7_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now7_copy)
   );
+
   wire shuffle_now8_copy;
   kf_ntt16_repeater1 shuffle_now8 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now8_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now8_copy)
   );
+
   wire shuffle_now9_copy;
   kf_ntt16_repeater1 shuffle_now9 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now9_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now9_copy)
   );
+
   wire shuffle_now10_copy;
   kf_ntt16_repeater1 shuffle_now10 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now10_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now10_copy)
   );
+
   wire shuffle_now11_copy;
   kf_ntt16_repeater1 shuffle_now11 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now11_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now11_copy)
   );
+
   wire shuffle_now12_copy;
   kf_ntt16_repeater1 shuffle_now12 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now12_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now12_copy)
   );
+
   wire shuffle_now13_copy;
   kf_ntt16_repeater1 shuffle_now13 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now13_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now13_copy)
   );
+
   wire shuffle_now14_copy;
   kf_ntt16_repeater1 shuffle_now14 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now14_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now14_copy)
   );
+
   wire shuffle_now15_copy;
   kf_ntt16_repeater1 shuffle_now15 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now15_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now15_copy)
   );
+
   wire swap_now0_copy;
   kf_ntt16_repeater1 swap_now0 (
-    .clk(clk), .value(swap), .copy(swap_now0_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now0_copy)
   );
+
   wire swap_now1_copy;
   kf_ntt16_repeater1 swap_now1 (
-    .clk(clk), .value(swap), .copy(swap_now1_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now1_copy)
   );
+
   wire swap_now2_copy;
   kf_ntt16_repeater1 swap_now2 (
-    .clk(clk), .value(swap), .copy(swap_now2_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now2_copy)
   );
+
   wire swap_now3_copy;
   kf_ntt16_repeater1 swap_now3 (
-    .clk(clk), .value(swap), .copy(swap_now3_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now3_copy)
   );
+
   wire swap_now4_copy;
   kf_ntt16_repeater1 swap_now4 (
-    .clk(clk), .value(swap), .copy(swap_now4_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now4_copy)
   );
+
   wire swap_now5_copy;
   kf_ntt16_repeater1 swap_now5 (
-    .clk(clk), .value(swap), .copy(swap_now5_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now5_copy)
   );
+
   wire swap_now6_copy;
   kf_ntt16_repeater1 swap_now6 (
-    .clk(clk), .value(swap), .copy(swap_now6_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now6_copy)
   );
+
   wire swap_now7_copy;
   kf_ntt16_repeater1 swap_now7 (
-    .clk(clk), .value(swap), .copy(swap_now7_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now7_copy)
   );
+
   wire swap_now8_copy;
   kf_ntt16_repeater1 swap_now8 (
-    .clk(clk), .value(swap), .copy(swap_now8_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now8_copy)
   );
+
   wire swap_now9_copy;
   kf_ntt16_repeater1 swap_now9 (
-    .clk(clk), .value(swap), .copy(swap_now9_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now9_copy)
   );
+
   wire swap_now10_copy;
   kf_ntt16_repeater1 swap_now10 (
-    .clk(clk), .value(swap), .copy(swap_now10_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now10_copy)
   );
+
   wire swap_now11_copy;
   kf_ntt16_repeater1 swap_now11 (
-    .clk(clk), .value(swap), .copy(swap_now11_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now11_copy)
   );
+
   wire swap_now12_copy;
   kf_ntt16_repeater1 swap_now12 (
-    .clk(clk), .value(swap), .copy(swap_now12_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now12_copy)
   );
+
   wire swap_now13_copy;
   kf_ntt16_repeater1 swap_now13 (
-    .clk(clk), .value(swap), .copy(swap_now13_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now13_copy)
   );
+
   wire swap_now14_copy;
   kf_ntt16_repeater1 swap_now14 (
-    .clk(clk), .value(swap), .copy(swap_now14_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now14_copy)
   );
+
   wire swap_now15_copy;
   kf_ntt16_repeater1 swap_now15 (
-    .clk(clk), .value(swap), .copy(swap_now15_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now15_copy)
   );
+
   wire hold_now0_copy;
   kf_ntt16_repeater1 hold_now0 (
-    .clk(clk), .value(hold), .copy(hold_now0_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now0_copy)
   );
+
   wire hold_now1_copy;
   kf_ntt16_repeater1 hold_now1 (
-    .clk(clk), .value(hold), .copy(hold_now1_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now1_copy)
   );
+
   wire hold_now2_copy;
   kf_ntt16_repeater1 hold_now2 (
-    .clk(clk), .value(hold), .copy(hold_now2_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now2_copy)
   );
+
   wire hold_now3_copy;
   kf_ntt16_repeater1 hold_now3 (
-    .clk(clk), .value(hold), .copy(hold_now3_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now3_copy)
   );
+
   wire hold_now4_copy;
   kf_ntt16_repeater1 hold_now4 (
-    .clk(clk), .value(hold), .copy(hold_now4_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now4_copy)
   );
+
   wire hold_now5_copy;
   kf_ntt16_repeater1 hold_now5 (
-    .clk(clk), .value(hold), .copy(hold_now5_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now5_copy)
   );
+
   wire hold_now6_copy;
   kf_ntt16_repeater1 hold_now6 (
-    .clk(clk), .value(hold), .copy(hold_now6_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now6_copy)
   );
+
   wire hold_now7_copy;
   kf_ntt16_repeater1 hold_now7 (
-    .clk(clk), .value(hold), .copy(hold_now7_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now7_copy)
   );
+
   wire hold_now8_copy;
   kf_ntt16_repeater1 hold_now8 (
-    .clk(clk), .value(hold), .copy(hold_now8_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now8_copy)
   );
+
   wire hold_now9_copy;
   kf_ntt16_repeater1 hold_now9 (
-    .clk(clk), .value(hold), .copy(hold_now9_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now9_copy)
   );
+
   wire hold_now10_copy;
   kf_ntt16_repeater1 hold_now10 (
-    .clk(clk), .value(hold), .copy(hold_now10_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now10_copy)
   );
+
   wire hold_now11_copy;
   kf_ntt16_repeater1 hold_now11 (
-    .clk(clk), .value(hold), .copy(hold_now11_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now11_copy)
   );
+
   wire hold_now12_copy;
   kf_ntt16_repeater1 hold_now12 (
-    .clk(clk), .value(hold), .copy(hold_now12_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now12_copy)
   );
+
   wire hold_now13_copy;
   kf_ntt16_repeater1 hold_now13 (
-    .clk(clk), .value(hold), .copy(hold_now13_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now13_copy)
   );
+
   wire hold_now14_copy;
   kf_ntt16_repeater1 hold_now14 (
-    .clk(clk), .value(hold), .copy(hold_now14_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now14_copy)
   );
+
   wire hold_now15_copy;
   kf_ntt16_repeater1 hold_now15 (
-    .clk(clk), .value(hold), .copy(hold_now15_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now15_copy)
   );
+
   wire [11:0] shuffled1 = shuffle_now0_copy ? word[35:24] : word[23:12];  // [0, 3328]
   wire [11:0] shuffled2 = shuffle_now1_copy ? word[59:48] : word[35:24];  // [0, 3328]
   wire [11:0] shuffled3 = shuffle_now1_copy ? word[83:72] : word[47:36];  // [0, 3328]
@@ -271,62 +420,133 @@ module kf_ntt16_read_exchange (
   reg [11:0] stored30;  // [0, 3328]
   reg [11:0] stored31;  // [0, 3328]
   always @(posedge clk)
-    if (advance & ~hold_now0_copy) stored0 <= shift ? stored4 : swap_now0_copy ? stored1 : word[11:0];
-  always @(posedge clk) if (advance) stored1 <= shift ? stored5 : shuffled1;
+    if (advance & ~hold_now0_copy)
+      stored0 <= shift ? stored4 : swap_now0_copy ? stored1 : word[11:0];
+
   always @(posedge clk)
-    if (advance & ~hold_now1_copy) stored2 <= shift ? stored6 : swap_now1_copy ? stored3 : shuffled2;
-  always @(posedge clk) if (advance) stored3 <= shift ? stored7 : shuffled3;
+    if (advance)
+      stored1 <= shift ? stored5 : shuffled1;
+
   always @(posedge clk)
-    if (advance & ~hold_now2_copy) stored4 <= shift ? stored8 : swap_now2_copy ? stored5 : shuffled4;
-  always @(posedge clk) if (advance) stored5 <= shift ? stored9 : shuffled5;
+    if (advance & ~hold_now1_copy)
+      stored2 <= shift ? stored6 : swap_now1_copy ? stored3 : shuffled2;
+
   always @(posedge clk)
-    if (advance & ~hold_now3_copy) stored6 <= shift ? stored10 : swap_now3_copy ? stored7 : shuffled6;
-  always @(posedge clk) if (advance) stored7 <= shift ? stored11 : shuffled7;
+    if (advance)
+      stored3 <= shift ? stored7 : shuffled3;
+
   always @(posedge clk)
-    if (advance & ~hold_now4_copy) stored8 <= shift ? stored12 : swap_now4_copy ? stored9 : shuffled8;
-  always @(posedge clk) if (advance) stored9 <= shift ? stored13 : shuffled9;
+    if (advance & ~hold_now2_copy)
+      stored4 <= shift ? stored8 : swap_now2_copy ? stored5 : shuffled4;
+
   always @(posedge clk)
-    if (advance & ~hold_now5_copy) stored10 <= shift ? stored14 : swap_now5_copy ? stored11 :
-      shuffled10;
-  always @(posedge clk) if (advance) stored11 <= shift ? stored15 : shuffled11;
+    if (advance)
+      stored5 <= shift ? stored9 : shuffled5;
+
   always @(posedge clk)
-    if (advance & ~hold_now6_copy) stored12 <= shift ? stored16 : swap_now6_copy ? stored13 :
-      shuffled12;
-  always @(posedge clk) if (advance) stored13 <= shift ? stored17 : shuffled13;
+    if (advance & ~hold_now3_copy)
+      stored6 <= shift ? stored10 : swap_now3_copy ? stored7 : shuffled6;
+
   always @(posedge clk)
-    if (advance & ~hold_now7_copy) stored14 <= shift ? stored18 : swap_now7_copy ? stored15 :
-      shuffled14;
-  always @(posedge clk) if (advance) stored15 <= shift ? stored19 : shuffled15;
+    if (advance)
+      stored7 <= shift ? stored11 : shuffled7;
+
   always @(posedge clk)
-    if (advance & ~hold_now8_copy) stored16 <= shift ? stored20 : swap_now8_copy ? stored17 :
-      shuffled16;
-  always @(posedge clk) if (advance) stored17 <= shift ? stored21 : shuffled17;
+    if (advance & ~hold_now4_copy)
+      stored8 <= shift ? stored12 : swap_now4_copy ? stored9 : shuffled8;
+
   always @(posedge clk)
-    if (advance & ~hold_now9_copy) stored18 <= shift ? stored22 : swap_now9_copy ? stored19 :
-      shuffled18;
-  always @(posedge clk) if (advance) stored19 <= shift ? stored23 : shuffled19;
+    if (advance)
+      stored9 <= shift ? stored13 : shuffled9;
+
   always @(posedge clk)
-    if (advance & ~hold_now10_copy) stored20 <= shift ? stored24 : swap_now10_copy ? stored21 :
-      shuffled20;
-  always @(posedge clk) if (advance) stored21 <= shift ? stored25 : shuffled21;
+    if (advance & ~hold_now5_copy)
+      stored10 <= shift ? stored14 : swap_now5_copy ? stored11 : shuffled10;
+
   always @(posedge clk)
-    if (advance & ~hold_now11_copy) stored22 <= shift ? stored26 : swap_now11_copy ? stored23 :
-      shuffled22;
-  always @(posedge clk) if (advance) stored23 <= shift ? stored27 : shuffled23;
+    if (advance)
+      stored11 <= shift ? stored15 : shuffled11;
+
   always @(posedge clk)
-    if (advance & ~hold_now12_copy) stored24 <= shift ? stored28 : swap_now12_copy ? stored25 :
-      shuffled24;
-  always @(posedge clk) if (advance) stored25 <= shift ? stored29 : shuffled25;
+    if (advance & ~hold_now6_copy)
+      stored12 <= shift ? stored16 : swap_now6_copy ? stored13 : shuffled12;
+
   always @(posedge clk)
-    if (advance & ~hold_now13_copy) stored26 <= shift ? stored30 : swap_now13_copy ? stored27 :
-      shuffled26;
-  always @(posedge clk) if (advance) stored27 <= shift ? stored31 : shuffled27;
+    if (advance)
+      stored13 <= shift ? stored17 : shuffled13;
+
   always @(posedge clk)
-    if (advance & ~hold_now14_copy) stored28 <= swap_now14_copy ? stored29 : shuffled28;
-  always @(posedge clk) if (advance) stored29 <= shuffled29;
+    if (advance & ~hold_now7_copy)
+      stored14 <= shift ? stored18 : swap_now7_copy ? stored15 : shuffled14;
+
   always @(posedge clk)
-    if (advance & ~hold_now15_copy) stored30 <= swap_now15_copy ? stored31 : shuffled30;
-  always @(posedge clk) if (advance) stored31 <= word[383:372];
+    if (advance)
+      stored15 <= shift ? stored19 : shuffled15;
+
+  always @(posedge clk)
+    if (advance & ~hold_now8_copy)
+      stored16 <= shift ? stored20 : swap_now8_copy ? stored17 : shuffled16;
+
+  always @(posedge clk)
+    if (advance)
+      stored17 <= shift ? stored21 : shuffled17;
+
+  always @(posedge clk)
+    if (advance & ~hold_now9_copy)
+      stored18 <= shift ? stored22 : swap_now9_copy ? stored19 : shuffled18;
+
+  always @(posedge clk)
+    if (advance)
+      stored19 <= shift ? stored23 : shuffled19;
+
+  always @(posedge clk)
+    if (advance & ~hold_now10_copy)
+      stored20 <= shift ? stored24 : swap_now10_copy ? stored21 : shuffled20;
+
+  always @(posedge clk)
+    if (advance)
+      stored21 <= shift ? stored25 : shuffled21;
+
+  always @(posedge clk)
+    if (advance & ~hold_now11_copy)
+      stored22 <= shift ? stored26 : swap_now11_copy ? stored23 : shuffled22;
+
+  always @(posedge clk)
+    if (advance)
+      stored23 <= shift ? stored27 : shuffled23;
+
+  always @(posedge clk)
+    if (advance & ~hold_now12_copy)
+      stored24 <= shift ? stored28 : swap_now12_copy ? stored25 : shuffled24;
+
+  always @(posedge clk)
+    if (advance)
+      stored25 <= shift ? stored29 : shuffled25;
+
+  always @(posedge clk)
+    if (advance & ~hold_now13_copy)
+      stored26 <= shift ? stored30 : swap_now13_copy ? stored27 : shuffled26;
+
+  always @(posedge clk)
+    if (advance)
+      stored27 <= shift ? stored31 : shuffled27;
+
+  always @(posedge clk)
+    if (advance & ~hold_now14_copy)
+      stored28 <= swap_now14_copy ? stored29 : shuffled28;
+
+  always @(posedge clk)
+    if (advance)
+      stored29 <= shuffled29;
+
+  always @(posedge clk)
+    if (advance & ~hold_now15_copy)
+      stored30 <= swap_now15_copy ? stored31 : shuffled30;
+
+  always @(posedge clk)
+    if (advance)
+      stored31 <= word[383:372];
+
   wire [11:0] swapped1 = swap_now0_copy ? word[11:0] : stored1;  // [0, 3328]
   wire [11:0] swapped3 = swap_now1_copy ? shuffled2 : stored3;  // [0, 3328]
   wire [11:0] swapped5 = swap_now2_copy ? shuffled4 : stored5;  // [0, 3328]
@@ -344,69 +564,148 @@ module kf_ntt16_read_exchange (
   wire [11:0] swapped29 = swap_now14_copy ? shuffled28 : stored29;  // [0, 3328]
   wire [11:0] swapped31 = swap_now15_copy ? shuffled30 : stored31;  // [0, 3328]
   reg [11:0] paired0;  // [0, 3328]
-  always @(posedge clk) if (~hold_now0_copy) paired0 <= stored0;
+  always @(posedge clk)
+    if (~hold_now0_copy)
+      paired0 <= stored0;
+
   reg [11:0] paired1;  // [0, 3328]
-  always @(posedge clk) paired1 <= swapped1;
+  always @(posedge clk)
+    paired1 <= swapped1;
+
   reg [11:0] paired2;  // [0, 3328]
-  always @(posedge clk) if (~hold_now1_copy) paired2 <= stored2;
+  always @(posedge clk)
+    if (~hold_now1_copy)
+      paired2 <= stored2;
+
   reg [11:0] paired3;  // [0, 3328]
-  always @(posedge clk) paired3 <= swapped3;
+  always @(posedge clk)
+    paired3 <= swapped3;
+
   reg [11:0] paired4;  // [0, 3328]
-  always @(posedge clk) if (~hold_now2_copy) paired4 <= stored4;
+  always @(posedge clk)
+    if (~hold_now2_copy)
+      paired4 <= stored4;
+
   reg [11:0] paired5;  // [0, 3328]
-  always @(posedge clk) paired5 <= swapped5;
+  always @(posedge clk)
+    paired5 <= swapped5;
+
   reg [11:0] paired6;  // [0, 3328]
-  always @(posedge clk) if (~hold_now3_copy) paired6 <= stored6;
+  always @(posedge clk)
+    if (~hold_now3_copy)
+      paired6 <= stored6;
+
   reg [11:0] paired7;  // [0, 3328]
-  always @(posedge clk) paired7 <= swapped7;
+  always @(posedge clk)
+    paired7 <= swapped7;
+
   reg [11:0] paired8;  // [0, 3328]
-  always @(posedge clk) if (~hold_now4_copy) paired8 <= stored8;
+  always @(posedge clk)
+    if (~hold_now4_copy)
+      paired8 <= stored8;
+
   reg [11:0] paired9;  // [0, 3328]
-  always @(posedge clk) paired9 <= swapped9;
+  always @(posedge clk)
+    paired9 <= swapped9;
+
   reg [11:0] paired10;  // [0, 3328]
-  always @(posedge clk) if (~hold_now5_copy) paired10 <= stored10;
+  always @(posedge clk)
+    if (~hold_now5_copy)
+      paired10 <= stored10;
+
   reg [11:0] paired11;  // [0, 3328]
-  always @(posedge clk) paired11 <= swapped11;
+  always @(posedge clk)
+    paired11 <= swapped11;
+
   reg [11:0] paired12;  // [0, 3328]
-  always @(posedge clk) if (~hold_now6_copy) paired12 <= stored12;
+  always @(posedge clk)
+    if (~hold_now6_copy)
+      paired12 <= stored12;
+
   reg [11:0] paired13;  // [0, 3328]
-  always @(posedge clk) paired13 <= swapped13;
+  always @(posedge clk)
+    paired13 <= swapped13;
+
   reg [11:0] paired14;  // [0, 3328]
-  always @(posedge clk) if (~hold_now7_copy) paired14 <= stored14;
+  always @(posedge clk)
+    if (~hold_now7_copy)
+      paired14 <= stored14;
+
   reg [11:0] paired15;  // [0, 3328]
-  always @(posedge clk) paired15 <= swapped15;
+  always @(posedge clk)
+    paired15 <= swapped15;
+
   reg [11:0] paired16;  // [0, 3328]
-  always @(posedge clk) if (~hold_now8_copy) paired16 <= stored16;
+  always @(posedge clk)
+    if (~hold_now8_copy)
+      paired16 <= stored16;
+
   reg [11:0] paired17;  // [0, 3328]
-  always @(posedge clk) paired17 <= swapped17;
+  always @(posedge clk)
+    paired17 <= swapped17;
+
   reg [11:0] paired18;  // [0, 3328]
-  always @(posedge clk) if (~hold_now9_copy) paired18 <= stored18;
+  always @(posedge clk)
+    if (~hold_now9_copy)
+      paired18 <= stored18;
+
   reg [11:0] paired19;  // [0, 3328]
-  always @(posedge clk) paired19 <= swapped19;
+  always @(posedge clk)
+    paired19 <= swapped19;
+
   reg [11:0] paired20;  // [0, 3328]
-  always @(posedge clk) if (~hold_now10_copy) paired20 <= stored20;
+  always @(posedge clk)
+    if (~hold_now10_copy)
+      paired20 <= stored20;
+
   reg [11:0] paired21;  // [0, 3328]
-  always @(posedge clk) paired21 <= swapped21;
+  always @(posedge clk)
+    paired21 <= swapped21;
+
   reg [11:0] paired22;  // [0, 3328]
-  always @(posedge clk) if (~hold_now11_copy) paired22 <= stored22;
+  always @(posedge clk)
+    if (~hold_now11_copy)
+      paired22 <= stored22;
+
   reg [11:0] paired23;  // [0, 3328]
-  always @(posedge clk) paired23 <= swapped23;
+  always @(posedge clk)
+    paired23 <= swapped23;
+
   reg [11:0] paired24;  // [0, 3328]
-  always @(posedge clk) if (~hold_now12_copy) paired24 <= stored24;
+  always @(posedge clk)
+    if (~hold_now12_copy)
+      paired24 <= stored24;
+
   reg [11:0] paired25;  // [0, 3328]
-  always @(posedge clk) paired25 <= swapped25;
+  always @(posedge clk)
+    paired25 <= swapped25;
+
   reg [11:0] paired26;  // [0, 3328]
-  always @(posedge clk) if (~hold_now13_copy) paired26 <= stored26;
+  always @(posedge clk)
+    if (~hold_now13_copy)
+      paired26 <= stored26;
+
   reg [11:0] paired27;  // [0, 3328]
-  always @(posedge clk) paired27 <= swapped27;
+  always @(posedge clk)
+    paired27 <= swapped27;
+
   reg [11:0] paired28;  // [0, 3328]
-  always @(posedge clk) if (~hold_now14_copy) paired28 <= stored28;
+  always @(posedge clk)
+    if (~hold_now14_copy)
+      paired28 <= stored28;
+
   reg [11:0] paired29;  // [0, 3328]
-  always @(posedge clk) paired29 <= swapped29;
+  always @(posedge clk)
+    paired29 <= swapped29;
+
   reg [11:0] paired30;  // [0, 3328]
-  always @(posedge clk) if (~hold_now15_copy) paired30 <= stored30;
+  always @(posedge clk)
+    if (~hold_now15_copy)
+      paired30 <= stored30;
+
   reg [11:0] paired31;  // [0, 3328]
-  always @(posedge clk) paired31 <= swapped31;
+  always @(posedge clk)
+    paired31 <= swapped31;
 
   assign pairs = {paired31, paired30, paired29, paired28, paired27, paired26, paired25, paired24,
     paired23, paired22, paired21, paired20, paired19, paired18, paired17, paired16, paired15, paired14,
@@ -414,5 +713,6 @@ module kf_ntt16_read_exchange (
     paired3, paired2, paired1, paired0};
   assign beat = {stored3, stored2, stored1, stored0};
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

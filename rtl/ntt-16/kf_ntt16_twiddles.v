@@ -1,4 +1,7 @@
-// The twiddle factors. Those of the inverse are multiplied by -1/2.
+// SPDX-License-Identifier: MIT
+//
+// The twiddle factors: the values of 17^BitRev7(i) mod 3329 in FIPS 203's Appendix A. Those of the
+// inverse are multiplied by -1/2, which is 1664.
 //
 // Latency: 4 cycles. New inputs are taken every cycle.
 //
@@ -6,335 +9,595 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt16_twiddles (
   input  wire         clk,        // clock, rising edge
   input  wire         backwards,  // for the inverse transform
   input  wire [3:0]   layer,      // one-hot, for a layer within words
-  input  wire [2:0]   index,      // the word; across words, its ones from bit 0 up say which layer
+  input  wire [2:0]   index,      // the word; in a layer across words, its group, then a zero, then a one for each layer below
   input  wire         in_order,   // the word is not shuffled
   output wire [191:0] twiddles    // one for each lane, lane 0 lowest
 );
-
   // The layers across words. An index of all ones gives 1, for addition and subtraction.
   reg [11:0] across;  // [1, 3289]
   reg [11:0] across_table;  // [1, 3289]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    4'd0: across_table = 12'd2642; 4'd1: across_table = 12'd2580; 4'd2: across_table = 12'd630;
-    4'd3: across_table = 12'd1729; 4'd4: across_table = 12'd1897; 4'd5: across_table = 12'd3289;
-    4'd6: across_table = 12'd848; 4'd8: across_table = 12'd2905; 4'd9: across_table = 12'd20;
-    4'd10: across_table = 12'd716; 4'd11: across_table = 12'd800; 4'd12: across_table = 12'd3014;
-    4'd13: across_table = 12'd2039; 4'd14: across_table = 12'd2008;
-    default: across_table = 12'd1;
-  endcase
-  always @(posedge clk) across <= across_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      4'd0: across_table = 12'd2642;
+      4'd1: across_table = 12'd2580;
+      4'd2: across_table = 12'd630;
+      4'd3: across_table = 12'd1729;
+      4'd4: across_table = 12'd1897;
+      4'd5: across_table = 12'd3289;
+      4'd6: across_table = 12'd848;
+      4'd8: across_table = 12'd2905;
+      4'd9: across_table = 12'd20;
+      4'd10: across_table = 12'd716;
+      4'd11: across_table = 12'd800;
+      4'd12: across_table = 12'd3014;
+      4'd13: across_table = 12'd2039;
+      4'd14: across_table = 12'd2008;
+      default: across_table = 12'd1;
+    endcase
+
+  always @(posedge clk)
+    across <= across_table;
 
   // The layers within a word.
   reg [11:0] layer1_group0;  // [17, 2886]
   reg [11:0] layer1_group0_table;  // [17, 2886]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    4'd0: layer1_group0_table = 12'd17; 4'd1: layer1_group0_table = 12'd1409;
-    4'd2: layer1_group0_table = 12'd1703; 4'd3: layer1_group0_table = 12'd939;
-    4'd4: layer1_group0_table = 12'd1584; 4'd5: layer1_group0_table = 12'd1063;
-    4'd6: layer1_group0_table = 12'd2804; 4'd7: layer1_group0_table = 12'd1722;
-    4'd8: layer1_group0_table = 12'd2252; 4'd9: layer1_group0_table = 12'd2886;
-    4'd10: layer1_group0_table = 12'd2032; 4'd11: layer1_group0_table = 12'd842;
-    4'd12: layer1_group0_table = 12'd1344; 4'd13: layer1_group0_table = 12'd321;
-    4'd14: layer1_group0_table = 12'd1804;
-    default: layer1_group0_table = 12'd2779;
-  endcase
-  always @(posedge clk) layer1_group0 <= layer1_group0_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      4'd0: layer1_group0_table = 12'd17;
+      4'd1: layer1_group0_table = 12'd1409;
+      4'd2: layer1_group0_table = 12'd1703;
+      4'd3: layer1_group0_table = 12'd939;
+      4'd4: layer1_group0_table = 12'd1584;
+      4'd5: layer1_group0_table = 12'd1063;
+      4'd6: layer1_group0_table = 12'd2804;
+      4'd7: layer1_group0_table = 12'd1722;
+      4'd8: layer1_group0_table = 12'd2252;
+      4'd9: layer1_group0_table = 12'd2886;
+      4'd10: layer1_group0_table = 12'd2032;
+      4'd11: layer1_group0_table = 12'd842;
+      4'd12: layer1_group0_table = 12'd1344;
+      4'd13: layer1_group0_table = 12'd321;
+      4'd14: layer1_group0_table = 12'd1804;
+      default: layer1_group0_table = 12'd2779;
+    endcase
+
+  always @(posedge clk)
+    layer1_group0 <= layer1_group0_table;
+
   reg [11:0] layer1_group1;  // [157, 3195]
   reg [11:0] layer1_group1_table;  // [157, 3195]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    4'd0: layer1_group1_table = 12'd2761; 4'd1: layer1_group1_table = 12'd2662;
-    4'd2: layer1_group1_table = 12'd1651; 4'd3: layer1_group1_table = 12'd2308;
-    4'd4: layer1_group1_table = 12'd2298; 4'd5: layer1_group1_table = 12'd319;
-    4'd6: layer1_group1_table = 12'd1092; 4'd7: layer1_group1_table = 12'd1212;
-    4'd8: layer1_group1_table = 12'd1222; 4'd9: layer1_group1_table = 12'd277;
-    4'd10: layer1_group1_table = 12'd2096; 4'd11: layer1_group1_table = 12'd2284;
-    4'd12: layer1_group1_table = 12'd3195; 4'd13: layer1_group1_table = 12'd934;
-    4'd14: layer1_group1_table = 12'd157;
-    default: layer1_group1_table = 12'd2185;
-  endcase
-  always @(posedge clk) layer1_group1 <= layer1_group1_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      4'd0: layer1_group1_table = 12'd2761;
+      4'd1: layer1_group1_table = 12'd2662;
+      4'd2: layer1_group1_table = 12'd1651;
+      4'd3: layer1_group1_table = 12'd2308;
+      4'd4: layer1_group1_table = 12'd2298;
+      4'd5: layer1_group1_table = 12'd319;
+      4'd6: layer1_group1_table = 12'd1092;
+      4'd7: layer1_group1_table = 12'd1212;
+      4'd8: layer1_group1_table = 12'd1222;
+      4'd9: layer1_group1_table = 12'd277;
+      4'd10: layer1_group1_table = 12'd2096;
+      4'd11: layer1_group1_table = 12'd2284;
+      4'd12: layer1_group1_table = 12'd3195;
+      4'd13: layer1_group1_table = 12'd934;
+      4'd14: layer1_group1_table = 12'd157;
+      default: layer1_group1_table = 12'd2185;
+    endcase
+
+  always @(posedge clk)
+    layer1_group1 <= layer1_group1_table;
+
   reg [11:0] layer1_group2;  // [197, 3281]
   reg [11:0] layer1_group2_table;  // [197, 3281]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    4'd0: layer1_group2_table = 12'd583; 4'd1: layer1_group2_table = 12'd3281;
-    4'd2: layer1_group2_table = 12'd2789; 4'd3: layer1_group2_table = 12'd2437;
-    4'd4: layer1_group2_table = 12'd2037; 4'd5: layer1_group2_table = 12'd2773;
-    4'd6: layer1_group2_table = 12'd403; 4'd7: layer1_group2_table = 12'd1874;
-    4'd8: layer1_group2_table = 12'd197; 4'd9: layer1_group2_table = 12'd2254;
-    4'd10: layer1_group2_table = 12'd1384; 4'd11: layer1_group2_table = 12'd390;
-    4'd12: layer1_group2_table = 12'd496; 4'd13: layer1_group2_table = 12'd2853;
-    4'd14: layer1_group2_table = 12'd2251;
-    default: layer1_group2_table = 12'd1303;
-  endcase
-  always @(posedge clk) layer1_group2 <= layer1_group2_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      4'd0: layer1_group2_table = 12'd583;
+      4'd1: layer1_group2_table = 12'd3281;
+      4'd2: layer1_group2_table = 12'd2789;
+      4'd3: layer1_group2_table = 12'd2437;
+      4'd4: layer1_group2_table = 12'd2037;
+      4'd5: layer1_group2_table = 12'd2773;
+      4'd6: layer1_group2_table = 12'd403;
+      4'd7: layer1_group2_table = 12'd1874;
+      4'd8: layer1_group2_table = 12'd197;
+      4'd9: layer1_group2_table = 12'd2254;
+      4'd10: layer1_group2_table = 12'd1384;
+      4'd11: layer1_group2_table = 12'd390;
+      4'd12: layer1_group2_table = 12'd496;
+      4'd13: layer1_group2_table = 12'd2853;
+      4'd14: layer1_group2_table = 12'd2251;
+      default: layer1_group2_table = 12'd1303;
+    endcase
+
+  always @(posedge clk)
+    layer1_group2 <= layer1_group2_table;
+
   reg [11:0] layer1_group3;  // [233, 3220]
   reg [11:0] layer1_group3_table;  // [233, 3220]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    4'd0: layer1_group3_table = 12'd2649; 4'd1: layer1_group3_table = 12'd233;
-    4'd2: layer1_group3_table = 12'd1789; 4'd3: layer1_group3_table = 12'd2388;
-    4'd4: layer1_group3_table = 12'd3220; 4'd5: layer1_group3_table = 12'd757;
-    4'd6: layer1_group3_table = 12'd1026; 4'd7: layer1_group3_table = 12'd1029;
-    4'd8: layer1_group3_table = 12'd2274; 4'd9: layer1_group3_table = 12'd1093;
-    4'd10: layer1_group3_table = 12'd615; 4'd11: layer1_group3_table = 12'd1477;
-    4'd12: layer1_group3_table = 12'd1298; 4'd13: layer1_group3_table = 12'd741;
-    4'd14: layer1_group3_table = 12'd2951;
-    default: layer1_group3_table = 12'd846;
-  endcase
-  always @(posedge clk) layer1_group3 <= layer1_group3_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      4'd0: layer1_group3_table = 12'd2649;
+      4'd1: layer1_group3_table = 12'd233;
+      4'd2: layer1_group3_table = 12'd1789;
+      4'd3: layer1_group3_table = 12'd2388;
+      4'd4: layer1_group3_table = 12'd3220;
+      4'd5: layer1_group3_table = 12'd757;
+      4'd6: layer1_group3_table = 12'd1026;
+      4'd7: layer1_group3_table = 12'd1029;
+      4'd8: layer1_group3_table = 12'd2274;
+      4'd9: layer1_group3_table = 12'd1093;
+      4'd10: layer1_group3_table = 12'd615;
+      4'd11: layer1_group3_table = 12'd1477;
+      4'd12: layer1_group3_table = 12'd1298;
+      4'd13: layer1_group3_table = 12'd741;
+      4'd14: layer1_group3_table = 12'd2951;
+      default: layer1_group3_table = 12'd846;
+    endcase
+
+  always @(posedge clk)
+    layer1_group3 <= layer1_group3_table;
+
   reg [11:0] layer1_group4;  // [340, 2816]
   reg [11:0] layer1_group4_table;  // [340, 2816]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    4'd0: layer1_group4_table = 12'd1637; 4'd1: layer1_group4_table = 12'd756;
-    4'd2: layer1_group4_table = 12'd1847; 4'd3: layer1_group4_table = 12'd733;
-    4'd4: layer1_group4_table = 12'd375; 4'd5: layer1_group4_table = 12'd2099;
-    4'd6: layer1_group4_table = 12'd1143; 4'd7: layer1_group4_table = 12'd2110;
-    4'd8: layer1_group4_table = 12'd1150; 4'd9: layer1_group4_table = 12'd2816;
-    4'd10: layer1_group4_table = 12'd1286; 4'd11: layer1_group4_table = 12'd1719;
-    4'd12: layer1_group4_table = 12'd2135; 4'd13: layer1_group4_table = 12'd770;
-    4'd14: layer1_group4_table = 12'd1548;
-    default: layer1_group4_table = 12'd340;
-  endcase
-  always @(posedge clk) layer1_group4 <= layer1_group4_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      4'd0: layer1_group4_table = 12'd1637;
+      4'd1: layer1_group4_table = 12'd756;
+      4'd2: layer1_group4_table = 12'd1847;
+      4'd3: layer1_group4_table = 12'd733;
+      4'd4: layer1_group4_table = 12'd375;
+      4'd5: layer1_group4_table = 12'd2099;
+      4'd6: layer1_group4_table = 12'd1143;
+      4'd7: layer1_group4_table = 12'd2110;
+      4'd8: layer1_group4_table = 12'd1150;
+      4'd9: layer1_group4_table = 12'd2816;
+      4'd10: layer1_group4_table = 12'd1286;
+      4'd11: layer1_group4_table = 12'd1719;
+      4'd12: layer1_group4_table = 12'd2135;
+      4'd13: layer1_group4_table = 12'd770;
+      4'd14: layer1_group4_table = 12'd1548;
+      default: layer1_group4_table = 12'd340;
+    endcase
+
+  always @(posedge clk)
+    layer1_group4 <= layer1_group4_table;
+
   reg [11:0] layer1_group5;  // [24, 2935]
   reg [11:0] layer1_group5_table;  // [24, 2935]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    4'd0: layer1_group5_table = 12'd723; 4'd1: layer1_group5_table = 12'd2156;
-    4'd2: layer1_group5_table = 12'd952; 4'd3: layer1_group5_table = 12'd2337;
-    4'd4: layer1_group5_table = 12'd2549; 4'd5: layer1_group5_table = 12'd561;
-    4'd6: layer1_group5_table = 12'd2150; 4'd7: layer1_group5_table = 12'd2935;
-    4'd8: layer1_group5_table = 12'd2392; 4'd9: layer1_group5_table = 12'd1463;
-    4'd10: layer1_group5_table = 12'd278; 4'd11: layer1_group5_table = 12'd646;
-    4'd12: layer1_group5_table = 12'd446; 4'd13: layer1_group5_table = 12'd270;
-    4'd14: layer1_group5_table = 12'd24;
-    default: layer1_group5_table = 12'd1373;
-  endcase
-  always @(posedge clk) layer1_group5 <= layer1_group5_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      4'd0: layer1_group5_table = 12'd723;
+      4'd1: layer1_group5_table = 12'd2156;
+      4'd2: layer1_group5_table = 12'd952;
+      4'd3: layer1_group5_table = 12'd2337;
+      4'd4: layer1_group5_table = 12'd2549;
+      4'd5: layer1_group5_table = 12'd561;
+      4'd6: layer1_group5_table = 12'd2150;
+      4'd7: layer1_group5_table = 12'd2935;
+      4'd8: layer1_group5_table = 12'd2392;
+      4'd9: layer1_group5_table = 12'd1463;
+      4'd10: layer1_group5_table = 12'd278;
+      4'd11: layer1_group5_table = 12'd646;
+      4'd12: layer1_group5_table = 12'd446;
+      4'd13: layer1_group5_table = 12'd270;
+      4'd14: layer1_group5_table = 12'd24;
+      default: layer1_group5_table = 12'd1373;
+    endcase
+
+  always @(posedge clk)
+    layer1_group5 <= layer1_group5_table;
+
   reg [11:0] layer1_group6;  // [268, 3015]
   reg [11:0] layer1_group6_table;  // [268, 3015]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    4'd0: layer1_group6_table = 12'd2288; 4'd1: layer1_group6_table = 12'd3015;
-    4'd2: layer1_group6_table = 12'd1461; 4'd3: layer1_group6_table = 12'd268;
-    4'd4: layer1_group6_table = 12'd2090; 4'd5: layer1_group6_table = 12'd2466;
-    4'd6: layer1_group6_table = 12'd2775; 4'd7: layer1_group6_table = 12'd885;
-    4'd8: layer1_group6_table = 12'd2723; 4'd9: layer1_group6_table = 12'd2783;
-    4'd10: layer1_group6_table = 12'd1505; 4'd11: layer1_group6_table = 12'd2180;
-    4'd12: layer1_group6_table = 12'd2175; 4'd13: layer1_group6_table = 12'd839;
-    4'd14: layer1_group6_table = 12'd1998;
-    default: layer1_group6_table = 12'd284;
-  endcase
-  always @(posedge clk) layer1_group6 <= layer1_group6_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      4'd0: layer1_group6_table = 12'd2288;
+      4'd1: layer1_group6_table = 12'd3015;
+      4'd2: layer1_group6_table = 12'd1461;
+      4'd3: layer1_group6_table = 12'd268;
+      4'd4: layer1_group6_table = 12'd2090;
+      4'd5: layer1_group6_table = 12'd2466;
+      4'd6: layer1_group6_table = 12'd2775;
+      4'd7: layer1_group6_table = 12'd885;
+      4'd8: layer1_group6_table = 12'd2723;
+      4'd9: layer1_group6_table = 12'd2783;
+      4'd10: layer1_group6_table = 12'd1505;
+      4'd11: layer1_group6_table = 12'd2180;
+      4'd12: layer1_group6_table = 12'd2175;
+      4'd13: layer1_group6_table = 12'd839;
+      4'd14: layer1_group6_table = 12'd1998;
+      default: layer1_group6_table = 12'd284;
+    endcase
+
+  always @(posedge clk)
+    layer1_group6 <= layer1_group6_table;
+
   reg [11:0] layer1_group7;  // [641, 3050]
   reg [11:0] layer1_group7_table;  // [641, 3050]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    4'd0: layer1_group7_table = 12'd1100; 4'd1: layer1_group7_table = 12'd3050;
-    4'd2: layer1_group7_table = 12'd2687; 4'd3: layer1_group7_table = 12'd641;
-    4'd4: layer1_group7_table = 12'd1645; 4'd5: layer1_group7_table = 12'd2594;
-    4'd6: layer1_group7_table = 12'd886; 4'd7: layer1_group7_table = 12'd2154;
-    4'd8: layer1_group7_table = 12'd2468; 4'd9: layer1_group7_table = 12'd1927;
-    4'd10: layer1_group7_table = 12'd1133; 4'd11: layer1_group7_table = 12'd2537;
-    4'd12: layer1_group7_table = 12'd1195; 4'd13: layer1_group7_table = 12'd813;
-    4'd14: layer1_group7_table = 12'd960;
-    default: layer1_group7_table = 12'd1656;
-  endcase
-  always @(posedge clk) layer1_group7 <= layer1_group7_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      4'd0: layer1_group7_table = 12'd1100;
+      4'd1: layer1_group7_table = 12'd3050;
+      4'd2: layer1_group7_table = 12'd2687;
+      4'd3: layer1_group7_table = 12'd641;
+      4'd4: layer1_group7_table = 12'd1645;
+      4'd5: layer1_group7_table = 12'd2594;
+      4'd6: layer1_group7_table = 12'd886;
+      4'd7: layer1_group7_table = 12'd2154;
+      4'd8: layer1_group7_table = 12'd2468;
+      4'd9: layer1_group7_table = 12'd1927;
+      4'd10: layer1_group7_table = 12'd1133;
+      4'd11: layer1_group7_table = 12'd2537;
+      4'd12: layer1_group7_table = 12'd1195;
+      4'd13: layer1_group7_table = 12'd813;
+      4'd14: layer1_group7_table = 12'd960;
+      default: layer1_group7_table = 12'd1656;
+    endcase
+
+  always @(posedge clk)
+    layer1_group7 <= layer1_group7_table;
+
   reg [11:0] layer2_group0;  // [289, 3103]
   reg [11:0] layer2_group0_table;  // [289, 3103]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    4'd0: layer2_group0_table = 12'd289; 4'd1: layer2_group0_table = 12'd1197;
-    4'd2: layer2_group0_table = 12'd650; 4'd3: layer2_group0_table = 12'd2865;
-    4'd4: layer2_group0_table = 12'd2319; 4'd5: layer2_group0_table = 12'd1438;
-    4'd6: layer2_group0_table = 12'd2647; 4'd7: layer2_group0_table = 12'd2474;
-    4'd8: layer2_group0_table = 12'd2874; 4'd9: layer2_group0_table = 12'd3005;
-    4'd10: layer2_group0_table = 12'd2128; 4'd11: layer2_group0_table = 12'd3103;
-    4'd12: layer2_group0_table = 12'd707; 4'd13: layer2_group0_table = 12'd3013;
-    4'd14: layer2_group0_table = 12'd637;
-    default: layer2_group0_table = 12'd2451;
-  endcase
-  always @(posedge clk) layer2_group0 <= layer2_group0_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      4'd0: layer2_group0_table = 12'd289;
+      4'd1: layer2_group0_table = 12'd1197;
+      4'd2: layer2_group0_table = 12'd650;
+      4'd3: layer2_group0_table = 12'd2865;
+      4'd4: layer2_group0_table = 12'd2319;
+      4'd5: layer2_group0_table = 12'd1438;
+      4'd6: layer2_group0_table = 12'd2647;
+      4'd7: layer2_group0_table = 12'd2474;
+      4'd8: layer2_group0_table = 12'd2874;
+      4'd9: layer2_group0_table = 12'd3005;
+      4'd10: layer2_group0_table = 12'd2128;
+      4'd11: layer2_group0_table = 12'd3103;
+      4'd12: layer2_group0_table = 12'd707;
+      4'd13: layer2_group0_table = 12'd3013;
+      4'd14: layer2_group0_table = 12'd637;
+      default: layer2_group0_table = 12'd2451;
+    endcase
+
+  always @(posedge clk)
+    layer2_group0 <= layer2_group0_table;
+
   reg [11:0] layer2_group1;  // [33, 3110]
   reg [11:0] layer2_group1_table;  // [33, 3110]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    4'd0: layer2_group1_table = 12'd331; 4'd1: layer2_group1_table = 12'd2304;
-    4'd2: layer2_group1_table = 12'd1977; 4'd3: layer2_group1_table = 12'd33;
-    4'd4: layer2_group1_table = 12'd1435; 4'd5: layer2_group1_table = 12'd2868;
-    4'd6: layer2_group1_table = 12'd2617; 4'd7: layer2_group1_table = 12'd3110;
-    4'd8: layer2_group1_table = 12'd1051; 4'd9: layer2_group1_table = 12'd924;
-    4'd10: layer2_group1_table = 12'd2562; 4'd11: layer2_group1_table = 12'd1261;
-    4'd12: layer2_group1_table = 12'd2669; 4'd13: layer2_group1_table = 12'd408;
-    4'd14: layer2_group1_table = 12'd526;
-    default: layer2_group1_table = 12'd38;
-  endcase
-  always @(posedge clk) layer2_group1 <= layer2_group1_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      4'd0: layer2_group1_table = 12'd331;
+      4'd1: layer2_group1_table = 12'd2304;
+      4'd2: layer2_group1_table = 12'd1977;
+      4'd3: layer2_group1_table = 12'd33;
+      4'd4: layer2_group1_table = 12'd1435;
+      4'd5: layer2_group1_table = 12'd2868;
+      4'd6: layer2_group1_table = 12'd2617;
+      4'd7: layer2_group1_table = 12'd3110;
+      4'd8: layer2_group1_table = 12'd1051;
+      4'd9: layer2_group1_table = 12'd924;
+      4'd10: layer2_group1_table = 12'd2562;
+      4'd11: layer2_group1_table = 12'd1261;
+      4'd12: layer2_group1_table = 12'd2669;
+      4'd13: layer2_group1_table = 12'd408;
+      4'd14: layer2_group1_table = 12'd526;
+      default: layer2_group1_table = 12'd38;
+    endcase
+
+  always @(posedge clk)
+    layer2_group1 <= layer2_group1_table;
+
   reg [11:0] layer2_group2;  // [356, 3253]
   reg [11:0] layer2_group2_table;  // [356, 3253]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    4'd0: layer2_group2_table = 12'd3253; 4'd1: layer2_group2_table = 12'd2277;
-    4'd2: layer2_group2_table = 12'd2513; 4'd3: layer2_group2_table = 12'd1320;
-    4'd4: layer2_group2_table = 12'd807; 4'd5: layer2_group2_table = 12'd1534;
-    4'd6: layer2_group2_table = 12'd1481; 4'd7: layer2_group2_table = 12'd1227;
-    4'd8: layer2_group2_table = 12'd1774; 4'd9: layer2_group2_table = 12'd356;
-    4'd10: layer2_group2_table = 12'd1895; 4'd11: layer2_group2_table = 12'd947;
-    4'd12: layer2_group2_table = 12'd1648; 4'd13: layer2_group2_table = 12'd676;
-    4'd14: layer2_group2_table = 12'd2177;
-    default: layer2_group2_table = 12'd1499;
-  endcase
-  always @(posedge clk) layer2_group2 <= layer2_group2_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      4'd0: layer2_group2_table = 12'd3253;
+      4'd1: layer2_group2_table = 12'd2277;
+      4'd2: layer2_group2_table = 12'd2513;
+      4'd3: layer2_group2_table = 12'd1320;
+      4'd4: layer2_group2_table = 12'd807;
+      4'd5: layer2_group2_table = 12'd1534;
+      4'd6: layer2_group2_table = 12'd1481;
+      4'd7: layer2_group2_table = 12'd1227;
+      4'd8: layer2_group2_table = 12'd1774;
+      4'd9: layer2_group2_table = 12'd356;
+      4'd10: layer2_group2_table = 12'd1895;
+      4'd11: layer2_group2_table = 12'd947;
+      4'd12: layer2_group2_table = 12'd1648;
+      4'd13: layer2_group2_table = 12'd676;
+      4'd14: layer2_group2_table = 12'd2177;
+      default: layer2_group2_table = 12'd1499;
+    endcase
+
+  always @(posedge clk)
+    layer2_group2 <= layer2_group2_table;
+
   reg [11:0] layer2_group3;  // [232, 3004]
   reg [11:0] layer2_group3_table;  // [232, 3004]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    4'd0: layer2_group3_table = 12'd1756; 4'd1: layer2_group3_table = 12'd2055;
-    4'd2: layer2_group3_table = 12'd632; 4'd3: layer2_group3_table = 12'd1915;
-    4'd4: layer2_group3_table = 12'd452; 4'd5: layer2_group3_table = 12'd2402;
-    4'd6: layer2_group3_table = 12'd648; 4'd7: layer2_group3_table = 12'd910;
-    4'd8: layer2_group3_table = 12'd2092; 4'd9: layer2_group3_table = 12'd341;
-    4'd10: layer2_group3_table = 12'd2610; 4'd11: layer2_group3_table = 12'd505;
-    4'd12: layer2_group3_table = 12'd232; 4'd13: layer2_group3_table = 12'd3004;
-    4'd14: layer2_group3_table = 12'd1066;
-    default: layer2_group3_table = 12'd1520;
-  endcase
-  always @(posedge clk) layer2_group3 <= layer2_group3_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      4'd0: layer2_group3_table = 12'd1756;
+      4'd1: layer2_group3_table = 12'd2055;
+      4'd2: layer2_group3_table = 12'd632;
+      4'd3: layer2_group3_table = 12'd1915;
+      4'd4: layer2_group3_table = 12'd452;
+      4'd5: layer2_group3_table = 12'd2402;
+      4'd6: layer2_group3_table = 12'd648;
+      4'd7: layer2_group3_table = 12'd910;
+      4'd8: layer2_group3_table = 12'd2092;
+      4'd9: layer2_group3_table = 12'd341;
+      4'd10: layer2_group3_table = 12'd2610;
+      4'd11: layer2_group3_table = 12'd505;
+      4'd12: layer2_group3_table = 12'd232;
+      4'd13: layer2_group3_table = 12'd3004;
+      4'd14: layer2_group3_table = 12'd1066;
+      default: layer2_group3_table = 12'd1520;
+    endcase
+
+  always @(posedge clk)
+    layer2_group3 <= layer2_group3_table;
+
   reg [11:0] layer3_group0;  // [225, 3301]
   reg [11:0] layer3_group0_table;  // [225, 3301]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    4'd0: layer3_group0_table = 12'd296; 4'd1: layer3_group0_table = 12'd1339;
-    4'd2: layer3_group0_table = 12'd3046; 4'd3: layer3_group0_table = 12'd2240;
-    4'd4: layer3_group0_table = 12'd1426; 4'd5: layer3_group0_table = 12'd535;
-    4'd6: layer3_group0_table = 12'd2393; 4'd7: layer3_group0_table = 12'd1974;
-    4'd8: layer3_group0_table = 12'd1254; 4'd9: layer3_group0_table = 12'd225;
-    4'd10: layer3_group0_table = 12'd1888; 4'd11: layer3_group0_table = 12'd2282;
-    4'd12: layer3_group0_table = 12'd998; 4'd13: layer3_group0_table = 12'd3301;
-    4'd14: layer3_group0_table = 12'd2591;
-    default: layer3_group0_table = 12'd441;
-  endcase
-  always @(posedge clk) layer3_group0 <= layer3_group0_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      4'd0: layer3_group0_table = 12'd296;
+      4'd1: layer3_group0_table = 12'd1339;
+      4'd2: layer3_group0_table = 12'd3046;
+      4'd3: layer3_group0_table = 12'd2240;
+      4'd4: layer3_group0_table = 12'd1426;
+      4'd5: layer3_group0_table = 12'd535;
+      4'd6: layer3_group0_table = 12'd2393;
+      4'd7: layer3_group0_table = 12'd1974;
+      4'd8: layer3_group0_table = 12'd1254;
+      4'd9: layer3_group0_table = 12'd225;
+      4'd10: layer3_group0_table = 12'd1888;
+      4'd11: layer3_group0_table = 12'd2282;
+      4'd12: layer3_group0_table = 12'd998;
+      4'd13: layer3_group0_table = 12'd3301;
+      4'd14: layer3_group0_table = 12'd2591;
+      default: layer3_group0_table = 12'd441;
+    endcase
+
+  always @(posedge clk)
+    layer3_group0 <= layer3_group0_table;
+
   reg [11:0] layer3_group1;  // [56, 3181]
   reg [11:0] layer3_group1_table;  // [56, 3181]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    4'd0: layer3_group1_table = 12'd2447; 4'd1: layer3_group1_table = 12'd1476;
-    4'd2: layer3_group1_table = 12'd56; 4'd3: layer3_group1_table = 12'd1333;
-    4'd4: layer3_group1_table = 12'd2094; 4'd5: layer3_group1_table = 12'd2882;
-    4'd6: layer3_group1_table = 12'd2879; 4'd7: layer3_group1_table = 12'd821;
-    4'd8: layer3_group1_table = 12'd2342; 4'd9: layer3_group1_table = 12'd468;
-    4'd10: layer3_group1_table = 12'd1397; 4'd11: layer3_group1_table = 12'd2616;
-    4'd12: layer3_group1_table = 12'd2209; 4'd13: layer3_group1_table = 12'd1806;
-    4'd14: layer3_group1_table = 12'd995;
-    default: layer3_group1_table = 12'd3181;
-  endcase
-  always @(posedge clk) layer3_group1 <= layer3_group1_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      4'd0: layer3_group1_table = 12'd2447;
+      4'd1: layer3_group1_table = 12'd1476;
+      4'd2: layer3_group1_table = 12'd56;
+      4'd3: layer3_group1_table = 12'd1333;
+      4'd4: layer3_group1_table = 12'd2094;
+      4'd5: layer3_group1_table = 12'd2882;
+      4'd6: layer3_group1_table = 12'd2879;
+      4'd7: layer3_group1_table = 12'd821;
+      4'd8: layer3_group1_table = 12'd2342;
+      4'd9: layer3_group1_table = 12'd468;
+      4'd10: layer3_group1_table = 12'd1397;
+      4'd11: layer3_group1_table = 12'd2616;
+      4'd12: layer3_group1_table = 12'd2209;
+      4'd13: layer3_group1_table = 12'd1806;
+      4'd14: layer3_group1_table = 12'd995;
+      default: layer3_group1_table = 12'd3181;
+    endcase
+
+  always @(posedge clk)
+    layer3_group1 <= layer3_group1_table;
+
   reg [11:0] layer4_group0;  // [193, 3260]
   reg [11:0] layer4_group0_table;  // [193, 3260]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    4'd0: layer4_group0_table = 12'd1062; 4'd1: layer4_group0_table = 12'd1919;
-    4'd2: layer4_group0_table = 12'd193; 4'd3: layer4_group0_table = 12'd797;
-    4'd4: layer4_group0_table = 12'd2786; 4'd5: layer4_group0_table = 12'd3260;
-    4'd6: layer4_group0_table = 12'd569; 4'd7: layer4_group0_table = 12'd1746;
-    4'd8: layer4_group0_table = 12'd2456; 4'd9: layer4_group0_table = 12'd1380;
-    4'd10: layer4_group0_table = 12'd1699; 4'd11: layer4_group0_table = 12'd1936;
-    4'd12: layer4_group0_table = 12'd1266; 4'd13: layer4_group0_table = 12'd1568;
-    4'd14: layer4_group0_table = 12'd705;
-    default: layer4_group0_table = 12'd2798;
-  endcase
-  always @(posedge clk) layer4_group0 <= layer4_group0_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      4'd0: layer4_group0_table = 12'd1062;
+      4'd1: layer4_group0_table = 12'd1919;
+      4'd2: layer4_group0_table = 12'd193;
+      4'd3: layer4_group0_table = 12'd797;
+      4'd4: layer4_group0_table = 12'd2786;
+      4'd5: layer4_group0_table = 12'd3260;
+      4'd6: layer4_group0_table = 12'd569;
+      4'd7: layer4_group0_table = 12'd1746;
+      4'd8: layer4_group0_table = 12'd2456;
+      4'd9: layer4_group0_table = 12'd1380;
+      4'd10: layer4_group0_table = 12'd1699;
+      4'd11: layer4_group0_table = 12'd1936;
+      4'd12: layer4_group0_table = 12'd1266;
+      4'd13: layer4_group0_table = 12'd1568;
+      4'd14: layer4_group0_table = 12'd705;
+      default: layer4_group0_table = 12'd2798;
+    endcase
+
+  always @(posedge clk)
+    layer4_group0 <= layer4_group0_table;
+
   reg [3:0] layer_d1;
-  always @(posedge clk) layer_d1 <= layer;
+  always @(posedge clk)
+    layer_d1 <= layer;
+
   reg [11:0] coarse0;  // [1, 3301]
-  always @(posedge clk) coarse0 <= layer_d1[2] ? layer3_group0 : layer_d1[3] ? layer4_group0 : across;
+  always @(posedge clk)
+    coarse0 <= layer_d1[2] ? layer3_group0 : layer_d1[3] ? layer4_group0 : across;
+
   reg [11:0] coarse1;  // [1, 3289]
-  always @(posedge clk) coarse1 <= layer_d1[2] ? layer3_group1 : layer_d1[3] ? layer4_group0 : across;
+  always @(posedge clk)
+    coarse1 <= layer_d1[2] ? layer3_group1 : layer_d1[3] ? layer4_group0 : across;
+
   reg [3:0] layer_d2;
-  always @(posedge clk) layer_d2 <= layer_d1;
+  always @(posedge clk)
+    layer_d2 <= layer_d1;
+
   reg [11:0] layer1_group0_d1;  // [17, 2886]
-  always @(posedge clk) layer1_group0_d1 <= layer1_group0;
+  always @(posedge clk)
+    layer1_group0_d1 <= layer1_group0;
+
   reg [11:0] layer2_group0_d1;  // [289, 3103]
-  always @(posedge clk) layer2_group0_d1 <= layer2_group0;
+  always @(posedge clk)
+    layer2_group0_d1 <= layer2_group0;
+
   reg [11:0] pair0;  // [1, 3301]
   always @(posedge clk)
     pair0 <= layer_d2[0] ? layer1_group0_d1 : layer_d2[1] ? layer2_group0_d1 : coarse0;
+
   reg [11:0] layer1_group1_d1;  // [157, 3195]
-  always @(posedge clk) layer1_group1_d1 <= layer1_group1;
+  always @(posedge clk)
+    layer1_group1_d1 <= layer1_group1;
+
   reg [11:0] layer2_group1_d1;  // [33, 3110]
-  always @(posedge clk) layer2_group1_d1 <= layer2_group1;
+  always @(posedge clk)
+    layer2_group1_d1 <= layer2_group1;
+
   reg [11:0] pair1;  // [1, 3289]
   always @(posedge clk)
     pair1 <= layer_d2[0] ? layer1_group1_d1 : layer_d2[1] ? layer2_group1_d1 : coarse1;
+
   reg [11:0] layer1_group2_d1;  // [197, 3281]
-  always @(posedge clk) layer1_group2_d1 <= layer1_group2;
+  always @(posedge clk)
+    layer1_group2_d1 <= layer1_group2;
+
   reg [11:0] layer2_group2_d1;  // [356, 3253]
-  always @(posedge clk) layer2_group2_d1 <= layer2_group2;
+  always @(posedge clk)
+    layer2_group2_d1 <= layer2_group2;
+
   reg [11:0] pair2;  // [1, 3301]
   always @(posedge clk)
     pair2 <= layer_d2[0] ? layer1_group2_d1 : layer_d2[1] ? layer2_group2_d1 : coarse0;
+
   reg [11:0] layer1_group3_d1;  // [233, 3220]
-  always @(posedge clk) layer1_group3_d1 <= layer1_group3;
+  always @(posedge clk)
+    layer1_group3_d1 <= layer1_group3;
+
   reg [11:0] layer2_group3_d1;  // [232, 3004]
-  always @(posedge clk) layer2_group3_d1 <= layer2_group3;
+  always @(posedge clk)
+    layer2_group3_d1 <= layer2_group3;
+
   reg [11:0] pair3;  // [1, 3289]
   always @(posedge clk)
     pair3 <= layer_d2[0] ? layer1_group3_d1 : layer_d2[1] ? layer2_group3_d1 : coarse1;
+
   reg [11:0] layer1_group4_d1;  // [340, 2816]
-  always @(posedge clk) layer1_group4_d1 <= layer1_group4;
+  always @(posedge clk)
+    layer1_group4_d1 <= layer1_group4;
+
   reg [11:0] pair4;  // [1, 3301]
   always @(posedge clk)
     pair4 <= layer_d2[0] ? layer1_group4_d1 : layer_d2[1] ? layer2_group0_d1 : coarse0;
+
   reg [11:0] layer1_group5_d1;  // [24, 2935]
-  always @(posedge clk) layer1_group5_d1 <= layer1_group5;
+  always @(posedge clk)
+    layer1_group5_d1 <= layer1_group5;
+
   reg [11:0] pair5;  // [1, 3289]
   always @(posedge clk)
     pair5 <= layer_d2[0] ? layer1_group5_d1 : layer_d2[1] ? layer2_group1_d1 : coarse1;
+
   reg [11:0] layer1_group6_d1;  // [268, 3015]
-  always @(posedge clk) layer1_group6_d1 <= layer1_group6;
+  always @(posedge clk)
+    layer1_group6_d1 <= layer1_group6;
+
   reg [11:0] pair6;  // [1, 3301]
   always @(posedge clk)
     pair6 <= layer_d2[0] ? layer1_group6_d1 : layer_d2[1] ? layer2_group2_d1 : coarse0;
+
   reg [11:0] layer1_group7_d1;  // [641, 3050]
-  always @(posedge clk) layer1_group7_d1 <= layer1_group7;
+  always @(posedge clk)
+    layer1_group7_d1 <= layer1_group7;
+
   reg [11:0] pair7;  // [1, 3289]
   always @(posedge clk)
     pair7 <= layer_d2[0] ? layer1_group7_d1 : layer_d2[1] ? layer2_group3_d1 : coarse1;
+
   reg [11:0] lane0;  // [1, 3301]
-  always @(posedge clk) lane0 <= pair0;
-  reg in_order_d1, in_order_d2, in_order_d3;
   always @(posedge clk)
-    {in_order_d1, in_order_d2, in_order_d3} <= {in_order, in_order_d1, in_order_d2};
+    lane0 <= pair0;
+
+  reg in_order_d1;
+  always @(posedge clk)
+    in_order_d1 <= in_order;
+
+  reg in_order_d2;
+  always @(posedge clk)
+    in_order_d2 <= in_order_d1;
+
+  reg in_order_d3;
+  always @(posedge clk)
+    in_order_d3 <= in_order_d2;
+
   reg [11:0] lane1;  // [1, 3301]
-  always @(posedge clk) lane1 <= in_order_d3 ? pair0 : pair1;
+  always @(posedge clk)
+    lane1 <= in_order_d3 ? pair0 : pair1;
+
   reg [11:0] lane2;  // [1, 3301]
-  always @(posedge clk) lane2 <= in_order_d3 ? pair1 : pair2;
+  always @(posedge clk)
+    lane2 <= in_order_d3 ? pair1 : pair2;
+
   reg [11:0] lane3;  // [1, 3289]
-  always @(posedge clk) lane3 <= in_order_d3 ? pair1 : pair3;
+  always @(posedge clk)
+    lane3 <= in_order_d3 ? pair1 : pair3;
+
   reg [11:0] lane4;  // [1, 3301]
-  always @(posedge clk) lane4 <= in_order_d3 ? pair2 : pair4;
+  always @(posedge clk)
+    lane4 <= in_order_d3 ? pair2 : pair4;
+
   reg [11:0] lane5;  // [1, 3301]
-  always @(posedge clk) lane5 <= in_order_d3 ? pair2 : pair5;
+  always @(posedge clk)
+    lane5 <= in_order_d3 ? pair2 : pair5;
+
   reg [11:0] lane6;  // [1, 3301]
-  always @(posedge clk) lane6 <= in_order_d3 ? pair3 : pair6;
+  always @(posedge clk)
+    lane6 <= in_order_d3 ? pair3 : pair6;
+
   reg [11:0] lane7;  // [1, 3289]
-  always @(posedge clk) lane7 <= in_order_d3 ? pair3 : pair7;
+  always @(posedge clk)
+    lane7 <= in_order_d3 ? pair3 : pair7;
+
   reg [11:0] lane8;  // [1, 3301]
-  always @(posedge clk) lane8 <= in_order_d3 ? pair4 : pair0;
+  always @(posedge clk)
+    lane8 <= in_order_d3 ? pair4 : pair0;
+
   reg [11:0] lane9;  // [1, 3301]
-  always @(posedge clk) lane9 <= in_order_d3 ? pair4 : pair1;
+  always @(posedge clk)
+    lane9 <= in_order_d3 ? pair4 : pair1;
+
   reg [11:0] lane10;  // [1, 3301]
-  always @(posedge clk) lane10 <= in_order_d3 ? pair5 : pair2;
+  always @(posedge clk)
+    lane10 <= in_order_d3 ? pair5 : pair2;
+
   reg [11:0] lane11;  // [1, 3289]
-  always @(posedge clk) lane11 <= in_order_d3 ? pair5 : pair3;
+  always @(posedge clk)
+    lane11 <= in_order_d3 ? pair5 : pair3;
+
   reg [11:0] lane12;  // [1, 3301]
-  always @(posedge clk) lane12 <= in_order_d3 ? pair6 : pair4;
+  always @(posedge clk)
+    lane12 <= in_order_d3 ? pair6 : pair4;
+
   reg [11:0] lane13;  // [1, 3301]
-  always @(posedge clk) lane13 <= in_order_d3 ? pair6 : pair5;
+  always @(posedge clk)
+    lane13 <= in_order_d3 ? pair6 : pair5;
+
   reg [11:0] lane14;  // [1, 3301]
-  always @(posedge clk) lane14 <= in_order_d3 ? pair7 : pair6;
+  always @(posedge clk)
+    lane14 <= in_order_d3 ? pair7 : pair6;
+
   reg [11:0] lane15;  // [1, 3289]
-  always @(posedge clk) lane15 <= pair7;
+  always @(posedge clk)
+    lane15 <= pair7;
 
   assign twiddles = {lane15, lane14, lane13, lane12, lane11, lane10, lane9, lane8, lane7, lane6,
     lane5, lane4, lane3, lane2, lane1, lane0};
 
   wire unused = &{1'b0, layer_d2[3:2]};
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // Orders the butterflies' results for the RAM, in 1 cycle. It also gathers a word from the input
 // stream.
 //
@@ -5,209 +7,468 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt16_write_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [383:0] word,
+  input  wire [383:0] word,     // 32 coefficients, the first one lowest
   input  wire         shuffle,  // shuffle this word as it leaves
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
   input  wire         shift,    // move coefficients down by one beat instead
   input  wire         advance,  // clock enable
   input  wire [47:0]  beat,     // enters at the top when shifting
-  output wire [383:0] ordered
+  output wire [383:0] ordered   // the word to write
 );
   wire shuffle_now0_copy;
   kf_ntt16_repeater1 shuffle_now0 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now0_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now0_copy)
   );
+
   wire shuffle_now1_copy;
   kf_ntt16_repeater1 shuffle_now1 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now1_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now1_copy)
   );
+
   wire shuffle_now2_copy;
   kf_ntt16_repeater1 shuffle_now2 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now2_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now2_copy)
   );
+
   wire shuffle_now3_copy;
   kf_ntt16_repeater1 shuffle_now3 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now3_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now3_copy)
   );
+
   wire shuffle_now4_copy;
   kf_ntt16_repeater1 shuffle_now4 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now4_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now4_copy)
   );
+
   wire shuffle_now5_copy;
   kf_ntt16_repeater1 shuffle_now5 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now5_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now5_copy)
   );
+
   wire shuffle_now6_copy;
   kf_ntt16_repeater1 shuffle_now6 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now6_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now6_copy)
   );
+
   wire shuffle_now7_copy;
   kf_ntt16_repeater1 shuffle_now7 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now7_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now7_copy)
   );
+
   wire shuffle_now8_copy;
   kf_ntt16_repeater1 shuffle_now8 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now8_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now8_copy)
   );
+
   wire shuffle_now9_copy;
   kf_ntt16_repeater1 shuffle_now9 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now9_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now9_copy)
   );
+
   wire shuffle_now10_copy;
   kf_ntt16_repeater1 shuffle_now10 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now10_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now10_copy)
   );
+
   wire shuffle_now11_copy;
   kf_ntt16_repeater1 shuffle_now11 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now11_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now11_copy)
   );
+
   wire shuffle_now12_copy;
   kf_ntt16_repeater1 shuffle_now12 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now12_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now12_copy)
   );
+
   wire shuffle_now13_copy;
   kf_ntt16_repeater1 shuffle_now13 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now13_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now13_copy)
   );
+
   wire shuffle_now14_copy;
   kf_ntt16_repeater1 shuffle_now14 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now14_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now14_copy)
   );
+
   wire shuffle_now15_copy;
   kf_ntt16_repeater1 shuffle_now15 (
-    .clk(clk), .value(shuffle), .copy(shuffle_now15_copy)
+    .clk(clk),
+    .value(shuffle),
+    .copy(shuffle_now15_copy)
   );
+
   wire swap_now0_copy;
   kf_ntt16_repeater1 swap_now0 (
-    .clk(clk), .value(swap), .copy(swap_now0_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now0_copy)
   );
+
   wire swap_now1_copy;
   kf_ntt16_repeater1 swap_now1 (
-    .clk(clk), .value(swap), .copy(swap_now1_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now1_copy)
   );
+
   wire swap_now2_copy;
   kf_ntt16_repeater1 swap_now2 (
-    .clk(clk), .value(swap), .copy(swap_now2_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now2_copy)
   );
+
   wire swap_now3_copy;
   kf_ntt16_repeater1 swap_now3 (
-    .clk(clk), .value(swap), .copy(swap_now3_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now3_copy)
   );
+
   wire swap_now4_copy;
   kf_ntt16_repeater1 swap_now4 (
-    .clk(clk), .value(swap), .copy(swap_now4_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now4_copy)
   );
+
   wire swap_now5_copy;
   kf_ntt16_repeater1 swap_now5 (
-    .clk(clk), .value(swap), .copy(swap_now5_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now5_copy)
   );
+
   wire swap_now6_copy;
   kf_ntt16_repeater1 swap_now6 (
-    .clk(clk), .value(swap), .copy(swap_now6_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now6_copy)
   );
+
   wire swap_now7_copy;
   kf_ntt16_repeater1 swap_now7 (
-    .clk(clk), .value(swap), .copy(swap_now7_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now7_copy)
   );
+
   wire swap_now8_copy;
   kf_ntt16_repeater1 swap_now8 (
-    .clk(clk), .value(swap), .copy(swap_now8_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now8_copy)
   );
+
   wire swap_now9_copy;
   kf_ntt16_repeater1 swap_now9 (
-    .clk(clk), .value(swap), .copy(swap_now9_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now9_copy)
   );
+
   wire swap_now10_copy;
   kf_ntt16_repeater1 swap_now10 (
-    .clk(clk), .value(swap), .copy(swap_now10_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now10_copy)
   );
+
   wire swap_now11_copy;
   kf_ntt16_repeater1 swap_now11 (
-    .clk(clk), .value(swap), .copy(swap_now11_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now11_copy)
   );
+
   wire swap_now12_copy;
   kf_ntt16_repeater1 swap_now12 (
-    .clk(clk), .value(swap), .copy(swap_now12_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now12_copy)
   );
+
   wire swap_now13_copy;
   kf_ntt16_repeater1 swap_now13 (
-    .clk(clk), .value(swap), .copy(swap_now13_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now13_copy)
   );
+
   wire swap_now14_copy;
   kf_ntt16_repeater1 swap_now14 (
-    .clk(clk), .value(swap), .copy(swap_now14_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now14_copy)
   );
+
   wire swap_now15_copy;
   kf_ntt16_repeater1 swap_now15 (
-    .clk(clk), .value(swap), .copy(swap_now15_copy)
+    .clk(clk),
+    .value(swap),
+    .copy(swap_now15_copy)
   );
+
   wire hold_now0_copy;
   kf_ntt16_repeater1 hold_now0 (
-    .clk(clk), .value(hold), .copy(hold_now0_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now0_copy)
   );
+
   wire hold_now1_copy;
   kf_ntt16_repeater1 hold_now1 (
-    .clk(clk), .value(hold), .copy(hold_now1_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now1_copy)
   );
+
   wire hold_now2_copy;
   kf_ntt16_repeater1 hold_now2 (
-    .clk(clk), .value(hold), .copy(hold_now2_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now2_copy)
   );
+
   wire hold_now3_copy;
   kf_ntt16_repeater1 hold_now3 (
-    .clk(clk), .value(hold), .copy(hold_now3_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now3_copy)
   );
+
   wire hold_now4_copy;
   kf_ntt16_repeater1 hold_now4 (
-    .clk(clk), .value(hold), .copy(hold_now4_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now4_copy)
   );
+
   wire hold_now5_copy;
   kf_ntt16_repeater1 hold_now5 (
-    .clk(clk), .value(hold), .copy(hold_now5_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now5_copy)
   );
+
   wire hold_now6_copy;
   kf_ntt16_repeater1 hold_now6 (
-    .clk(clk), .value(hold), .copy(hold_now6_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now6_copy)
   );
+
   wire hold_now7_copy;
   kf_ntt16_repeater1 hold_now7 (
-    .clk(clk), .value(hold), .copy(hold_now7_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now7_copy)
   );
+
   wire hold_now8_copy;
   kf_ntt16_repeater1 hold_now8 (
-    .clk(clk), .value(hold), .copy(hold_now8_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now8_copy)
   );
+
   wire hold_now9_copy;
   kf_ntt16_repeater1 hold_now9 (
-    .clk(clk), .value(hold), .copy(hold_now9_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now9_copy)
   );
+
   wire hold_now10_copy;
   kf_ntt16_repeater1 hold_now10 (
-    .clk(clk), .value(hold), .copy(hold_now10_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now10_copy)
   );
+
   wire hold_now11_copy;
   kf_ntt16_repeater1 hold_now11 (
-    .clk(clk), .value(hold), .copy(hold_now11_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now11_copy)
   );
+
   wire hold_now12_copy;
   kf_ntt16_repeater1 hold_now12 (
-    .clk(clk), .value(hold), .copy(hold_now12_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now12_copy)
   );
+
   wire hold_now13_copy;
   kf_ntt16_repeater1 hold_now13 (
-    .clk(clk), .value(hold), .copy(hold_now13_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now13_copy)
   );
+
   wire hold_now14_copy;
   kf_ntt16_repeater1 hold_now14 (
-    .clk(clk), .value(hold), .copy(hold_now14_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now14_copy)
   );
+
   wire hold_now15_copy;
   kf_ntt16_repeater1 hold_now15 (
-    .clk(clk), .value(hold), .copy(hold_now15_copy)
+    .clk(clk),
+    .value(hold),
+    .copy(hold_now15_copy)
   );
+
+  wire shift_now0_copy;
+  kf_ntt16_repeater1 shift_now0 (
+    .clk(clk),
+    .value(shift),
+    .copy(shift_now0_copy)
+  );
+
+  wire shift_now1_copy;
+  kf_ntt16_repeater1 shift_now1 (
+    .clk(clk),
+    .value(shift),
+    .copy(shift_now1_copy)
+  );
+
+  wire shift_now2_copy;
+  kf_ntt16_repeater1 shift_now2 (
+    .clk(clk),
+    .value(shift),
+    .copy(shift_now2_copy)
+  );
+
+  wire shift_now3_copy;
+  kf_ntt16_repeater1 shift_now3 (
+    .clk(clk),
+    .value(shift),
+    .copy(shift_now3_copy)
+  );
+
+  wire shift_now4_copy;
+  kf_ntt16_repeater1 shift_now4 (
+    .clk(clk),
+    .value(shift),
+    .copy(shift_now4_copy)
+  );
+
+  wire shift_now5_copy;
+  kf_ntt16_repeater1 shift_now5 (
+    .clk(clk),
+    .value(shift),
+    .copy(shift_now5_copy)
+  );
+
+  wire shift_now6_copy;
+  kf_ntt16_repeater1 shift_now6 (
+    .clk(clk),
+    .value(shift),
+    .copy(shift_now6_copy)
+  );
+
+  wire shift_now7_copy;
+  kf_ntt16_repeater1 shift_now7 (
+    .clk(clk),
+    .value(shift),
+    .copy(shift_now7_copy)
+  );
+
+  wire shift_now8_copy;
+  kf_ntt16_repeater1 shift_now8 (
+    .clk(clk),
+    .value(shift),
+    .copy(shift_now8_copy)
+  );
+
+  wire shift_now9_copy;
+  kf_ntt16_repeater1 shift_now9 (
+    .clk(clk),
+    .value(shift),
+    .copy(shift_now9_copy)
+  );
+
+  wire shift_now10_copy;
+  kf_ntt16_repeater1 shift_now10 (
+    .clk(clk),
+    .value(shift),
+    .copy(shift_now10_copy)
+  );
+
+  wire shift_now11_copy;
+  kf_ntt16_repeater1 shift_now11 (
+    .clk(clk),
+    .value(shift),
+    .copy(shift_now11_copy)
+  );
+
+  wire shift_now12_copy;
+  kf_ntt16_repeater1 shift_now12 (
+    .clk(clk),
+    .value(shift),
+    .copy(shift_now12_copy)
+  );
+
+  wire shift_now13_copy;
+  kf_ntt16_repeater1 shift_now13 (
+    .clk(clk),
+    .value(shift),
+    .copy(shift_now13_copy)
+  );
+
+  wire shift_now14_copy;
+  kf_ntt16_repeater1 shift_now14 (
+    .clk(clk),
+    .value(shift),
+    .copy(shift_now14_copy)
+  );
+
+  wire shift_now15_copy;
+  kf_ntt16_repeater1 shift_now15 (
+    .clk(clk),
+    .value(shift),
+    .copy(shift_now15_copy)
+  );
+
   reg [11:0] stored0;  // [0, 3328]
   reg [11:0] stored1;  // [0, 3328]
   reg [11:0] stored2;  // [0, 3328]
@@ -241,65 +502,133 @@ module kf_ntt16_write_exchange (
   reg [11:0] stored30;  // [0, 3328]
   reg [11:0] stored31;  // [0, 3328]
   always @(posedge clk)
-    if (advance & ~hold_now0_copy) stored0 <= shift ? stored4 : swap_now0_copy ? stored1 : word[11:0];
-  always @(posedge clk) if (advance) stored1 <= shift ? stored5 : word[23:12];
+    if (advance & ~hold_now0_copy)
+      stored0 <= shift_now0_copy ? stored4 : swap_now0_copy ? stored1 : word[11:0];
+
   always @(posedge clk)
-    if (advance & ~hold_now1_copy) stored2 <= shift ? stored6 : swap_now1_copy ? stored3 : word[35:24];
-  always @(posedge clk) if (advance) stored3 <= shift ? stored7 : word[47:36];
+    if (advance)
+      stored1 <= shift_now0_copy ? stored5 : word[23:12];
+
   always @(posedge clk)
-    if (advance & ~hold_now2_copy) stored4 <= shift ? stored8 : swap_now2_copy ? stored5 : word[59:48];
-  always @(posedge clk) if (advance) stored5 <= shift ? stored9 : word[71:60];
+    if (advance & ~hold_now1_copy)
+      stored2 <= shift_now1_copy ? stored6 : swap_now1_copy ? stored3 : word[35:24];
+
   always @(posedge clk)
-    if (advance & ~hold_now3_copy) stored6 <= shift ? stored10 : swap_now3_copy ? stored7 : word[83:72];
-  always @(posedge clk) if (advance) stored7 <= shift ? stored11 : word[95:84];
+    if (advance)
+      stored3 <= shift_now1_copy ? stored7 : word[47:36];
+
   always @(posedge clk)
-    if (advance & ~hold_now4_copy) stored8 <= shift ? stored12 : swap_now4_copy ? stored9 :
-      word[107:96];
-  always @(posedge clk) if (advance) stored9 <= shift ? stored13 : word[119:108];
+    if (advance & ~hold_now2_copy)
+      stored4 <= shift_now2_copy ? stored8 : swap_now2_copy ? stored5 : word[59:48];
+
   always @(posedge clk)
-    if (advance & ~hold_now5_copy) stored10 <= shift ? stored14 : swap_now5_copy ? stored11 :
-      word[131:120];
-  always @(posedge clk) if (advance) stored11 <= shift ? stored15 : word[143:132];
+    if (advance)
+      stored5 <= shift_now2_copy ? stored9 : word[71:60];
+
   always @(posedge clk)
-    if (advance & ~hold_now6_copy) stored12 <= shift ? stored16 : swap_now6_copy ? stored13 :
-      word[155:144];
-  always @(posedge clk) if (advance) stored13 <= shift ? stored17 : word[167:156];
+    if (advance & ~hold_now3_copy)
+      stored6 <= shift_now3_copy ? stored10 : swap_now3_copy ? stored7 : word[83:72];
+
   always @(posedge clk)
-    if (advance & ~hold_now7_copy) stored14 <= shift ? stored18 : swap_now7_copy ? stored15 :
-      word[179:168];
-  always @(posedge clk) if (advance) stored15 <= shift ? stored19 : word[191:180];
+    if (advance)
+      stored7 <= shift_now3_copy ? stored11 : word[95:84];
+
   always @(posedge clk)
-    if (advance & ~hold_now8_copy) stored16 <= shift ? stored20 : swap_now8_copy ? stored17 :
-      word[203:192];
-  always @(posedge clk) if (advance) stored17 <= shift ? stored21 : word[215:204];
+    if (advance & ~hold_now4_copy)
+      stored8 <= shift_now4_copy ? stored12 : swap_now4_copy ? stored9 : word[107:96];
+
   always @(posedge clk)
-    if (advance & ~hold_now9_copy) stored18 <= shift ? stored22 : swap_now9_copy ? stored19 :
-      word[227:216];
-  always @(posedge clk) if (advance) stored19 <= shift ? stored23 : word[239:228];
+    if (advance)
+      stored9 <= shift_now4_copy ? stored13 : word[119:108];
+
   always @(posedge clk)
-    if (advance & ~hold_now10_copy) stored20 <= shift ? stored24 : swap_now10_copy ? stored21 :
-      word[251:240];
-  always @(posedge clk) if (advance) stored21 <= shift ? stored25 : word[263:252];
+    if (advance & ~hold_now5_copy)
+      stored10 <= shift_now5_copy ? stored14 : swap_now5_copy ? stored11 : word[131:120];
+
   always @(posedge clk)
-    if (advance & ~hold_now11_copy) stored22 <= shift ? stored26 : swap_now11_copy ? stored23 :
-      word[275:264];
-  always @(posedge clk) if (advance) stored23 <= shift ? stored27 : word[287:276];
+    if (advance)
+      stored11 <= shift_now5_copy ? stored15 : word[143:132];
+
   always @(posedge clk)
-    if (advance & ~hold_now12_copy) stored24 <= shift ? stored28 : swap_now12_copy ? stored25 :
-      word[299:288];
-  always @(posedge clk) if (advance) stored25 <= shift ? stored29 : word[311:300];
+    if (advance & ~hold_now6_copy)
+      stored12 <= shift_now6_copy ? stored16 : swap_now6_copy ? stored13 : word[155:144];
+
   always @(posedge clk)
-    if (advance & ~hold_now13_copy) stored26 <= shift ? stored30 : swap_now13_copy ? stored27 :
-      word[323:312];
-  always @(posedge clk) if (advance) stored27 <= shift ? stored31 : word[335:324];
+    if (advance)
+      stored13 <= shift_now6_copy ? stored17 : word[167:156];
+
   always @(posedge clk)
-    if (advance & ~hold_now14_copy) stored28 <= shift ? beat[11:0] : swap_now14_copy ? stored29 :
-      word[347:336];
-  always @(posedge clk) if (advance) stored29 <= shift ? beat[23:12] : word[359:348];
+    if (advance & ~hold_now7_copy)
+      stored14 <= shift_now7_copy ? stored18 : swap_now7_copy ? stored15 : word[179:168];
+
   always @(posedge clk)
-    if (advance & ~hold_now15_copy) stored30 <= shift ? beat[35:24] : swap_now15_copy ? stored31 :
-      word[371:360];
-  always @(posedge clk) if (advance) stored31 <= shift ? beat[47:36] : word[383:372];
+    if (advance)
+      stored15 <= shift_now7_copy ? stored19 : word[191:180];
+
+  always @(posedge clk)
+    if (advance & ~hold_now8_copy)
+      stored16 <= shift_now8_copy ? stored20 : swap_now8_copy ? stored17 : word[203:192];
+
+  always @(posedge clk)
+    if (advance)
+      stored17 <= shift_now8_copy ? stored21 : word[215:204];
+
+  always @(posedge clk)
+    if (advance & ~hold_now9_copy)
+      stored18 <= shift_now9_copy ? stored22 : swap_now9_copy ? stored19 : word[227:216];
+
+  always @(posedge clk)
+    if (advance)
+      stored19 <= shift_now9_copy ? stored23 : word[239:228];
+
+  always @(posedge clk)
+    if (advance & ~hold_now10_copy)
+      stored20 <= shift_now10_copy ? stored24 : swap_now10_copy ? stored21 : word[251:240];
+
+  always @(posedge clk)
+    if (advance)
+      stored21 <= shift_now10_copy ? stored25 : word[263:252];
+
+  always @(posedge clk)
+    if (advance & ~hold_now11_copy)
+      stored22 <= shift_now11_copy ? stored26 : swap_now11_copy ? stored23 : word[275:264];
+
+  always @(posedge clk)
+    if (advance)
+      stored23 <= shift_now11_copy ? stored27 : word[287:276];
+
+  always @(posedge clk)
+    if (advance & ~hold_now12_copy)
+      stored24 <= shift_now12_copy ? stored28 : swap_now12_copy ? stored25 : word[299:288];
+
+  always @(posedge clk)
+    if (advance)
+      stored25 <= shift_now12_copy ? stored29 : word[311:300];
+
+  always @(posedge clk)
+    if (advance & ~hold_now13_copy)
+      stored26 <= shift_now13_copy ? stored30 : swap_now13_copy ? stored27 : word[323:312];
+
+  always @(posedge clk)
+    if (advance)
+      stored27 <= shift_now13_copy ? stored31 : word[335:324];
+
+  always @(posedge clk)
+    if (advance & ~hold_now14_copy)
+      stored28 <= shift_now14_copy ? beat[11:0] : swap_now14_copy ? stored29 : word[347:336];
+
+  always @(posedge clk)
+    if (advance)
+      stored29 <= shift_now14_copy ? beat[23:12] : word[359:348];
+
+  always @(posedge clk)
+    if (advance & ~hold_now15_copy)
+      stored30 <= shift_now15_copy ? beat[35:24] : swap_now15_copy ? stored31 : word[371:360];
+
+  always @(posedge clk)
+    if (advance)
+      stored31 <= shift_now15_copy ? beat[47:36] : word[383:372];
+
   wire [11:0] swapped1 = swap_now0_copy ? word[11:0] : stored1;  // [0, 3328]
   wire [11:0] swapped3 = swap_now1_copy ? word[35:24] : stored3;  // [0, 3328]
   wire [11:0] swapped5 = swap_now2_copy ? word[59:48] : stored5;  // [0, 3328]
@@ -352,5 +681,6 @@ module kf_ntt16_write_exchange (
     shuffled16, shuffled15, shuffled14, shuffled13, shuffled12, shuffled11, shuffled10, shuffled9,
     shuffled8, shuffled7, shuffled6, shuffled5, shuffled4, shuffled3, shuffled2, shuffled1, stored0};
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

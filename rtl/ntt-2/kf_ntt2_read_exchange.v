@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // Brings the two inputs of each butterfly together, in 2 cycles. It also takes a word apart for the
 // output stream.
 //
@@ -5,23 +7,32 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt2_read_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [47:0]  word,
+  input  wire [47:0]  word,     // 4 coefficients, the first one lowest
   input  wire         shuffle,  // first unshuffle the word that comes in the next cycle
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
   input  wire         shift,    // move coefficients down by one beat instead
   input  wire         advance,  // clock enable
-  output wire [47:0]  pairs,
+  output wire [47:0]  pairs,    // a and b for each butterfly, lane 0 lowest
   output wire [11:0]  beat      // the lowest stored coefficients
 );
   reg shuffle_now;
-  always @(posedge clk) shuffle_now <= shuffle;
+  always @(posedge clk)
+    shuffle_now <= shuffle;
+
   reg swap_now;
-  always @(posedge clk) swap_now <= swap;
+  always @(posedge clk)
+    swap_now <= swap;
+
   reg hold_now;
-  always @(posedge clk) hold_now <= hold;
+  always @(posedge clk)
+    hold_now <= hold;
+
   wire [11:0] shuffled1 = shuffle_now ? word[35:24] : word[23:12];  // [0, 3328]
   wire [11:0] shuffled2 = shuffle_now ? word[23:12] : word[35:24];  // [0, 3328]
   reg [11:0] stored0;  // [0, 3328]
@@ -29,24 +40,44 @@ module kf_ntt2_read_exchange (
   reg [11:0] stored2;  // [0, 3328]
   reg [11:0] stored3;  // [0, 3328]
   always @(posedge clk)
-    if (advance & ~hold_now) stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
-  always @(posedge clk) if (advance) stored1 <= shift ? stored2 : shuffled1;
+    if (advance & ~hold_now)
+      stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
+
   always @(posedge clk)
-    if (advance & ~hold_now) stored2 <= shift ? stored3 : swap_now ? stored3 : shuffled2;
-  always @(posedge clk) if (advance) stored3 <= word[47:36];
+    if (advance)
+      stored1 <= shift ? stored2 : shuffled1;
+
+  always @(posedge clk)
+    if (advance & ~hold_now)
+      stored2 <= shift ? stored3 : swap_now ? stored3 : shuffled2;
+
+  always @(posedge clk)
+    if (advance)
+      stored3 <= word[47:36];
+
   wire [11:0] swapped1 = swap_now ? word[11:0] : stored1;  // [0, 3328]
   wire [11:0] swapped3 = swap_now ? shuffled2 : stored3;  // [0, 3328]
   reg [11:0] paired0;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) paired0 <= stored0;
+  always @(posedge clk)
+    if (~hold_now)
+      paired0 <= stored0;
+
   reg [11:0] paired1;  // [0, 3328]
-  always @(posedge clk) paired1 <= swapped1;
+  always @(posedge clk)
+    paired1 <= swapped1;
+
   reg [11:0] paired2;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) paired2 <= stored2;
+  always @(posedge clk)
+    if (~hold_now)
+      paired2 <= stored2;
+
   reg [11:0] paired3;  // [0, 3328]
-  always @(posedge clk) paired3 <= swapped3;
+  always @(posedge clk)
+    paired3 <= swapped3;
 
   assign pairs = {paired3, paired2, paired1, paired0};
   assign beat = stored0;
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

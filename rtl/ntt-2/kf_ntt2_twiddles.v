@@ -1,4 +1,7 @@
-// The twiddle factors. Those of the inverse are multiplied by -1/2.
+// SPDX-License-Identifier: MIT
+//
+// The twiddle factors: the values of 17^BitRev7(i) mod 3329 in FIPS 203's Appendix A. Those of the
+// inverse are multiplied by -1/2, which is 1664.
 //
 // Latency: 2 cycles. New inputs are taken every cycle.
 //
@@ -6,144 +9,304 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt2_twiddles (
   input  wire         clk,        // clock, rising edge
   input  wire         backwards,  // for the inverse transform
   input  wire         layer,      // one-hot, for a layer within words
-  input  wire [5:0]   index,      // the word; across words, its ones from bit 0 up say which layer
+  input  wire [5:0]   index,      // the word; in a layer across words, its group, then a zero, then a one for each layer below
   input  wire         in_order,   // the word is not shuffled
   output wire [23:0]  twiddles    // one for each lane, lane 0 lowest
 );
-
   // The layers across words. An index of all ones gives 1, for addition and subtraction.
   reg [11:0] across;  // [1, 3301]
   reg [11:0] across_table;  // [1, 3301]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    7'd0: across_table = 12'd289; 7'd1: across_table = 12'd296; 7'd2: across_table = 12'd331;
-    7'd3: across_table = 12'd1062; 7'd4: across_table = 12'd3253; 7'd5: across_table = 12'd2447;
-    7'd6: across_table = 12'd1756; 7'd7: across_table = 12'd2642; 7'd8: across_table = 12'd1197;
-    7'd9: across_table = 12'd1339; 7'd10: across_table = 12'd2304; 7'd11: across_table = 12'd1919;
-    7'd12: across_table = 12'd2277; 7'd13: across_table = 12'd1476; 7'd14: across_table = 12'd2055;
-    7'd15: across_table = 12'd2580; 7'd16: across_table = 12'd650; 7'd17: across_table = 12'd3046;
-    7'd18: across_table = 12'd1977; 7'd19: across_table = 12'd193; 7'd20: across_table = 12'd2513;
-    7'd21: across_table = 12'd56; 7'd22: across_table = 12'd632; 7'd23: across_table = 12'd630;
-    7'd24: across_table = 12'd2865; 7'd25: across_table = 12'd2240; 7'd26: across_table = 12'd33;
-    7'd27: across_table = 12'd797; 7'd28: across_table = 12'd1320; 7'd29: across_table = 12'd1333;
-    7'd30: across_table = 12'd1915; 7'd31: across_table = 12'd1729; 7'd32: across_table = 12'd2319;
-    7'd33: across_table = 12'd1426; 7'd34: across_table = 12'd1435; 7'd35: across_table = 12'd2786;
-    7'd36: across_table = 12'd807; 7'd37: across_table = 12'd2094; 7'd38: across_table = 12'd452;
-    7'd39: across_table = 12'd1897; 7'd40: across_table = 12'd1438; 7'd41: across_table = 12'd535;
-    7'd42: across_table = 12'd2868; 7'd43: across_table = 12'd3260; 7'd44: across_table = 12'd1534;
-    7'd45: across_table = 12'd2882; 7'd46: across_table = 12'd2402; 7'd47: across_table = 12'd3289;
-    7'd48: across_table = 12'd2647; 7'd49: across_table = 12'd2393; 7'd50: across_table = 12'd2617;
-    7'd51: across_table = 12'd569; 7'd52: across_table = 12'd1481; 7'd53: across_table = 12'd2879;
-    7'd54: across_table = 12'd648; 7'd55: across_table = 12'd848; 7'd56: across_table = 12'd2474;
-    7'd57: across_table = 12'd1974; 7'd58: across_table = 12'd3110; 7'd59: across_table = 12'd1746;
-    7'd60: across_table = 12'd1227; 7'd61: across_table = 12'd821; 7'd62: across_table = 12'd910;
-    7'd64: across_table = 12'd2874; 7'd65: across_table = 12'd1254; 7'd66: across_table = 12'd1051;
-    7'd67: across_table = 12'd2456; 7'd68: across_table = 12'd1774; 7'd69: across_table = 12'd2342;
-    7'd70: across_table = 12'd2092; 7'd71: across_table = 12'd2905; 7'd72: across_table = 12'd3005;
-    7'd73: across_table = 12'd225; 7'd74: across_table = 12'd924; 7'd75: across_table = 12'd1380;
-    7'd76: across_table = 12'd356; 7'd77: across_table = 12'd468; 7'd78: across_table = 12'd341;
-    7'd79: across_table = 12'd20; 7'd80: across_table = 12'd2128; 7'd81: across_table = 12'd1888;
-    7'd82: across_table = 12'd2562; 7'd83: across_table = 12'd1699; 7'd84: across_table = 12'd1895;
-    7'd85: across_table = 12'd1397; 7'd86: across_table = 12'd2610; 7'd87: across_table = 12'd716;
-    7'd88: across_table = 12'd3103; 7'd89: across_table = 12'd2282; 7'd90: across_table = 12'd1261;
-    7'd91: across_table = 12'd1936; 7'd92: across_table = 12'd947; 7'd93: across_table = 12'd2616;
-    7'd94: across_table = 12'd505; 7'd95: across_table = 12'd800; 7'd96: across_table = 12'd707;
-    7'd97: across_table = 12'd998; 7'd98: across_table = 12'd2669; 7'd99: across_table = 12'd1266;
-    7'd100: across_table = 12'd1648; 7'd101: across_table = 12'd2209; 7'd102: across_table = 12'd232;
-    7'd103: across_table = 12'd3014; 7'd104: across_table = 12'd3013; 7'd105: across_table = 12'd3301;
-    7'd106: across_table = 12'd408; 7'd107: across_table = 12'd1568; 7'd108: across_table = 12'd676;
-    7'd109: across_table = 12'd1806; 7'd110: across_table = 12'd3004; 7'd111: across_table = 12'd2039;
-    7'd112: across_table = 12'd637; 7'd113: across_table = 12'd2591; 7'd114: across_table = 12'd526;
-    7'd115: across_table = 12'd705; 7'd116: across_table = 12'd2177; 7'd117: across_table = 12'd995;
-    7'd118: across_table = 12'd1066; 7'd119: across_table = 12'd2008; 7'd120: across_table = 12'd2451;
-    7'd121: across_table = 12'd441; 7'd122: across_table = 12'd38; 7'd123: across_table = 12'd2798;
-    7'd124: across_table = 12'd1499; 7'd125: across_table = 12'd3181; 7'd126: across_table = 12'd1520;
-    default: across_table = 12'd1;
-  endcase
-  always @(posedge clk) across <= across_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      7'd0: across_table = 12'd289;
+      7'd1: across_table = 12'd296;
+      7'd2: across_table = 12'd331;
+      7'd3: across_table = 12'd1062;
+      7'd4: across_table = 12'd3253;
+      7'd5: across_table = 12'd2447;
+      7'd6: across_table = 12'd1756;
+      7'd7: across_table = 12'd2642;
+      7'd8: across_table = 12'd1197;
+      7'd9: across_table = 12'd1339;
+      7'd10: across_table = 12'd2304;
+      7'd11: across_table = 12'd1919;
+      7'd12: across_table = 12'd2277;
+      7'd13: across_table = 12'd1476;
+      7'd14: across_table = 12'd2055;
+      7'd15: across_table = 12'd2580;
+      7'd16: across_table = 12'd650;
+      7'd17: across_table = 12'd3046;
+      7'd18: across_table = 12'd1977;
+      7'd19: across_table = 12'd193;
+      7'd20: across_table = 12'd2513;
+      7'd21: across_table = 12'd56;
+      7'd22: across_table = 12'd632;
+      7'd23: across_table = 12'd630;
+      7'd24: across_table = 12'd2865;
+      7'd25: across_table = 12'd2240;
+      7'd26: across_table = 12'd33;
+      7'd27: across_table = 12'd797;
+      7'd28: across_table = 12'd1320;
+      7'd29: across_table = 12'd1333;
+      7'd30: across_table = 12'd1915;
+      7'd31: across_table = 12'd1729;
+      7'd32: across_table = 12'd2319;
+      7'd33: across_table = 12'd1426;
+      7'd34: across_table = 12'd1435;
+      7'd35: across_table = 12'd2786;
+      7'd36: across_table = 12'd807;
+      7'd37: across_table = 12'd2094;
+      7'd38: across_table = 12'd452;
+      7'd39: across_table = 12'd1897;
+      7'd40: across_table = 12'd1438;
+      7'd41: across_table = 12'd535;
+      7'd42: across_table = 12'd2868;
+      7'd43: across_table = 12'd3260;
+      7'd44: across_table = 12'd1534;
+      7'd45: across_table = 12'd2882;
+      7'd46: across_table = 12'd2402;
+      7'd47: across_table = 12'd3289;
+      7'd48: across_table = 12'd2647;
+      7'd49: across_table = 12'd2393;
+      7'd50: across_table = 12'd2617;
+      7'd51: across_table = 12'd569;
+      7'd52: across_table = 12'd1481;
+      7'd53: across_table = 12'd2879;
+      7'd54: across_table = 12'd648;
+      7'd55: across_table = 12'd848;
+      7'd56: across_table = 12'd2474;
+      7'd57: across_table = 12'd1974;
+      7'd58: across_table = 12'd3110;
+      7'd59: across_table = 12'd1746;
+      7'd60: across_table = 12'd1227;
+      7'd61: across_table = 12'd821;
+      7'd62: across_table = 12'd910;
+      7'd64: across_table = 12'd2874;
+      7'd65: across_table = 12'd1254;
+      7'd66: across_table = 12'd1051;
+      7'd67: across_table = 12'd2456;
+      7'd68: across_table = 12'd1774;
+      7'd69: across_table = 12'd2342;
+      7'd70: across_table = 12'd2092;
+      7'd71: across_table = 12'd2905;
+      7'd72: across_table = 12'd3005;
+      7'd73: across_table = 12'd225;
+      7'd74: across_table = 12'd924;
+      7'd75: across_table = 12'd1380;
+      7'd76: across_table = 12'd356;
+      7'd77: across_table = 12'd468;
+      7'd78: across_table = 12'd341;
+      7'd79: across_table = 12'd20;
+      7'd80: across_table = 12'd2128;
+      7'd81: across_table = 12'd1888;
+      7'd82: across_table = 12'd2562;
+      7'd83: across_table = 12'd1699;
+      7'd84: across_table = 12'd1895;
+      7'd85: across_table = 12'd1397;
+      7'd86: across_table = 12'd2610;
+      7'd87: across_table = 12'd716;
+      7'd88: across_table = 12'd3103;
+      7'd89: across_table = 12'd2282;
+      7'd90: across_table = 12'd1261;
+      7'd91: across_table = 12'd1936;
+      7'd92: across_table = 12'd947;
+      7'd93: across_table = 12'd2616;
+      7'd94: across_table = 12'd505;
+      7'd95: across_table = 12'd800;
+      7'd96: across_table = 12'd707;
+      7'd97: across_table = 12'd998;
+      7'd98: across_table = 12'd2669;
+      7'd99: across_table = 12'd1266;
+      7'd100: across_table = 12'd1648;
+      7'd101: across_table = 12'd2209;
+      7'd102: across_table = 12'd232;
+      7'd103: across_table = 12'd3014;
+      7'd104: across_table = 12'd3013;
+      7'd105: across_table = 12'd3301;
+      7'd106: across_table = 12'd408;
+      7'd107: across_table = 12'd1568;
+      7'd108: across_table = 12'd676;
+      7'd109: across_table = 12'd1806;
+      7'd110: across_table = 12'd3004;
+      7'd111: across_table = 12'd2039;
+      7'd112: across_table = 12'd637;
+      7'd113: across_table = 12'd2591;
+      7'd114: across_table = 12'd526;
+      7'd115: across_table = 12'd705;
+      7'd116: across_table = 12'd2177;
+      7'd117: across_table = 12'd995;
+      7'd118: across_table = 12'd1066;
+      7'd119: across_table = 12'd2008;
+      7'd120: across_table = 12'd2451;
+      7'd121: across_table = 12'd441;
+      7'd122: across_table = 12'd38;
+      7'd123: across_table = 12'd2798;
+      7'd124: across_table = 12'd1499;
+      7'd125: across_table = 12'd3181;
+      7'd126: across_table = 12'd1520;
+      default: across_table = 12'd1;
+    endcase
+
+  always @(posedge clk)
+    across <= across_table;
 
   // The layers within a word.
   reg [11:0] layer1_group0;  // [17, 3281]
   reg [11:0] layer1_group0_table;  // [17, 3281]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    7'd0: layer1_group0_table = 12'd17; 7'd1: layer1_group0_table = 12'd2761;
-    7'd2: layer1_group0_table = 12'd583; 7'd3: layer1_group0_table = 12'd2649;
-    7'd4: layer1_group0_table = 12'd1637; 7'd5: layer1_group0_table = 12'd723;
-    7'd6: layer1_group0_table = 12'd2288; 7'd7: layer1_group0_table = 12'd1100;
-    7'd8: layer1_group0_table = 12'd1409; 7'd9: layer1_group0_table = 12'd2662;
-    7'd10: layer1_group0_table = 12'd3281; 7'd11: layer1_group0_table = 12'd233;
-    7'd12: layer1_group0_table = 12'd756; 7'd13: layer1_group0_table = 12'd2156;
-    7'd14: layer1_group0_table = 12'd3015; 7'd15: layer1_group0_table = 12'd3050;
-    7'd16: layer1_group0_table = 12'd1703; 7'd17: layer1_group0_table = 12'd1651;
-    7'd18: layer1_group0_table = 12'd2789; 7'd19: layer1_group0_table = 12'd1789;
-    7'd20: layer1_group0_table = 12'd1847; 7'd21: layer1_group0_table = 12'd952;
-    7'd22: layer1_group0_table = 12'd1461; 7'd23: layer1_group0_table = 12'd2687;
-    7'd24: layer1_group0_table = 12'd939; 7'd25: layer1_group0_table = 12'd2308;
-    7'd26: layer1_group0_table = 12'd2437; 7'd27: layer1_group0_table = 12'd2388;
-    7'd28: layer1_group0_table = 12'd733; 7'd29: layer1_group0_table = 12'd2337;
-    7'd30: layer1_group0_table = 12'd268; 7'd31: layer1_group0_table = 12'd641;
-    7'd32: layer1_group0_table = 12'd1584; 7'd33: layer1_group0_table = 12'd2298;
-    7'd34: layer1_group0_table = 12'd2037; 7'd35: layer1_group0_table = 12'd3220;
-    7'd36: layer1_group0_table = 12'd375; 7'd37: layer1_group0_table = 12'd2549;
-    7'd38: layer1_group0_table = 12'd2090; 7'd39: layer1_group0_table = 12'd1645;
-    7'd40: layer1_group0_table = 12'd1063; 7'd41: layer1_group0_table = 12'd319;
-    7'd42: layer1_group0_table = 12'd2773; 7'd43: layer1_group0_table = 12'd757;
-    7'd44: layer1_group0_table = 12'd2099; 7'd45: layer1_group0_table = 12'd561;
-    7'd46: layer1_group0_table = 12'd2466; 7'd47: layer1_group0_table = 12'd2594;
-    7'd48: layer1_group0_table = 12'd2804; 7'd49: layer1_group0_table = 12'd1092;
-    7'd50: layer1_group0_table = 12'd403; 7'd51: layer1_group0_table = 12'd1026;
-    7'd52: layer1_group0_table = 12'd1143; 7'd53: layer1_group0_table = 12'd2150;
-    7'd54: layer1_group0_table = 12'd2775; 7'd55: layer1_group0_table = 12'd886;
-    7'd56: layer1_group0_table = 12'd1722; 7'd57: layer1_group0_table = 12'd1212;
-    7'd58: layer1_group0_table = 12'd1874; 7'd59: layer1_group0_table = 12'd1029;
-    7'd60: layer1_group0_table = 12'd2110; 7'd61: layer1_group0_table = 12'd2935;
-    7'd62: layer1_group0_table = 12'd885; 7'd63: layer1_group0_table = 12'd2154;
-    7'd64: layer1_group0_table = 12'd2252; 7'd65: layer1_group0_table = 12'd1222;
-    7'd66: layer1_group0_table = 12'd197; 7'd67: layer1_group0_table = 12'd2274;
-    7'd68: layer1_group0_table = 12'd1150; 7'd69: layer1_group0_table = 12'd2392;
-    7'd70: layer1_group0_table = 12'd2723; 7'd71: layer1_group0_table = 12'd2468;
-    7'd72: layer1_group0_table = 12'd2886; 7'd73: layer1_group0_table = 12'd277;
-    7'd74: layer1_group0_table = 12'd2254; 7'd75: layer1_group0_table = 12'd1093;
-    7'd76: layer1_group0_table = 12'd2816; 7'd77: layer1_group0_table = 12'd1463;
-    7'd78: layer1_group0_table = 12'd2783; 7'd79: layer1_group0_table = 12'd1927;
-    7'd80: layer1_group0_table = 12'd2032; 7'd81: layer1_group0_table = 12'd2096;
-    7'd82: layer1_group0_table = 12'd1384; 7'd83: layer1_group0_table = 12'd615;
-    7'd84: layer1_group0_table = 12'd1286; 7'd85: layer1_group0_table = 12'd278;
-    7'd86: layer1_group0_table = 12'd1505; 7'd87: layer1_group0_table = 12'd1133;
-    7'd88: layer1_group0_table = 12'd842; 7'd89: layer1_group0_table = 12'd2284;
-    7'd90: layer1_group0_table = 12'd390; 7'd91: layer1_group0_table = 12'd1477;
-    7'd92: layer1_group0_table = 12'd1719; 7'd93: layer1_group0_table = 12'd646;
-    7'd94: layer1_group0_table = 12'd2180; 7'd95: layer1_group0_table = 12'd2537;
-    7'd96: layer1_group0_table = 12'd1344; 7'd97: layer1_group0_table = 12'd3195;
-    7'd98: layer1_group0_table = 12'd496; 7'd99: layer1_group0_table = 12'd1298;
-    7'd100: layer1_group0_table = 12'd2135; 7'd101: layer1_group0_table = 12'd446;
-    7'd102: layer1_group0_table = 12'd2175; 7'd103: layer1_group0_table = 12'd1195;
-    7'd104: layer1_group0_table = 12'd321; 7'd105: layer1_group0_table = 12'd934;
-    7'd106: layer1_group0_table = 12'd2853; 7'd107: layer1_group0_table = 12'd741;
-    7'd108: layer1_group0_table = 12'd770; 7'd109: layer1_group0_table = 12'd270;
-    7'd110: layer1_group0_table = 12'd839; 7'd111: layer1_group0_table = 12'd813;
-    7'd112: layer1_group0_table = 12'd1804; 7'd113: layer1_group0_table = 12'd157;
-    7'd114: layer1_group0_table = 12'd2251; 7'd115: layer1_group0_table = 12'd2951;
-    7'd116: layer1_group0_table = 12'd1548; 7'd117: layer1_group0_table = 12'd24;
-    7'd118: layer1_group0_table = 12'd1998; 7'd119: layer1_group0_table = 12'd960;
-    7'd120: layer1_group0_table = 12'd2779; 7'd121: layer1_group0_table = 12'd2185;
-    7'd122: layer1_group0_table = 12'd1303; 7'd123: layer1_group0_table = 12'd846;
-    7'd124: layer1_group0_table = 12'd340; 7'd125: layer1_group0_table = 12'd1373;
-    7'd126: layer1_group0_table = 12'd284;
-    default: layer1_group0_table = 12'd1656;
-  endcase
-  always @(posedge clk) layer1_group0 <= layer1_group0_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      7'd0: layer1_group0_table = 12'd17;
+      7'd1: layer1_group0_table = 12'd2761;
+      7'd2: layer1_group0_table = 12'd583;
+      7'd3: layer1_group0_table = 12'd2649;
+      7'd4: layer1_group0_table = 12'd1637;
+      7'd5: layer1_group0_table = 12'd723;
+      7'd6: layer1_group0_table = 12'd2288;
+      7'd7: layer1_group0_table = 12'd1100;
+      7'd8: layer1_group0_table = 12'd1409;
+      7'd9: layer1_group0_table = 12'd2662;
+      7'd10: layer1_group0_table = 12'd3281;
+      7'd11: layer1_group0_table = 12'd233;
+      7'd12: layer1_group0_table = 12'd756;
+      7'd13: layer1_group0_table = 12'd2156;
+      7'd14: layer1_group0_table = 12'd3015;
+      7'd15: layer1_group0_table = 12'd3050;
+      7'd16: layer1_group0_table = 12'd1703;
+      7'd17: layer1_group0_table = 12'd1651;
+      7'd18: layer1_group0_table = 12'd2789;
+      7'd19: layer1_group0_table = 12'd1789;
+      7'd20: layer1_group0_table = 12'd1847;
+      7'd21: layer1_group0_table = 12'd952;
+      7'd22: layer1_group0_table = 12'd1461;
+      7'd23: layer1_group0_table = 12'd2687;
+      7'd24: layer1_group0_table = 12'd939;
+      7'd25: layer1_group0_table = 12'd2308;
+      7'd26: layer1_group0_table = 12'd2437;
+      7'd27: layer1_group0_table = 12'd2388;
+      7'd28: layer1_group0_table = 12'd733;
+      7'd29: layer1_group0_table = 12'd2337;
+      7'd30: layer1_group0_table = 12'd268;
+      7'd31: layer1_group0_table = 12'd641;
+      7'd32: layer1_group0_table = 12'd1584;
+      7'd33: layer1_group0_table = 12'd2298;
+      7'd34: layer1_group0_table = 12'd2037;
+      7'd35: layer1_group0_table = 12'd3220;
+      7'd36: layer1_group0_table = 12'd375;
+      7'd37: layer1_group0_table = 12'd2549;
+      7'd38: layer1_group0_table = 12'd2090;
+      7'd39: layer1_group0_table = 12'd1645;
+      7'd40: layer1_group0_table = 12'd1063;
+      7'd41: layer1_group0_table = 12'd319;
+      7'd42: layer1_group0_table = 12'd2773;
+      7'd43: layer1_group0_table = 12'd757;
+      7'd44: layer1_group0_table = 12'd2099;
+      7'd45: layer1_group0_table = 12'd561;
+      7'd46: layer1_group0_table = 12'd2466;
+      7'd47: layer1_group0_table = 12'd2594;
+      7'd48: layer1_group0_table = 12'd2804;
+      7'd49: layer1_group0_table = 12'd1092;
+      7'd50: layer1_group0_table = 12'd403;
+      7'd51: layer1_group0_table = 12'd1026;
+      7'd52: layer1_group0_table = 12'd1143;
+      7'd53: layer1_group0_table = 12'd2150;
+      7'd54: layer1_group0_table = 12'd2775;
+      7'd55: layer1_group0_table = 12'd886;
+      7'd56: layer1_group0_table = 12'd1722;
+      7'd57: layer1_group0_table = 12'd1212;
+      7'd58: layer1_group0_table = 12'd1874;
+      7'd59: layer1_group0_table = 12'd1029;
+      7'd60: layer1_group0_table = 12'd2110;
+      7'd61: layer1_group0_table = 12'd2935;
+      7'd62: layer1_group0_table = 12'd885;
+      7'd63: layer1_group0_table = 12'd2154;
+      7'd64: layer1_group0_table = 12'd2252;
+      7'd65: layer1_group0_table = 12'd1222;
+      7'd66: layer1_group0_table = 12'd197;
+      7'd67: layer1_group0_table = 12'd2274;
+      7'd68: layer1_group0_table = 12'd1150;
+      7'd69: layer1_group0_table = 12'd2392;
+      7'd70: layer1_group0_table = 12'd2723;
+      7'd71: layer1_group0_table = 12'd2468;
+      7'd72: layer1_group0_table = 12'd2886;
+      7'd73: layer1_group0_table = 12'd277;
+      7'd74: layer1_group0_table = 12'd2254;
+      7'd75: layer1_group0_table = 12'd1093;
+      7'd76: layer1_group0_table = 12'd2816;
+      7'd77: layer1_group0_table = 12'd1463;
+      7'd78: layer1_group0_table = 12'd2783;
+      7'd79: layer1_group0_table = 12'd1927;
+      7'd80: layer1_group0_table = 12'd2032;
+      7'd81: layer1_group0_table = 12'd2096;
+      7'd82: layer1_group0_table = 12'd1384;
+      7'd83: layer1_group0_table = 12'd615;
+      7'd84: layer1_group0_table = 12'd1286;
+      7'd85: layer1_group0_table = 12'd278;
+      7'd86: layer1_group0_table = 12'd1505;
+      7'd87: layer1_group0_table = 12'd1133;
+      7'd88: layer1_group0_table = 12'd842;
+      7'd89: layer1_group0_table = 12'd2284;
+      7'd90: layer1_group0_table = 12'd390;
+      7'd91: layer1_group0_table = 12'd1477;
+      7'd92: layer1_group0_table = 12'd1719;
+      7'd93: layer1_group0_table = 12'd646;
+      7'd94: layer1_group0_table = 12'd2180;
+      7'd95: layer1_group0_table = 12'd2537;
+      7'd96: layer1_group0_table = 12'd1344;
+      7'd97: layer1_group0_table = 12'd3195;
+      7'd98: layer1_group0_table = 12'd496;
+      7'd99: layer1_group0_table = 12'd1298;
+      7'd100: layer1_group0_table = 12'd2135;
+      7'd101: layer1_group0_table = 12'd446;
+      7'd102: layer1_group0_table = 12'd2175;
+      7'd103: layer1_group0_table = 12'd1195;
+      7'd104: layer1_group0_table = 12'd321;
+      7'd105: layer1_group0_table = 12'd934;
+      7'd106: layer1_group0_table = 12'd2853;
+      7'd107: layer1_group0_table = 12'd741;
+      7'd108: layer1_group0_table = 12'd770;
+      7'd109: layer1_group0_table = 12'd270;
+      7'd110: layer1_group0_table = 12'd839;
+      7'd111: layer1_group0_table = 12'd813;
+      7'd112: layer1_group0_table = 12'd1804;
+      7'd113: layer1_group0_table = 12'd157;
+      7'd114: layer1_group0_table = 12'd2251;
+      7'd115: layer1_group0_table = 12'd2951;
+      7'd116: layer1_group0_table = 12'd1548;
+      7'd117: layer1_group0_table = 12'd24;
+      7'd118: layer1_group0_table = 12'd1998;
+      7'd119: layer1_group0_table = 12'd960;
+      7'd120: layer1_group0_table = 12'd2779;
+      7'd121: layer1_group0_table = 12'd2185;
+      7'd122: layer1_group0_table = 12'd1303;
+      7'd123: layer1_group0_table = 12'd846;
+      7'd124: layer1_group0_table = 12'd340;
+      7'd125: layer1_group0_table = 12'd1373;
+      7'd126: layer1_group0_table = 12'd284;
+      default: layer1_group0_table = 12'd1656;
+    endcase
+
+  always @(posedge clk)
+    layer1_group0 <= layer1_group0_table;
+
   reg layer_d1;
-  always @(posedge clk) layer_d1 <= layer;
+  always @(posedge clk)
+    layer_d1 <= layer;
+
   reg [11:0] pair0;  // [1, 3301]
-  always @(posedge clk) pair0 <= layer_d1 ? layer1_group0 : across;
+  always @(posedge clk)
+    pair0 <= layer_d1 ? layer1_group0 : across;
 
   assign twiddles = {pair0, pair0};
 
   wire unused = &{1'b0, in_order};
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // Brings the two inputs of each butterfly together, in 2 cycles. It also takes a word apart for the
 // output stream.
 //
@@ -5,23 +7,32 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt4_read_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [95:0]  word,
+  input  wire [95:0]  word,     // 8 coefficients, the first one lowest
   input  wire         shuffle,  // first unshuffle the word that comes in the next cycle
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
   input  wire         shift,    // move coefficients down by one beat instead
   input  wire         advance,  // clock enable
-  output wire [95:0]  pairs,
+  output wire [95:0]  pairs,    // a and b for each butterfly, lane 0 lowest
   output wire [11:0]  beat      // the lowest stored coefficients
 );
   reg shuffle_now;
-  always @(posedge clk) shuffle_now <= shuffle;
+  always @(posedge clk)
+    shuffle_now <= shuffle;
+
   reg swap_now;
-  always @(posedge clk) swap_now <= swap;
+  always @(posedge clk)
+    swap_now <= swap;
+
   reg hold_now;
-  always @(posedge clk) hold_now <= hold;
+  always @(posedge clk)
+    hold_now <= hold;
+
   wire [11:0] shuffled1 = shuffle_now ? word[35:24] : word[23:12];  // [0, 3328]
   wire [11:0] shuffled2 = shuffle_now ? word[59:48] : word[35:24];  // [0, 3328]
   wire [11:0] shuffled3 = shuffle_now ? word[83:72] : word[47:36];  // [0, 3328]
@@ -37,40 +48,80 @@ module kf_ntt4_read_exchange (
   reg [11:0] stored6;  // [0, 3328]
   reg [11:0] stored7;  // [0, 3328]
   always @(posedge clk)
-    if (advance & ~hold_now) stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
-  always @(posedge clk) if (advance) stored1 <= shift ? stored2 : shuffled1;
+    if (advance & ~hold_now)
+      stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
+
   always @(posedge clk)
-    if (advance & ~hold_now) stored2 <= shift ? stored3 : swap_now ? stored3 : shuffled2;
-  always @(posedge clk) if (advance) stored3 <= shift ? stored4 : shuffled3;
+    if (advance)
+      stored1 <= shift ? stored2 : shuffled1;
+
   always @(posedge clk)
-    if (advance & ~hold_now) stored4 <= shift ? stored5 : swap_now ? stored5 : shuffled4;
-  always @(posedge clk) if (advance) stored5 <= shift ? stored6 : shuffled5;
+    if (advance & ~hold_now)
+      stored2 <= shift ? stored3 : swap_now ? stored3 : shuffled2;
+
   always @(posedge clk)
-    if (advance & ~hold_now) stored6 <= shift ? stored7 : swap_now ? stored7 : shuffled6;
-  always @(posedge clk) if (advance) stored7 <= word[95:84];
+    if (advance)
+      stored3 <= shift ? stored4 : shuffled3;
+
+  always @(posedge clk)
+    if (advance & ~hold_now)
+      stored4 <= shift ? stored5 : swap_now ? stored5 : shuffled4;
+
+  always @(posedge clk)
+    if (advance)
+      stored5 <= shift ? stored6 : shuffled5;
+
+  always @(posedge clk)
+    if (advance & ~hold_now)
+      stored6 <= shift ? stored7 : swap_now ? stored7 : shuffled6;
+
+  always @(posedge clk)
+    if (advance)
+      stored7 <= word[95:84];
+
   wire [11:0] swapped1 = swap_now ? word[11:0] : stored1;  // [0, 3328]
   wire [11:0] swapped3 = swap_now ? shuffled2 : stored3;  // [0, 3328]
   wire [11:0] swapped5 = swap_now ? shuffled4 : stored5;  // [0, 3328]
   wire [11:0] swapped7 = swap_now ? shuffled6 : stored7;  // [0, 3328]
   reg [11:0] paired0;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) paired0 <= stored0;
+  always @(posedge clk)
+    if (~hold_now)
+      paired0 <= stored0;
+
   reg [11:0] paired1;  // [0, 3328]
-  always @(posedge clk) paired1 <= swapped1;
+  always @(posedge clk)
+    paired1 <= swapped1;
+
   reg [11:0] paired2;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) paired2 <= stored2;
+  always @(posedge clk)
+    if (~hold_now)
+      paired2 <= stored2;
+
   reg [11:0] paired3;  // [0, 3328]
-  always @(posedge clk) paired3 <= swapped3;
+  always @(posedge clk)
+    paired3 <= swapped3;
+
   reg [11:0] paired4;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) paired4 <= stored4;
+  always @(posedge clk)
+    if (~hold_now)
+      paired4 <= stored4;
+
   reg [11:0] paired5;  // [0, 3328]
-  always @(posedge clk) paired5 <= swapped5;
+  always @(posedge clk)
+    paired5 <= swapped5;
+
   reg [11:0] paired6;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) paired6 <= stored6;
+  always @(posedge clk)
+    if (~hold_now)
+      paired6 <= stored6;
+
   reg [11:0] paired7;  // [0, 3328]
-  always @(posedge clk) paired7 <= swapped7;
+  always @(posedge clk)
+    paired7 <= swapped7;
 
   assign pairs = {paired7, paired6, paired5, paired4, paired3, paired2, paired1, paired0};
   assign beat = stored0;
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

@@ -1,4 +1,7 @@
-// The twiddle factors. Those of the inverse are multiplied by -1/2.
+// SPDX-License-Identifier: MIT
+//
+// The twiddle factors: the values of 17^BitRev7(i) mod 3329 in FIPS 203's Appendix A. Those of the
+// inverse are multiplied by -1/2, which is 1664.
 //
 // Latency: 2 cycles. New inputs are taken every cycle.
 //
@@ -6,170 +9,332 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt4_twiddles (
   input  wire         clk,        // clock, rising edge
   input  wire         backwards,  // for the inverse transform
   input  wire [1:0]   layer,      // one-hot, for a layer within words
-  input  wire [4:0]   index,      // the word; across words, its ones from bit 0 up say which layer
+  input  wire [4:0]   index,      // the word; in a layer across words, its group, then a zero, then a one for each layer below
   input  wire         in_order,   // the word is not shuffled
   output wire [47:0]  twiddles    // one for each lane, lane 0 lowest
 );
-
   // The layers across words. An index of all ones gives 1, for addition and subtraction.
   reg [11:0] across;  // [1, 3301]
   reg [11:0] across_table;  // [1, 3301]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    6'd0: across_table = 12'd296; 6'd1: across_table = 12'd1062; 6'd2: across_table = 12'd2447;
-    6'd3: across_table = 12'd2642; 6'd4: across_table = 12'd1339; 6'd5: across_table = 12'd1919;
-    6'd6: across_table = 12'd1476; 6'd7: across_table = 12'd2580; 6'd8: across_table = 12'd3046;
-    6'd9: across_table = 12'd193; 6'd10: across_table = 12'd56; 6'd11: across_table = 12'd630;
-    6'd12: across_table = 12'd2240; 6'd13: across_table = 12'd797; 6'd14: across_table = 12'd1333;
-    6'd15: across_table = 12'd1729; 6'd16: across_table = 12'd1426; 6'd17: across_table = 12'd2786;
-    6'd18: across_table = 12'd2094; 6'd19: across_table = 12'd1897; 6'd20: across_table = 12'd535;
-    6'd21: across_table = 12'd3260; 6'd22: across_table = 12'd2882; 6'd23: across_table = 12'd3289;
-    6'd24: across_table = 12'd2393; 6'd25: across_table = 12'd569; 6'd26: across_table = 12'd2879;
-    6'd27: across_table = 12'd848; 6'd28: across_table = 12'd1974; 6'd29: across_table = 12'd1746;
-    6'd30: across_table = 12'd821; 6'd32: across_table = 12'd1254; 6'd33: across_table = 12'd2456;
-    6'd34: across_table = 12'd2342; 6'd35: across_table = 12'd2905; 6'd36: across_table = 12'd225;
-    6'd37: across_table = 12'd1380; 6'd38: across_table = 12'd468; 6'd39: across_table = 12'd20;
-    6'd40: across_table = 12'd1888; 6'd41: across_table = 12'd1699; 6'd42: across_table = 12'd1397;
-    6'd43: across_table = 12'd716; 6'd44: across_table = 12'd2282; 6'd45: across_table = 12'd1936;
-    6'd46: across_table = 12'd2616; 6'd47: across_table = 12'd800; 6'd48: across_table = 12'd998;
-    6'd49: across_table = 12'd1266; 6'd50: across_table = 12'd2209; 6'd51: across_table = 12'd3014;
-    6'd52: across_table = 12'd3301; 6'd53: across_table = 12'd1568; 6'd54: across_table = 12'd1806;
-    6'd55: across_table = 12'd2039; 6'd56: across_table = 12'd2591; 6'd57: across_table = 12'd705;
-    6'd58: across_table = 12'd995; 6'd59: across_table = 12'd2008; 6'd60: across_table = 12'd441;
-    6'd61: across_table = 12'd2798; 6'd62: across_table = 12'd3181;
-    default: across_table = 12'd1;
-  endcase
-  always @(posedge clk) across <= across_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      6'd0: across_table = 12'd296;
+      6'd1: across_table = 12'd1062;
+      6'd2: across_table = 12'd2447;
+      6'd3: across_table = 12'd2642;
+      6'd4: across_table = 12'd1339;
+      6'd5: across_table = 12'd1919;
+      6'd6: across_table = 12'd1476;
+      6'd7: across_table = 12'd2580;
+      6'd8: across_table = 12'd3046;
+      6'd9: across_table = 12'd193;
+      6'd10: across_table = 12'd56;
+      6'd11: across_table = 12'd630;
+      6'd12: across_table = 12'd2240;
+      6'd13: across_table = 12'd797;
+      6'd14: across_table = 12'd1333;
+      6'd15: across_table = 12'd1729;
+      6'd16: across_table = 12'd1426;
+      6'd17: across_table = 12'd2786;
+      6'd18: across_table = 12'd2094;
+      6'd19: across_table = 12'd1897;
+      6'd20: across_table = 12'd535;
+      6'd21: across_table = 12'd3260;
+      6'd22: across_table = 12'd2882;
+      6'd23: across_table = 12'd3289;
+      6'd24: across_table = 12'd2393;
+      6'd25: across_table = 12'd569;
+      6'd26: across_table = 12'd2879;
+      6'd27: across_table = 12'd848;
+      6'd28: across_table = 12'd1974;
+      6'd29: across_table = 12'd1746;
+      6'd30: across_table = 12'd821;
+      6'd32: across_table = 12'd1254;
+      6'd33: across_table = 12'd2456;
+      6'd34: across_table = 12'd2342;
+      6'd35: across_table = 12'd2905;
+      6'd36: across_table = 12'd225;
+      6'd37: across_table = 12'd1380;
+      6'd38: across_table = 12'd468;
+      6'd39: across_table = 12'd20;
+      6'd40: across_table = 12'd1888;
+      6'd41: across_table = 12'd1699;
+      6'd42: across_table = 12'd1397;
+      6'd43: across_table = 12'd716;
+      6'd44: across_table = 12'd2282;
+      6'd45: across_table = 12'd1936;
+      6'd46: across_table = 12'd2616;
+      6'd47: across_table = 12'd800;
+      6'd48: across_table = 12'd998;
+      6'd49: across_table = 12'd1266;
+      6'd50: across_table = 12'd2209;
+      6'd51: across_table = 12'd3014;
+      6'd52: across_table = 12'd3301;
+      6'd53: across_table = 12'd1568;
+      6'd54: across_table = 12'd1806;
+      6'd55: across_table = 12'd2039;
+      6'd56: across_table = 12'd2591;
+      6'd57: across_table = 12'd705;
+      6'd58: across_table = 12'd995;
+      6'd59: across_table = 12'd2008;
+      6'd60: across_table = 12'd441;
+      6'd61: across_table = 12'd2798;
+      6'd62: across_table = 12'd3181;
+      default: across_table = 12'd1;
+    endcase
+
+  always @(posedge clk)
+    across <= across_table;
 
   // The layers within a word.
   reg [11:0] layer1_group0;  // [17, 3281]
   reg [11:0] layer1_group0_table;  // [17, 3281]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    6'd0: layer1_group0_table = 12'd17; 6'd1: layer1_group0_table = 12'd583;
-    6'd2: layer1_group0_table = 12'd1637; 6'd3: layer1_group0_table = 12'd2288;
-    6'd4: layer1_group0_table = 12'd1409; 6'd5: layer1_group0_table = 12'd3281;
-    6'd6: layer1_group0_table = 12'd756; 6'd7: layer1_group0_table = 12'd3015;
-    6'd8: layer1_group0_table = 12'd1703; 6'd9: layer1_group0_table = 12'd2789;
-    6'd10: layer1_group0_table = 12'd1847; 6'd11: layer1_group0_table = 12'd1461;
-    6'd12: layer1_group0_table = 12'd939; 6'd13: layer1_group0_table = 12'd2437;
-    6'd14: layer1_group0_table = 12'd733; 6'd15: layer1_group0_table = 12'd268;
-    6'd16: layer1_group0_table = 12'd1584; 6'd17: layer1_group0_table = 12'd2037;
-    6'd18: layer1_group0_table = 12'd375; 6'd19: layer1_group0_table = 12'd2090;
-    6'd20: layer1_group0_table = 12'd1063; 6'd21: layer1_group0_table = 12'd2773;
-    6'd22: layer1_group0_table = 12'd2099; 6'd23: layer1_group0_table = 12'd2466;
-    6'd24: layer1_group0_table = 12'd2804; 6'd25: layer1_group0_table = 12'd403;
-    6'd26: layer1_group0_table = 12'd1143; 6'd27: layer1_group0_table = 12'd2775;
-    6'd28: layer1_group0_table = 12'd1722; 6'd29: layer1_group0_table = 12'd1874;
-    6'd30: layer1_group0_table = 12'd2110; 6'd31: layer1_group0_table = 12'd885;
-    6'd32: layer1_group0_table = 12'd2252; 6'd33: layer1_group0_table = 12'd197;
-    6'd34: layer1_group0_table = 12'd1150; 6'd35: layer1_group0_table = 12'd2723;
-    6'd36: layer1_group0_table = 12'd2886; 6'd37: layer1_group0_table = 12'd2254;
-    6'd38: layer1_group0_table = 12'd2816; 6'd39: layer1_group0_table = 12'd2783;
-    6'd40: layer1_group0_table = 12'd2032; 6'd41: layer1_group0_table = 12'd1384;
-    6'd42: layer1_group0_table = 12'd1286; 6'd43: layer1_group0_table = 12'd1505;
-    6'd44: layer1_group0_table = 12'd842; 6'd45: layer1_group0_table = 12'd390;
-    6'd46: layer1_group0_table = 12'd1719; 6'd47: layer1_group0_table = 12'd2180;
-    6'd48: layer1_group0_table = 12'd1344; 6'd49: layer1_group0_table = 12'd496;
-    6'd50: layer1_group0_table = 12'd2135; 6'd51: layer1_group0_table = 12'd2175;
-    6'd52: layer1_group0_table = 12'd321; 6'd53: layer1_group0_table = 12'd2853;
-    6'd54: layer1_group0_table = 12'd770; 6'd55: layer1_group0_table = 12'd839;
-    6'd56: layer1_group0_table = 12'd1804; 6'd57: layer1_group0_table = 12'd2251;
-    6'd58: layer1_group0_table = 12'd1548; 6'd59: layer1_group0_table = 12'd1998;
-    6'd60: layer1_group0_table = 12'd2779; 6'd61: layer1_group0_table = 12'd1303;
-    6'd62: layer1_group0_table = 12'd340;
-    default: layer1_group0_table = 12'd284;
-  endcase
-  always @(posedge clk) layer1_group0 <= layer1_group0_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      6'd0: layer1_group0_table = 12'd17;
+      6'd1: layer1_group0_table = 12'd583;
+      6'd2: layer1_group0_table = 12'd1637;
+      6'd3: layer1_group0_table = 12'd2288;
+      6'd4: layer1_group0_table = 12'd1409;
+      6'd5: layer1_group0_table = 12'd3281;
+      6'd6: layer1_group0_table = 12'd756;
+      6'd7: layer1_group0_table = 12'd3015;
+      6'd8: layer1_group0_table = 12'd1703;
+      6'd9: layer1_group0_table = 12'd2789;
+      6'd10: layer1_group0_table = 12'd1847;
+      6'd11: layer1_group0_table = 12'd1461;
+      6'd12: layer1_group0_table = 12'd939;
+      6'd13: layer1_group0_table = 12'd2437;
+      6'd14: layer1_group0_table = 12'd733;
+      6'd15: layer1_group0_table = 12'd268;
+      6'd16: layer1_group0_table = 12'd1584;
+      6'd17: layer1_group0_table = 12'd2037;
+      6'd18: layer1_group0_table = 12'd375;
+      6'd19: layer1_group0_table = 12'd2090;
+      6'd20: layer1_group0_table = 12'd1063;
+      6'd21: layer1_group0_table = 12'd2773;
+      6'd22: layer1_group0_table = 12'd2099;
+      6'd23: layer1_group0_table = 12'd2466;
+      6'd24: layer1_group0_table = 12'd2804;
+      6'd25: layer1_group0_table = 12'd403;
+      6'd26: layer1_group0_table = 12'd1143;
+      6'd27: layer1_group0_table = 12'd2775;
+      6'd28: layer1_group0_table = 12'd1722;
+      6'd29: layer1_group0_table = 12'd1874;
+      6'd30: layer1_group0_table = 12'd2110;
+      6'd31: layer1_group0_table = 12'd885;
+      6'd32: layer1_group0_table = 12'd2252;
+      6'd33: layer1_group0_table = 12'd197;
+      6'd34: layer1_group0_table = 12'd1150;
+      6'd35: layer1_group0_table = 12'd2723;
+      6'd36: layer1_group0_table = 12'd2886;
+      6'd37: layer1_group0_table = 12'd2254;
+      6'd38: layer1_group0_table = 12'd2816;
+      6'd39: layer1_group0_table = 12'd2783;
+      6'd40: layer1_group0_table = 12'd2032;
+      6'd41: layer1_group0_table = 12'd1384;
+      6'd42: layer1_group0_table = 12'd1286;
+      6'd43: layer1_group0_table = 12'd1505;
+      6'd44: layer1_group0_table = 12'd842;
+      6'd45: layer1_group0_table = 12'd390;
+      6'd46: layer1_group0_table = 12'd1719;
+      6'd47: layer1_group0_table = 12'd2180;
+      6'd48: layer1_group0_table = 12'd1344;
+      6'd49: layer1_group0_table = 12'd496;
+      6'd50: layer1_group0_table = 12'd2135;
+      6'd51: layer1_group0_table = 12'd2175;
+      6'd52: layer1_group0_table = 12'd321;
+      6'd53: layer1_group0_table = 12'd2853;
+      6'd54: layer1_group0_table = 12'd770;
+      6'd55: layer1_group0_table = 12'd839;
+      6'd56: layer1_group0_table = 12'd1804;
+      6'd57: layer1_group0_table = 12'd2251;
+      6'd58: layer1_group0_table = 12'd1548;
+      6'd59: layer1_group0_table = 12'd1998;
+      6'd60: layer1_group0_table = 12'd2779;
+      6'd61: layer1_group0_table = 12'd1303;
+      6'd62: layer1_group0_table = 12'd340;
+      default: layer1_group0_table = 12'd284;
+    endcase
+
+  always @(posedge clk)
+    layer1_group0 <= layer1_group0_table;
+
   reg [11:0] layer1_group1;  // [24, 3220]
   reg [11:0] layer1_group1_table;  // [24, 3220]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    6'd0: layer1_group1_table = 12'd2761; 6'd1: layer1_group1_table = 12'd2649;
-    6'd2: layer1_group1_table = 12'd723; 6'd3: layer1_group1_table = 12'd1100;
-    6'd4: layer1_group1_table = 12'd2662; 6'd5: layer1_group1_table = 12'd233;
-    6'd6: layer1_group1_table = 12'd2156; 6'd7: layer1_group1_table = 12'd3050;
-    6'd8: layer1_group1_table = 12'd1651; 6'd9: layer1_group1_table = 12'd1789;
-    6'd10: layer1_group1_table = 12'd952; 6'd11: layer1_group1_table = 12'd2687;
-    6'd12: layer1_group1_table = 12'd2308; 6'd13: layer1_group1_table = 12'd2388;
-    6'd14: layer1_group1_table = 12'd2337; 6'd15: layer1_group1_table = 12'd641;
-    6'd16: layer1_group1_table = 12'd2298; 6'd17: layer1_group1_table = 12'd3220;
-    6'd18: layer1_group1_table = 12'd2549; 6'd19: layer1_group1_table = 12'd1645;
-    6'd20: layer1_group1_table = 12'd319; 6'd21: layer1_group1_table = 12'd757;
-    6'd22: layer1_group1_table = 12'd561; 6'd23: layer1_group1_table = 12'd2594;
-    6'd24: layer1_group1_table = 12'd1092; 6'd25: layer1_group1_table = 12'd1026;
-    6'd26: layer1_group1_table = 12'd2150; 6'd27: layer1_group1_table = 12'd886;
-    6'd28: layer1_group1_table = 12'd1212; 6'd29: layer1_group1_table = 12'd1029;
-    6'd30: layer1_group1_table = 12'd2935; 6'd31: layer1_group1_table = 12'd2154;
-    6'd32: layer1_group1_table = 12'd1222; 6'd33: layer1_group1_table = 12'd2274;
-    6'd34: layer1_group1_table = 12'd2392; 6'd35: layer1_group1_table = 12'd2468;
-    6'd36: layer1_group1_table = 12'd277; 6'd37: layer1_group1_table = 12'd1093;
-    6'd38: layer1_group1_table = 12'd1463; 6'd39: layer1_group1_table = 12'd1927;
-    6'd40: layer1_group1_table = 12'd2096; 6'd41: layer1_group1_table = 12'd615;
-    6'd42: layer1_group1_table = 12'd278; 6'd43: layer1_group1_table = 12'd1133;
-    6'd44: layer1_group1_table = 12'd2284; 6'd45: layer1_group1_table = 12'd1477;
-    6'd46: layer1_group1_table = 12'd646; 6'd47: layer1_group1_table = 12'd2537;
-    6'd48: layer1_group1_table = 12'd3195; 6'd49: layer1_group1_table = 12'd1298;
-    6'd50: layer1_group1_table = 12'd446; 6'd51: layer1_group1_table = 12'd1195;
-    6'd52: layer1_group1_table = 12'd934; 6'd53: layer1_group1_table = 12'd741;
-    6'd54: layer1_group1_table = 12'd270; 6'd55: layer1_group1_table = 12'd813;
-    6'd56: layer1_group1_table = 12'd157; 6'd57: layer1_group1_table = 12'd2951;
-    6'd58: layer1_group1_table = 12'd24; 6'd59: layer1_group1_table = 12'd960;
-    6'd60: layer1_group1_table = 12'd2185; 6'd61: layer1_group1_table = 12'd846;
-    6'd62: layer1_group1_table = 12'd1373;
-    default: layer1_group1_table = 12'd1656;
-  endcase
-  always @(posedge clk) layer1_group1 <= layer1_group1_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      6'd0: layer1_group1_table = 12'd2761;
+      6'd1: layer1_group1_table = 12'd2649;
+      6'd2: layer1_group1_table = 12'd723;
+      6'd3: layer1_group1_table = 12'd1100;
+      6'd4: layer1_group1_table = 12'd2662;
+      6'd5: layer1_group1_table = 12'd233;
+      6'd6: layer1_group1_table = 12'd2156;
+      6'd7: layer1_group1_table = 12'd3050;
+      6'd8: layer1_group1_table = 12'd1651;
+      6'd9: layer1_group1_table = 12'd1789;
+      6'd10: layer1_group1_table = 12'd952;
+      6'd11: layer1_group1_table = 12'd2687;
+      6'd12: layer1_group1_table = 12'd2308;
+      6'd13: layer1_group1_table = 12'd2388;
+      6'd14: layer1_group1_table = 12'd2337;
+      6'd15: layer1_group1_table = 12'd641;
+      6'd16: layer1_group1_table = 12'd2298;
+      6'd17: layer1_group1_table = 12'd3220;
+      6'd18: layer1_group1_table = 12'd2549;
+      6'd19: layer1_group1_table = 12'd1645;
+      6'd20: layer1_group1_table = 12'd319;
+      6'd21: layer1_group1_table = 12'd757;
+      6'd22: layer1_group1_table = 12'd561;
+      6'd23: layer1_group1_table = 12'd2594;
+      6'd24: layer1_group1_table = 12'd1092;
+      6'd25: layer1_group1_table = 12'd1026;
+      6'd26: layer1_group1_table = 12'd2150;
+      6'd27: layer1_group1_table = 12'd886;
+      6'd28: layer1_group1_table = 12'd1212;
+      6'd29: layer1_group1_table = 12'd1029;
+      6'd30: layer1_group1_table = 12'd2935;
+      6'd31: layer1_group1_table = 12'd2154;
+      6'd32: layer1_group1_table = 12'd1222;
+      6'd33: layer1_group1_table = 12'd2274;
+      6'd34: layer1_group1_table = 12'd2392;
+      6'd35: layer1_group1_table = 12'd2468;
+      6'd36: layer1_group1_table = 12'd277;
+      6'd37: layer1_group1_table = 12'd1093;
+      6'd38: layer1_group1_table = 12'd1463;
+      6'd39: layer1_group1_table = 12'd1927;
+      6'd40: layer1_group1_table = 12'd2096;
+      6'd41: layer1_group1_table = 12'd615;
+      6'd42: layer1_group1_table = 12'd278;
+      6'd43: layer1_group1_table = 12'd1133;
+      6'd44: layer1_group1_table = 12'd2284;
+      6'd45: layer1_group1_table = 12'd1477;
+      6'd46: layer1_group1_table = 12'd646;
+      6'd47: layer1_group1_table = 12'd2537;
+      6'd48: layer1_group1_table = 12'd3195;
+      6'd49: layer1_group1_table = 12'd1298;
+      6'd50: layer1_group1_table = 12'd446;
+      6'd51: layer1_group1_table = 12'd1195;
+      6'd52: layer1_group1_table = 12'd934;
+      6'd53: layer1_group1_table = 12'd741;
+      6'd54: layer1_group1_table = 12'd270;
+      6'd55: layer1_group1_table = 12'd813;
+      6'd56: layer1_group1_table = 12'd157;
+      6'd57: layer1_group1_table = 12'd2951;
+      6'd58: layer1_group1_table = 12'd24;
+      6'd59: layer1_group1_table = 12'd960;
+      6'd60: layer1_group1_table = 12'd2185;
+      6'd61: layer1_group1_table = 12'd846;
+      6'd62: layer1_group1_table = 12'd1373;
+      default: layer1_group1_table = 12'd1656;
+    endcase
+
+  always @(posedge clk)
+    layer1_group1 <= layer1_group1_table;
+
   reg [11:0] layer2_group0;  // [33, 3253]
   reg [11:0] layer2_group0_table;  // [33, 3253]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    6'd0: layer2_group0_table = 12'd289; 6'd1: layer2_group0_table = 12'd331;
-    6'd2: layer2_group0_table = 12'd3253; 6'd3: layer2_group0_table = 12'd1756;
-    6'd4: layer2_group0_table = 12'd1197; 6'd5: layer2_group0_table = 12'd2304;
-    6'd6: layer2_group0_table = 12'd2277; 6'd7: layer2_group0_table = 12'd2055;
-    6'd8: layer2_group0_table = 12'd650; 6'd9: layer2_group0_table = 12'd1977;
-    6'd10: layer2_group0_table = 12'd2513; 6'd11: layer2_group0_table = 12'd632;
-    6'd12: layer2_group0_table = 12'd2865; 6'd13: layer2_group0_table = 12'd33;
-    6'd14: layer2_group0_table = 12'd1320; 6'd15: layer2_group0_table = 12'd1915;
-    6'd16: layer2_group0_table = 12'd2319; 6'd17: layer2_group0_table = 12'd1435;
-    6'd18: layer2_group0_table = 12'd807; 6'd19: layer2_group0_table = 12'd452;
-    6'd20: layer2_group0_table = 12'd1438; 6'd21: layer2_group0_table = 12'd2868;
-    6'd22: layer2_group0_table = 12'd1534; 6'd23: layer2_group0_table = 12'd2402;
-    6'd24: layer2_group0_table = 12'd2647; 6'd25: layer2_group0_table = 12'd2617;
-    6'd26: layer2_group0_table = 12'd1481; 6'd27: layer2_group0_table = 12'd648;
-    6'd28: layer2_group0_table = 12'd2474; 6'd29: layer2_group0_table = 12'd3110;
-    6'd30: layer2_group0_table = 12'd1227; 6'd31: layer2_group0_table = 12'd910;
-    6'd32: layer2_group0_table = 12'd2874; 6'd33: layer2_group0_table = 12'd1051;
-    6'd34: layer2_group0_table = 12'd1774; 6'd35: layer2_group0_table = 12'd2092;
-    6'd36: layer2_group0_table = 12'd3005; 6'd37: layer2_group0_table = 12'd924;
-    6'd38: layer2_group0_table = 12'd356; 6'd39: layer2_group0_table = 12'd341;
-    6'd40: layer2_group0_table = 12'd2128; 6'd41: layer2_group0_table = 12'd2562;
-    6'd42: layer2_group0_table = 12'd1895; 6'd43: layer2_group0_table = 12'd2610;
-    6'd44: layer2_group0_table = 12'd3103; 6'd45: layer2_group0_table = 12'd1261;
-    6'd46: layer2_group0_table = 12'd947; 6'd47: layer2_group0_table = 12'd505;
-    6'd48: layer2_group0_table = 12'd707; 6'd49: layer2_group0_table = 12'd2669;
-    6'd50: layer2_group0_table = 12'd1648; 6'd51: layer2_group0_table = 12'd232;
-    6'd52: layer2_group0_table = 12'd3013; 6'd53: layer2_group0_table = 12'd408;
-    6'd54: layer2_group0_table = 12'd676; 6'd55: layer2_group0_table = 12'd3004;
-    6'd56: layer2_group0_table = 12'd637; 6'd57: layer2_group0_table = 12'd526;
-    6'd58: layer2_group0_table = 12'd2177; 6'd59: layer2_group0_table = 12'd1066;
-    6'd60: layer2_group0_table = 12'd2451; 6'd61: layer2_group0_table = 12'd38;
-    6'd62: layer2_group0_table = 12'd1499;
-    default: layer2_group0_table = 12'd1520;
-  endcase
-  always @(posedge clk) layer2_group0 <= layer2_group0_table;
-  reg [1:0] layer_d1;
-  always @(posedge clk) layer_d1 <= layer;
-  reg [11:0] pair0;  // [1, 3301]
-  always @(posedge clk) pair0 <= layer_d1[0] ? layer1_group0 : layer_d1[1] ? layer2_group0 : across;
-  reg [11:0] pair1;  // [1, 3301]
-  always @(posedge clk) pair1 <= layer_d1[0] ? layer1_group1 : layer_d1[1] ? layer2_group0 : across;
-  reg in_order_d1, in_order_d2;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      6'd0: layer2_group0_table = 12'd289;
+      6'd1: layer2_group0_table = 12'd331;
+      6'd2: layer2_group0_table = 12'd3253;
+      6'd3: layer2_group0_table = 12'd1756;
+      6'd4: layer2_group0_table = 12'd1197;
+      6'd5: layer2_group0_table = 12'd2304;
+      6'd6: layer2_group0_table = 12'd2277;
+      6'd7: layer2_group0_table = 12'd2055;
+      6'd8: layer2_group0_table = 12'd650;
+      6'd9: layer2_group0_table = 12'd1977;
+      6'd10: layer2_group0_table = 12'd2513;
+      6'd11: layer2_group0_table = 12'd632;
+      6'd12: layer2_group0_table = 12'd2865;
+      6'd13: layer2_group0_table = 12'd33;
+      6'd14: layer2_group0_table = 12'd1320;
+      6'd15: layer2_group0_table = 12'd1915;
+      6'd16: layer2_group0_table = 12'd2319;
+      6'd17: layer2_group0_table = 12'd1435;
+      6'd18: layer2_group0_table = 12'd807;
+      6'd19: layer2_group0_table = 12'd452;
+      6'd20: layer2_group0_table = 12'd1438;
+      6'd21: layer2_group0_table = 12'd2868;
+      6'd22: layer2_group0_table = 12'd1534;
+      6'd23: layer2_group0_table = 12'd2402;
+      6'd24: layer2_group0_table = 12'd2647;
+      6'd25: layer2_group0_table = 12'd2617;
+      6'd26: layer2_group0_table = 12'd1481;
+      6'd27: layer2_group0_table = 12'd648;
+      6'd28: layer2_group0_table = 12'd2474;
+      6'd29: layer2_group0_table = 12'd3110;
+      6'd30: layer2_group0_table = 12'd1227;
+      6'd31: layer2_group0_table = 12'd910;
+      6'd32: layer2_group0_table = 12'd2874;
+      6'd33: layer2_group0_table = 12'd1051;
+      6'd34: layer2_group0_table = 12'd1774;
+      6'd35: layer2_group0_table = 12'd2092;
+      6'd36: layer2_group0_table = 12'd3005;
+      6'd37: layer2_group0_table = 12'd924;
+      6'd38: layer2_group0_table = 12'd356;
+      6'd39: layer2_group0_table = 12'd341;
+      6'd40: layer2_group0_table = 12'd2128;
+      6'd41: layer2_group0_table = 12'd2562;
+      6'd42: layer2_group0_table = 12'd1895;
+      6'd43: layer2_group0_table = 12'd2610;
+      6'd44: layer2_group0_table = 12'd3103;
+      6'd45: layer2_group0_table = 12'd1261;
+      6'd46: layer2_group0_table = 12'd947;
+      6'd47: layer2_group0_table = 12'd505;
+      6'd48: layer2_group0_table = 12'd707;
+      6'd49: layer2_group0_table = 12'd2669;
+      6'd50: layer2_group0_table = 12'd1648;
+      6'd51: layer2_group0_table = 12'd232;
+      6'd52: layer2_group0_table = 12'd3013;
+      6'd53: layer2_group0_table = 12'd408;
+      6'd54: layer2_group0_table = 12'd676;
+      6'd55: layer2_group0_table = 12'd3004;
+      6'd56: layer2_group0_table = 12'd637;
+      6'd57: layer2_group0_table = 12'd526;
+      6'd58: layer2_group0_table = 12'd2177;
+      6'd59: layer2_group0_table = 12'd1066;
+      6'd60: layer2_group0_table = 12'd2451;
+      6'd61: layer2_group0_table = 12'd38;
+      6'd62: layer2_group0_table = 12'd1499;
+      default: layer2_group0_table = 12'd1520;
+    endcase
+
   always @(posedge clk)
-    {in_order_d1, in_order_d2} <= {in_order, in_order_d1};
+    layer2_group0 <= layer2_group0_table;
+
+  reg [1:0] layer_d1;
+  always @(posedge clk)
+    layer_d1 <= layer;
+
+  reg [11:0] pair0;  // [1, 3301]
+  always @(posedge clk)
+    pair0 <= layer_d1[0] ? layer1_group0 : layer_d1[1] ? layer2_group0 : across;
+
+  reg [11:0] pair1;  // [1, 3301]
+  always @(posedge clk)
+    pair1 <= layer_d1[0] ? layer1_group1 : layer_d1[1] ? layer2_group0 : across;
+
+  reg in_order_d1;
+  always @(posedge clk)
+    in_order_d1 <= in_order;
+
+  reg in_order_d2;
+  always @(posedge clk)
+    in_order_d2 <= in_order_d1;
 
   assign twiddles = {pair1, in_order_d2 ? pair1 : pair0, in_order_d2 ? pair0 : pair1, pair0};
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // Sends one polynomial to the output stream each time that run rises. The RAM waits with the next
 // word while the exchange shifts this one out.
 //
@@ -5,66 +7,94 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt4_unloader (
-  input  wire         clk,      // clock, rising edge
-  input  wire         rst,      // synchronous reset, active high
-  input  wire         run,      // stays high until finished
-  input  wire [11:0]  beat,     // from the exchange
-  input  wire         ready,
-  output wire         valid,
-  output wire [11:0]  data,
-  output wire         last,
-  output wire [4:0]   word,     // the address to read
-  output wire         advance,  // for the exchange
-  output reg          shift,    // for the exchange
-  output reg          finished  // the last beat has left
+  input  wire         clk,        // clock, rising edge
+  input  wire         rst,        // synchronous reset, active high
+  input  wire         run,        // stays high until finished
+  input  wire [11:0]  beat,       // from the exchange
+  input  wire         out_ready,  // output stream: a beat can be taken
+  output wire [4:0]   word,       // the address to read
+  output wire         advance,    // the exchange may change
+  output reg          shift,      // it then shifts by a beat, and otherwise takes the next word
+  output wire         finishing,  // the last beat is leaving
+  output wire         out_valid,  // output stream: a beat is offered
+  output wire [11:0]  out_data,   // one coefficient
+  output wire         out_last    // the beat is its polynomial's last
 );
   reg [5:0] count;
-  reg out_ready;
+  reg skid_ready;
   reg [1:0] settled;
   wire available = settled[1] & ~count[5];
-  wire capture = out_ready & ~shift & available;
-  always @(posedge clk) if (capture | ~run) count <= run ? (count + 6'd1) : 6'd0;
+  wire capture = skid_ready & ~shift & available;
+  always @(posedge clk)
+    if (capture | ~run)
+      count <= run ? (count + 6'd1) : 6'd0;
 
   // Ones shift in until the RAM has answered a new address.
   always @(posedge clk)
-    if (rst) settled <= 2'd0;
-    else settled <= (run & ~capture) ? {settled[0], 1'b1} : 2'd0;
+    if (rst)
+      settled <= 2'd0;
+    else
+      settled <= (run & ~capture) ? {settled[0], 1'b1} : 2'd0;
+
   reg [2:0] position;
-  always @(posedge clk) if (out_ready) position <= shift ? (position + 3'd1) : 3'd0;
   always @(posedge clk)
-    if (rst) shift <= 1'b0;
-    else if (out_ready) shift <= shift ? ~(position == 3'd6) : available;
+    if (skid_ready)
+      position <= shift ? (position + 3'd1) : 3'd0;
+
+  always @(posedge clk)
+    if (rst)
+      shift <= 1'b0;
+    else if (skid_ready)
+      shift <= shift ? ~(position == 3'd6) : available;
+
   reg full;
   always @(posedge clk)
-    if (rst) full <= 1'b0;
-    else if (out_ready) full <= shift | available;
+    if (rst)
+      full <= 1'b0;
+    else if (skid_ready)
+      full <= shift | available;
 
   // A spare register catches the beat that is already on its way when the receiver stalls.
-  reg out_valid;
-  wire out_free = ready | ~out_valid;
-  wire out_waiting = full | ~out_ready;
-  reg [12:0] out_spare;
-  always @(posedge clk) if (out_ready) out_spare <= {count[5] & ~shift, beat};
+  reg skid_valid;
+  wire skid_free = out_ready | ~skid_valid;
+  wire skid_waiting = full | ~skid_ready;
+  reg [12:0] skid_spare;
   always @(posedge clk)
-    if (rst) out_ready <= 1'b1;
-    else out_ready <= out_free | ~out_waiting;
-  always @(posedge clk)
-    if (rst) out_valid <= 1'b0;
-    else if (out_free) out_valid <= out_waiting;
-  reg [12:0] out_data;
-  always @(posedge clk)
-    if (rst) out_data <= 13'd0;
-    else if (out_free) out_data <= out_ready ? (full ? {count[5] & ~shift, beat} : 13'd0) : out_spare;
-  assign last = out_data[12];
-  always @(posedge clk)
-    if (rst) finished <= 1'b0;
-    else finished <= out_valid & ready & last;
+    if (skid_ready)
+      skid_spare <= {count[5] & ~shift, beat};
 
-  assign valid = out_valid;
-  assign data = out_data[11:0];
+  always @(posedge clk)
+    if (rst)
+      skid_ready <= 1'b1;
+    else
+      skid_ready <= skid_free | ~skid_waiting;
+
+  always @(posedge clk)
+    if (rst)
+      skid_valid <= 1'b0;
+    else if (skid_free)
+      skid_valid <= skid_waiting;
+
+  reg [12:0] skid_data;
+  always @(posedge clk)
+    if (rst)
+      skid_data <= 13'd0;
+    else if (skid_free)
+      skid_data <= skid_ready ? (full ? {count[5] & ~shift, beat} : 13'd0) : skid_spare;
+
+  wire last = skid_data[12];
+
   assign word = count[4:0];
-  assign advance = out_ready;
+  assign advance = skid_ready;
+  assign finishing = skid_valid & out_ready & last;
+  assign out_valid = skid_valid;
+  assign out_data = skid_data[11:0];
+  assign out_last = last;
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // Orders the butterflies' results for the RAM, in 1 cycle. It also gathers a word from the input
 // stream.
 //
@@ -5,23 +7,32 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt4_write_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [95:0]  word,
+  input  wire [95:0]  word,     // 8 coefficients, the first one lowest
   input  wire         shuffle,  // shuffle this word as it leaves
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
   input  wire         shift,    // move coefficients down by one beat instead
   input  wire         advance,  // clock enable
   input  wire [11:0]  beat,     // enters at the top when shifting
-  output wire [95:0]  ordered
+  output wire [95:0]  ordered   // the word to write
 );
   reg shuffle_now;
-  always @(posedge clk) shuffle_now <= shuffle;
+  always @(posedge clk)
+    shuffle_now <= shuffle;
+
   reg swap_now;
-  always @(posedge clk) swap_now <= swap;
+  always @(posedge clk)
+    swap_now <= swap;
+
   reg hold_now;
-  always @(posedge clk) hold_now <= hold;
+  always @(posedge clk)
+    hold_now <= hold;
+
   reg [11:0] stored0;  // [0, 3328]
   reg [11:0] stored1;  // [0, 3328]
   reg [11:0] stored2;  // [0, 3328]
@@ -31,17 +42,37 @@ module kf_ntt4_write_exchange (
   reg [11:0] stored6;  // [0, 3328]
   reg [11:0] stored7;  // [0, 3328]
   always @(posedge clk)
-    if (advance & ~hold_now) stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
-  always @(posedge clk) if (advance) stored1 <= shift ? stored2 : word[23:12];
+    if (advance & ~hold_now)
+      stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
+
   always @(posedge clk)
-    if (advance & ~hold_now) stored2 <= shift ? stored3 : swap_now ? stored3 : word[35:24];
-  always @(posedge clk) if (advance) stored3 <= shift ? stored4 : word[47:36];
+    if (advance)
+      stored1 <= shift ? stored2 : word[23:12];
+
   always @(posedge clk)
-    if (advance & ~hold_now) stored4 <= shift ? stored5 : swap_now ? stored5 : word[59:48];
-  always @(posedge clk) if (advance) stored5 <= shift ? stored6 : word[71:60];
+    if (advance & ~hold_now)
+      stored2 <= shift ? stored3 : swap_now ? stored3 : word[35:24];
+
   always @(posedge clk)
-    if (advance & ~hold_now) stored6 <= shift ? stored7 : swap_now ? stored7 : word[83:72];
-  always @(posedge clk) if (advance) stored7 <= shift ? beat : word[95:84];
+    if (advance)
+      stored3 <= shift ? stored4 : word[47:36];
+
+  always @(posedge clk)
+    if (advance & ~hold_now)
+      stored4 <= shift ? stored5 : swap_now ? stored5 : word[59:48];
+
+  always @(posedge clk)
+    if (advance)
+      stored5 <= shift ? stored6 : word[71:60];
+
+  always @(posedge clk)
+    if (advance & ~hold_now)
+      stored6 <= shift ? stored7 : swap_now ? stored7 : word[83:72];
+
+  always @(posedge clk)
+    if (advance)
+      stored7 <= shift ? beat : word[95:84];
+
   wire [11:0] swapped1 = swap_now ? word[11:0] : stored1;  // [0, 3328]
   wire [11:0] swapped3 = swap_now ? word[35:24] : stored3;  // [0, 3328]
   wire [11:0] swapped5 = swap_now ? word[59:48] : stored5;  // [0, 3328]
@@ -56,5 +87,6 @@ module kf_ntt4_write_exchange (
   assign ordered = {swapped7, shuffled6, shuffled5, shuffled4, shuffled3, shuffled2, shuffled1,
     stored0};
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // Brings the two inputs of each butterfly together, in 2 cycles. It also takes a word apart for the
 // output stream.
 //
@@ -5,23 +7,32 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt8_read_exchange (
   input  wire         clk,      // clock, rising edge
-  input  wire [191:0] word,
+  input  wire [191:0] word,     // 16 coefficients, the first one lowest
   input  wire         shuffle,  // first unshuffle the word that comes in the next cycle
   input  wire         swap,     // this word and the next trade coefficients
   input  wire         hold,     // the even coefficients wait a cycle
   input  wire         shift,    // move coefficients down by one beat instead
   input  wire         advance,  // clock enable
-  output wire [191:0] pairs,
+  output wire [191:0] pairs,    // a and b for each butterfly, lane 0 lowest
   output wire [11:0]  beat      // the lowest stored coefficients
 );
   reg shuffle_now;
-  always @(posedge clk) shuffle_now <= shuffle;
+  always @(posedge clk)
+    shuffle_now <= shuffle;
+
   reg swap_now;
-  always @(posedge clk) swap_now <= swap;
+  always @(posedge clk)
+    swap_now <= swap;
+
   reg hold_now;
-  always @(posedge clk) hold_now <= hold;
+  always @(posedge clk)
+    hold_now <= hold;
+
   wire [11:0] shuffled1 = shuffle_now ? word[35:24] : word[23:12];  // [0, 3328]
   wire [11:0] shuffled2 = shuffle_now ? word[59:48] : word[35:24];  // [0, 3328]
   wire [11:0] shuffled3 = shuffle_now ? word[83:72] : word[47:36];  // [0, 3328]
@@ -53,29 +64,69 @@ module kf_ntt8_read_exchange (
   reg [11:0] stored14;  // [0, 3328]
   reg [11:0] stored15;  // [0, 3328]
   always @(posedge clk)
-    if (advance & ~hold_now) stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
-  always @(posedge clk) if (advance) stored1 <= shift ? stored2 : shuffled1;
+    if (advance & ~hold_now)
+      stored0 <= shift ? stored1 : swap_now ? stored1 : word[11:0];
+
   always @(posedge clk)
-    if (advance & ~hold_now) stored2 <= shift ? stored3 : swap_now ? stored3 : shuffled2;
-  always @(posedge clk) if (advance) stored3 <= shift ? stored4 : shuffled3;
+    if (advance)
+      stored1 <= shift ? stored2 : shuffled1;
+
   always @(posedge clk)
-    if (advance & ~hold_now) stored4 <= shift ? stored5 : swap_now ? stored5 : shuffled4;
-  always @(posedge clk) if (advance) stored5 <= shift ? stored6 : shuffled5;
+    if (advance & ~hold_now)
+      stored2 <= shift ? stored3 : swap_now ? stored3 : shuffled2;
+
   always @(posedge clk)
-    if (advance & ~hold_now) stored6 <= shift ? stored7 : swap_now ? stored7 : shuffled6;
-  always @(posedge clk) if (advance) stored7 <= shift ? stored8 : shuffled7;
+    if (advance)
+      stored3 <= shift ? stored4 : shuffled3;
+
   always @(posedge clk)
-    if (advance & ~hold_now) stored8 <= shift ? stored9 : swap_now ? stored9 : shuffled8;
-  always @(posedge clk) if (advance) stored9 <= shift ? stored10 : shuffled9;
+    if (advance & ~hold_now)
+      stored4 <= shift ? stored5 : swap_now ? stored5 : shuffled4;
+
   always @(posedge clk)
-    if (advance & ~hold_now) stored10 <= shift ? stored11 : swap_now ? stored11 : shuffled10;
-  always @(posedge clk) if (advance) stored11 <= shift ? stored12 : shuffled11;
+    if (advance)
+      stored5 <= shift ? stored6 : shuffled5;
+
   always @(posedge clk)
-    if (advance & ~hold_now) stored12 <= shift ? stored13 : swap_now ? stored13 : shuffled12;
-  always @(posedge clk) if (advance) stored13 <= shift ? stored14 : shuffled13;
+    if (advance & ~hold_now)
+      stored6 <= shift ? stored7 : swap_now ? stored7 : shuffled6;
+
   always @(posedge clk)
-    if (advance & ~hold_now) stored14 <= shift ? stored15 : swap_now ? stored15 : shuffled14;
-  always @(posedge clk) if (advance) stored15 <= word[191:180];
+    if (advance)
+      stored7 <= shift ? stored8 : shuffled7;
+
+  always @(posedge clk)
+    if (advance & ~hold_now)
+      stored8 <= shift ? stored9 : swap_now ? stored9 : shuffled8;
+
+  always @(posedge clk)
+    if (advance)
+      stored9 <= shift ? stored10 : shuffled9;
+
+  always @(posedge clk)
+    if (advance & ~hold_now)
+      stored10 <= shift ? stored11 : swap_now ? stored11 : shuffled10;
+
+  always @(posedge clk)
+    if (advance)
+      stored11 <= shift ? stored12 : shuffled11;
+
+  always @(posedge clk)
+    if (advance & ~hold_now)
+      stored12 <= shift ? stored13 : swap_now ? stored13 : shuffled12;
+
+  always @(posedge clk)
+    if (advance)
+      stored13 <= shift ? stored14 : shuffled13;
+
+  always @(posedge clk)
+    if (advance & ~hold_now)
+      stored14 <= shift ? stored15 : swap_now ? stored15 : shuffled14;
+
+  always @(posedge clk)
+    if (advance)
+      stored15 <= word[191:180];
+
   wire [11:0] swapped1 = swap_now ? word[11:0] : stored1;  // [0, 3328]
   wire [11:0] swapped3 = swap_now ? shuffled2 : stored3;  // [0, 3328]
   wire [11:0] swapped5 = swap_now ? shuffled4 : stored5;  // [0, 3328]
@@ -85,41 +136,81 @@ module kf_ntt8_read_exchange (
   wire [11:0] swapped13 = swap_now ? shuffled12 : stored13;  // [0, 3328]
   wire [11:0] swapped15 = swap_now ? shuffled14 : stored15;  // [0, 3328]
   reg [11:0] paired0;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) paired0 <= stored0;
+  always @(posedge clk)
+    if (~hold_now)
+      paired0 <= stored0;
+
   reg [11:0] paired1;  // [0, 3328]
-  always @(posedge clk) paired1 <= swapped1;
+  always @(posedge clk)
+    paired1 <= swapped1;
+
   reg [11:0] paired2;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) paired2 <= stored2;
+  always @(posedge clk)
+    if (~hold_now)
+      paired2 <= stored2;
+
   reg [11:0] paired3;  // [0, 3328]
-  always @(posedge clk) paired3 <= swapped3;
+  always @(posedge clk)
+    paired3 <= swapped3;
+
   reg [11:0] paired4;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) paired4 <= stored4;
+  always @(posedge clk)
+    if (~hold_now)
+      paired4 <= stored4;
+
   reg [11:0] paired5;  // [0, 3328]
-  always @(posedge clk) paired5 <= swapped5;
+  always @(posedge clk)
+    paired5 <= swapped5;
+
   reg [11:0] paired6;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) paired6 <= stored6;
+  always @(posedge clk)
+    if (~hold_now)
+      paired6 <= stored6;
+
   reg [11:0] paired7;  // [0, 3328]
-  always @(posedge clk) paired7 <= swapped7;
+  always @(posedge clk)
+    paired7 <= swapped7;
+
   reg [11:0] paired8;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) paired8 <= stored8;
+  always @(posedge clk)
+    if (~hold_now)
+      paired8 <= stored8;
+
   reg [11:0] paired9;  // [0, 3328]
-  always @(posedge clk) paired9 <= swapped9;
+  always @(posedge clk)
+    paired9 <= swapped9;
+
   reg [11:0] paired10;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) paired10 <= stored10;
+  always @(posedge clk)
+    if (~hold_now)
+      paired10 <= stored10;
+
   reg [11:0] paired11;  // [0, 3328]
-  always @(posedge clk) paired11 <= swapped11;
+  always @(posedge clk)
+    paired11 <= swapped11;
+
   reg [11:0] paired12;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) paired12 <= stored12;
+  always @(posedge clk)
+    if (~hold_now)
+      paired12 <= stored12;
+
   reg [11:0] paired13;  // [0, 3328]
-  always @(posedge clk) paired13 <= swapped13;
+  always @(posedge clk)
+    paired13 <= swapped13;
+
   reg [11:0] paired14;  // [0, 3328]
-  always @(posedge clk) if (~hold_now) paired14 <= stored14;
+  always @(posedge clk)
+    if (~hold_now)
+      paired14 <= stored14;
+
   reg [11:0] paired15;  // [0, 3328]
-  always @(posedge clk) paired15 <= swapped15;
+  always @(posedge clk)
+    paired15 <= swapped15;
 
   assign pairs = {paired15, paired14, paired13, paired12, paired11, paired10, paired9, paired8,
     paired7, paired6, paired5, paired4, paired3, paired2, paired1, paired0};
   assign beat = stored0;
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // Reduction modulo 3329, but for the last correction.
 //
 // Latency: 4 cycles. New inputs are taken every cycle.
@@ -6,67 +8,136 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt8_reducer (
   input  wire         clk,       // clock, rising edge
+  input  wire         rst,       // synchronous reset, active high
   input  wire [24:0]  value,     // in [-11075584, 11075584]
   output reg  [12:0]  remainder  // value mod 3329, or 3329 less, in two's complement
 );
-
   // 1/3329 is about (1 + 1/4) * (1 - 1/64) / 4096. The estimate of the quotient has 2 bits below its
   // point.
   reg [14:0] scaled;  // [-13520, 13520]
-  always @(posedge clk) scaled <= value[24:10] + {{2{value[24]}}, value[24:12]};
+  always @(posedge clk)
+    scaled <= value[24:10] + {{2{value[24]}}, value[24:12]};
+
+  wire [14:0] next_estimate = scaled - {{6{scaled[14]}}, scaled[14:6]};  // [-13731, 13732]
   reg [14:0] estimate;  // [-13731, 13732]
-  always @(posedge clk) estimate <= scaled - {{6{scaled[14]}}, scaled[14:6]};
+  always @(posedge clk)
+    estimate <= next_estimate;
 
   // Subtract the rounded quotient times 3329 = 13 * 256 + 1. The remainder fits 13 bits, so no higher
-  // bit is computed.
+  // bit is computed. With halves = estimate >> 1, the quotient is (halves + 1) >> 1, and multiple is
+  // 13 * quotient mod 32.
   wire [12:0] low = value[12:0];
-  reg [12:0] low_d1, low_d2;
+  reg [12:0] low_d1;
   always @(posedge clk)
-    {low_d1, low_d2} <= {low, low_d1};
+    low_d1 <= low;
+
+  reg [12:0] low_d2;
+  always @(posedge clk)
+    low_d2 <= low_d1;
+
   reg [13:0] partial;
-  always @(posedge clk) partial <= {low_d2, 1'b0} - estimate[14:1];
+  always @(posedge clk)
+    partial <= {low_d2, 1'b0} - estimate[14:1];
+
   reg [4:0] multiple;
   reg [4:0] multiple_table;
-  always @* (* rom_style = "logic" *) case (estimate[6:1])
-    6'd1, 6'd2: multiple_table = 5'd13;
-    6'd3, 6'd4: multiple_table = 5'd26;
-    6'd5, 6'd6: multiple_table = 5'd7;
-    6'd7, 6'd8: multiple_table = 5'd20;
-    6'd9, 6'd10: multiple_table = 5'd1;
-    6'd11, 6'd12: multiple_table = 5'd14;
-    6'd13, 6'd14: multiple_table = 5'd27;
-    6'd15, 6'd16: multiple_table = 5'd8;
-    6'd17, 6'd18: multiple_table = 5'd21;
-    6'd19, 6'd20: multiple_table = 5'd2;
-    6'd21, 6'd22: multiple_table = 5'd15;
-    6'd23, 6'd24: multiple_table = 5'd28;
-    6'd25, 6'd26: multiple_table = 5'd9;
-    6'd27, 6'd28: multiple_table = 5'd22;
-    6'd29, 6'd30: multiple_table = 5'd3;
-    6'd31, 6'd32: multiple_table = 5'd16;
-    6'd33, 6'd34: multiple_table = 5'd29;
-    6'd35, 6'd36: multiple_table = 5'd10;
-    6'd37, 6'd38: multiple_table = 5'd23;
-    6'd39, 6'd40: multiple_table = 5'd4;
-    6'd41, 6'd42: multiple_table = 5'd17;
-    6'd43, 6'd44: multiple_table = 5'd30;
-    6'd45, 6'd46: multiple_table = 5'd11;
-    6'd47, 6'd48: multiple_table = 5'd24;
-    6'd49, 6'd50: multiple_table = 5'd5;
-    6'd51, 6'd52: multiple_table = 5'd18;
-    6'd53, 6'd54: multiple_table = 5'd31;
-    6'd55, 6'd56: multiple_table = 5'd12;
-    6'd57, 6'd58: multiple_table = 5'd25;
-    6'd59, 6'd60: multiple_table = 5'd6;
-    6'd61, 6'd62: multiple_table = 5'd19;
-    default: multiple_table = 5'd0;
-  endcase
-  always @(posedge clk) multiple <= multiple_table;
-  always @(posedge clk) remainder <= {partial[13:9] - multiple, partial[8:1]};
+  always @*
+    (* rom_style = "logic" *) case (estimate[6:1])
+      6'd1, 6'd2: multiple_table = 5'd13;
+      6'd3, 6'd4: multiple_table = 5'd26;
+      6'd5, 6'd6: multiple_table = 5'd7;
+      6'd7, 6'd8: multiple_table = 5'd20;
+      6'd9, 6'd10: multiple_table = 5'd1;
+      6'd11, 6'd12: multiple_table = 5'd14;
+      6'd13, 6'd14: multiple_table = 5'd27;
+      6'd15, 6'd16: multiple_table = 5'd8;
+      6'd17, 6'd18: multiple_table = 5'd21;
+      6'd19, 6'd20: multiple_table = 5'd2;
+      6'd21, 6'd22: multiple_table = 5'd15;
+      6'd23, 6'd24: multiple_table = 5'd28;
+      6'd25, 6'd26: multiple_table = 5'd9;
+      6'd27, 6'd28: multiple_table = 5'd22;
+      6'd29, 6'd30: multiple_table = 5'd3;
+      6'd31, 6'd32: multiple_table = 5'd16;
+      6'd33, 6'd34: multiple_table = 5'd29;
+      6'd35, 6'd36: multiple_table = 5'd10;
+      6'd37, 6'd38: multiple_table = 5'd23;
+      6'd39, 6'd40: multiple_table = 5'd4;
+      6'd41, 6'd42: multiple_table = 5'd17;
+      6'd43, 6'd44: multiple_table = 5'd30;
+      6'd45, 6'd46: multiple_table = 5'd11;
+      6'd47, 6'd48: multiple_table = 5'd24;
+      6'd49, 6'd50: multiple_table = 5'd5;
+      6'd51, 6'd52: multiple_table = 5'd18;
+      6'd53, 6'd54: multiple_table = 5'd31;
+      6'd55, 6'd56: multiple_table = 5'd12;
+      6'd57, 6'd58: multiple_table = 5'd25;
+      6'd59, 6'd60: multiple_table = 5'd6;
+      6'd61, 6'd62: multiple_table = 5'd19;
+      default: multiple_table = 5'd0;
+    endcase
 
-  wire unused = &{1'b0, estimate[0], partial[0]};
+  always @(posedge clk)
+    multiple <= multiple_table;
+
+  always @(posedge clk)
+    remainder <= {partial[13:9] - multiple, partial[8:1]};
+
+  wire unused = &{1'b0, rst, estimate[0], partial[0]};
+
+  // Assertions, for simulation only. Each must hold at every clock edge after the first reset.
+`ifdef SYNTHESIS
+`elsif FORMAL
+`elsif KEMFORGE_NO_ASSERTIONS
+`else
+  // synthesis translate_off
+  wire value_in_range = ~rst & ($signed(-25'd11075584) <= $signed(value)) & ($signed(value) <=
+    $signed(25'ha90000));
+  reg value_in_range_d1;
+  always @(posedge clk)
+    if (rst)
+      value_in_range_d1 <= 1'b0;
+    else
+      value_in_range_d1 <= value_in_range;
+
+  reg value_in_range_d2;
+  always @(posedge clk)
+    if (rst)
+      value_in_range_d2 <= 1'b0;
+    else
+      value_in_range_d2 <= value_in_range_d1;
+
+  reg value_in_range_d3;
+  always @(posedge clk)
+    if (rst)
+      value_in_range_d3 <= 1'b0;
+    else
+      value_in_range_d3 <= value_in_range_d2;
+
+  wire holds_remainder_in_range = ~value_in_range_d3 | (($signed(-13'd3067) <= $signed({partial[13:9]
+    - multiple, partial[8:1]})) & ($signed({partial[13:9] - multiple, partial[8:1]}) <=
+    $signed(13'd3066)));
+  reg was_reset = 1'b0;
+  always @(posedge clk)
+    if (rst)
+      was_reset <= 1'b1;
+    else if (was_reset && !(holds_remainder_in_range)) begin
+      if (!holds_remainder_in_range)
+        $display("Assertion failed in %m: a value for remainder is outside [-3067, 3066]");
+`ifdef __ICARUS__
+      $fatal(1);
+`else
+      $stop;
+`endif
+    end
+  // synthesis translate_on
+`endif
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

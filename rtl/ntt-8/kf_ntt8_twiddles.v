@@ -1,4 +1,7 @@
-// The twiddle factors. Those of the inverse are multiplied by -1/2.
+// SPDX-License-Identifier: MIT
+//
+// The twiddle factors: the values of 17^BitRev7(i) mod 3329 in FIPS 203's Appendix A. Those of the
+// inverse are multiplied by -1/2, which is 1664.
 //
 // Latency: 2 cycles. New inputs are taken every cycle.
 //
@@ -6,213 +9,382 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt8_twiddles (
   input  wire         clk,        // clock, rising edge
   input  wire         backwards,  // for the inverse transform
   input  wire [2:0]   layer,      // one-hot, for a layer within words
-  input  wire [3:0]   index,      // the word; across words, its ones from bit 0 up say which layer
+  input  wire [3:0]   index,      // the word; in a layer across words, its group, then a zero, then a one for each layer below
   input  wire         in_order,   // the word is not shuffled
   output wire [95:0]  twiddles    // one for each lane, lane 0 lowest
 );
-
   // The layers across words. An index of all ones gives 1, for addition and subtraction.
   reg [11:0] across;  // [1, 3289]
   reg [11:0] across_table;  // [1, 3289]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    5'd0: across_table = 12'd1062; 5'd1: across_table = 12'd2642; 5'd2: across_table = 12'd1919;
-    5'd3: across_table = 12'd2580; 5'd4: across_table = 12'd193; 5'd5: across_table = 12'd630;
-    5'd6: across_table = 12'd797; 5'd7: across_table = 12'd1729; 5'd8: across_table = 12'd2786;
-    5'd9: across_table = 12'd1897; 5'd10: across_table = 12'd3260; 5'd11: across_table = 12'd3289;
-    5'd12: across_table = 12'd569; 5'd13: across_table = 12'd848; 5'd14: across_table = 12'd1746;
-    5'd16: across_table = 12'd2456; 5'd17: across_table = 12'd2905; 5'd18: across_table = 12'd1380;
-    5'd19: across_table = 12'd20; 5'd20: across_table = 12'd1699; 5'd21: across_table = 12'd716;
-    5'd22: across_table = 12'd1936; 5'd23: across_table = 12'd800; 5'd24: across_table = 12'd1266;
-    5'd25: across_table = 12'd3014; 5'd26: across_table = 12'd1568; 5'd27: across_table = 12'd2039;
-    5'd28: across_table = 12'd705; 5'd29: across_table = 12'd2008; 5'd30: across_table = 12'd2798;
-    default: across_table = 12'd1;
-  endcase
-  always @(posedge clk) across <= across_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      5'd0: across_table = 12'd1062;
+      5'd1: across_table = 12'd2642;
+      5'd2: across_table = 12'd1919;
+      5'd3: across_table = 12'd2580;
+      5'd4: across_table = 12'd193;
+      5'd5: across_table = 12'd630;
+      5'd6: across_table = 12'd797;
+      5'd7: across_table = 12'd1729;
+      5'd8: across_table = 12'd2786;
+      5'd9: across_table = 12'd1897;
+      5'd10: across_table = 12'd3260;
+      5'd11: across_table = 12'd3289;
+      5'd12: across_table = 12'd569;
+      5'd13: across_table = 12'd848;
+      5'd14: across_table = 12'd1746;
+      5'd16: across_table = 12'd2456;
+      5'd17: across_table = 12'd2905;
+      5'd18: across_table = 12'd1380;
+      5'd19: across_table = 12'd20;
+      5'd20: across_table = 12'd1699;
+      5'd21: across_table = 12'd716;
+      5'd22: across_table = 12'd1936;
+      5'd23: across_table = 12'd800;
+      5'd24: across_table = 12'd1266;
+      5'd25: across_table = 12'd3014;
+      5'd26: across_table = 12'd1568;
+      5'd27: across_table = 12'd2039;
+      5'd28: across_table = 12'd705;
+      5'd29: across_table = 12'd2008;
+      5'd30: across_table = 12'd2798;
+      default: across_table = 12'd1;
+    endcase
+
+  always @(posedge clk)
+    across <= across_table;
 
   // The layers within a word.
   reg [11:0] layer1_group0;  // [17, 2886]
   reg [11:0] layer1_group0_table;  // [17, 2886]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    5'd0: layer1_group0_table = 12'd17; 5'd1: layer1_group0_table = 12'd1637;
-    5'd2: layer1_group0_table = 12'd1409; 5'd3: layer1_group0_table = 12'd756;
-    5'd4: layer1_group0_table = 12'd1703; 5'd5: layer1_group0_table = 12'd1847;
-    5'd6: layer1_group0_table = 12'd939; 5'd7: layer1_group0_table = 12'd733;
-    5'd8: layer1_group0_table = 12'd1584; 5'd9: layer1_group0_table = 12'd375;
-    5'd10: layer1_group0_table = 12'd1063; 5'd11: layer1_group0_table = 12'd2099;
-    5'd12: layer1_group0_table = 12'd2804; 5'd13: layer1_group0_table = 12'd1143;
-    5'd14: layer1_group0_table = 12'd1722; 5'd15: layer1_group0_table = 12'd2110;
-    5'd16: layer1_group0_table = 12'd2252; 5'd17: layer1_group0_table = 12'd1150;
-    5'd18: layer1_group0_table = 12'd2886; 5'd19: layer1_group0_table = 12'd2816;
-    5'd20: layer1_group0_table = 12'd2032; 5'd21: layer1_group0_table = 12'd1286;
-    5'd22: layer1_group0_table = 12'd842; 5'd23: layer1_group0_table = 12'd1719;
-    5'd24: layer1_group0_table = 12'd1344; 5'd25: layer1_group0_table = 12'd2135;
-    5'd26: layer1_group0_table = 12'd321; 5'd27: layer1_group0_table = 12'd770;
-    5'd28: layer1_group0_table = 12'd1804; 5'd29: layer1_group0_table = 12'd1548;
-    5'd30: layer1_group0_table = 12'd2779;
-    default: layer1_group0_table = 12'd340;
-  endcase
-  always @(posedge clk) layer1_group0 <= layer1_group0_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      5'd0: layer1_group0_table = 12'd17;
+      5'd1: layer1_group0_table = 12'd1637;
+      5'd2: layer1_group0_table = 12'd1409;
+      5'd3: layer1_group0_table = 12'd756;
+      5'd4: layer1_group0_table = 12'd1703;
+      5'd5: layer1_group0_table = 12'd1847;
+      5'd6: layer1_group0_table = 12'd939;
+      5'd7: layer1_group0_table = 12'd733;
+      5'd8: layer1_group0_table = 12'd1584;
+      5'd9: layer1_group0_table = 12'd375;
+      5'd10: layer1_group0_table = 12'd1063;
+      5'd11: layer1_group0_table = 12'd2099;
+      5'd12: layer1_group0_table = 12'd2804;
+      5'd13: layer1_group0_table = 12'd1143;
+      5'd14: layer1_group0_table = 12'd1722;
+      5'd15: layer1_group0_table = 12'd2110;
+      5'd16: layer1_group0_table = 12'd2252;
+      5'd17: layer1_group0_table = 12'd1150;
+      5'd18: layer1_group0_table = 12'd2886;
+      5'd19: layer1_group0_table = 12'd2816;
+      5'd20: layer1_group0_table = 12'd2032;
+      5'd21: layer1_group0_table = 12'd1286;
+      5'd22: layer1_group0_table = 12'd842;
+      5'd23: layer1_group0_table = 12'd1719;
+      5'd24: layer1_group0_table = 12'd1344;
+      5'd25: layer1_group0_table = 12'd2135;
+      5'd26: layer1_group0_table = 12'd321;
+      5'd27: layer1_group0_table = 12'd770;
+      5'd28: layer1_group0_table = 12'd1804;
+      5'd29: layer1_group0_table = 12'd1548;
+      5'd30: layer1_group0_table = 12'd2779;
+      default: layer1_group0_table = 12'd340;
+    endcase
+
+  always @(posedge clk)
+    layer1_group0 <= layer1_group0_table;
+
   reg [11:0] layer1_group1;  // [24, 3195]
   reg [11:0] layer1_group1_table;  // [24, 3195]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    5'd0: layer1_group1_table = 12'd2761; 5'd1: layer1_group1_table = 12'd723;
-    5'd2: layer1_group1_table = 12'd2662; 5'd3: layer1_group1_table = 12'd2156;
-    5'd4: layer1_group1_table = 12'd1651; 5'd5: layer1_group1_table = 12'd952;
-    5'd6: layer1_group1_table = 12'd2308; 5'd7: layer1_group1_table = 12'd2337;
-    5'd8: layer1_group1_table = 12'd2298; 5'd9: layer1_group1_table = 12'd2549;
-    5'd10: layer1_group1_table = 12'd319; 5'd11: layer1_group1_table = 12'd561;
-    5'd12: layer1_group1_table = 12'd1092; 5'd13: layer1_group1_table = 12'd2150;
-    5'd14: layer1_group1_table = 12'd1212; 5'd15: layer1_group1_table = 12'd2935;
-    5'd16: layer1_group1_table = 12'd1222; 5'd17: layer1_group1_table = 12'd2392;
-    5'd18: layer1_group1_table = 12'd277; 5'd19: layer1_group1_table = 12'd1463;
-    5'd20: layer1_group1_table = 12'd2096; 5'd21: layer1_group1_table = 12'd278;
-    5'd22: layer1_group1_table = 12'd2284; 5'd23: layer1_group1_table = 12'd646;
-    5'd24: layer1_group1_table = 12'd3195; 5'd25: layer1_group1_table = 12'd446;
-    5'd26: layer1_group1_table = 12'd934; 5'd27: layer1_group1_table = 12'd270;
-    5'd28: layer1_group1_table = 12'd157; 5'd29: layer1_group1_table = 12'd24;
-    5'd30: layer1_group1_table = 12'd2185;
-    default: layer1_group1_table = 12'd1373;
-  endcase
-  always @(posedge clk) layer1_group1 <= layer1_group1_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      5'd0: layer1_group1_table = 12'd2761;
+      5'd1: layer1_group1_table = 12'd723;
+      5'd2: layer1_group1_table = 12'd2662;
+      5'd3: layer1_group1_table = 12'd2156;
+      5'd4: layer1_group1_table = 12'd1651;
+      5'd5: layer1_group1_table = 12'd952;
+      5'd6: layer1_group1_table = 12'd2308;
+      5'd7: layer1_group1_table = 12'd2337;
+      5'd8: layer1_group1_table = 12'd2298;
+      5'd9: layer1_group1_table = 12'd2549;
+      5'd10: layer1_group1_table = 12'd319;
+      5'd11: layer1_group1_table = 12'd561;
+      5'd12: layer1_group1_table = 12'd1092;
+      5'd13: layer1_group1_table = 12'd2150;
+      5'd14: layer1_group1_table = 12'd1212;
+      5'd15: layer1_group1_table = 12'd2935;
+      5'd16: layer1_group1_table = 12'd1222;
+      5'd17: layer1_group1_table = 12'd2392;
+      5'd18: layer1_group1_table = 12'd277;
+      5'd19: layer1_group1_table = 12'd1463;
+      5'd20: layer1_group1_table = 12'd2096;
+      5'd21: layer1_group1_table = 12'd278;
+      5'd22: layer1_group1_table = 12'd2284;
+      5'd23: layer1_group1_table = 12'd646;
+      5'd24: layer1_group1_table = 12'd3195;
+      5'd25: layer1_group1_table = 12'd446;
+      5'd26: layer1_group1_table = 12'd934;
+      5'd27: layer1_group1_table = 12'd270;
+      5'd28: layer1_group1_table = 12'd157;
+      5'd29: layer1_group1_table = 12'd24;
+      5'd30: layer1_group1_table = 12'd2185;
+      default: layer1_group1_table = 12'd1373;
+    endcase
+
+  always @(posedge clk)
+    layer1_group1 <= layer1_group1_table;
+
   reg [11:0] layer1_group2;  // [197, 3281]
   reg [11:0] layer1_group2_table;  // [197, 3281]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    5'd0: layer1_group2_table = 12'd583; 5'd1: layer1_group2_table = 12'd2288;
-    5'd2: layer1_group2_table = 12'd3281; 5'd3: layer1_group2_table = 12'd3015;
-    5'd4: layer1_group2_table = 12'd2789; 5'd5: layer1_group2_table = 12'd1461;
-    5'd6: layer1_group2_table = 12'd2437; 5'd7: layer1_group2_table = 12'd268;
-    5'd8: layer1_group2_table = 12'd2037; 5'd9: layer1_group2_table = 12'd2090;
-    5'd10: layer1_group2_table = 12'd2773; 5'd11: layer1_group2_table = 12'd2466;
-    5'd12: layer1_group2_table = 12'd403; 5'd13: layer1_group2_table = 12'd2775;
-    5'd14: layer1_group2_table = 12'd1874; 5'd15: layer1_group2_table = 12'd885;
-    5'd16: layer1_group2_table = 12'd197; 5'd17: layer1_group2_table = 12'd2723;
-    5'd18: layer1_group2_table = 12'd2254; 5'd19: layer1_group2_table = 12'd2783;
-    5'd20: layer1_group2_table = 12'd1384; 5'd21: layer1_group2_table = 12'd1505;
-    5'd22: layer1_group2_table = 12'd390; 5'd23: layer1_group2_table = 12'd2180;
-    5'd24: layer1_group2_table = 12'd496; 5'd25: layer1_group2_table = 12'd2175;
-    5'd26: layer1_group2_table = 12'd2853; 5'd27: layer1_group2_table = 12'd839;
-    5'd28: layer1_group2_table = 12'd2251; 5'd29: layer1_group2_table = 12'd1998;
-    5'd30: layer1_group2_table = 12'd1303;
-    default: layer1_group2_table = 12'd284;
-  endcase
-  always @(posedge clk) layer1_group2 <= layer1_group2_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      5'd0: layer1_group2_table = 12'd583;
+      5'd1: layer1_group2_table = 12'd2288;
+      5'd2: layer1_group2_table = 12'd3281;
+      5'd3: layer1_group2_table = 12'd3015;
+      5'd4: layer1_group2_table = 12'd2789;
+      5'd5: layer1_group2_table = 12'd1461;
+      5'd6: layer1_group2_table = 12'd2437;
+      5'd7: layer1_group2_table = 12'd268;
+      5'd8: layer1_group2_table = 12'd2037;
+      5'd9: layer1_group2_table = 12'd2090;
+      5'd10: layer1_group2_table = 12'd2773;
+      5'd11: layer1_group2_table = 12'd2466;
+      5'd12: layer1_group2_table = 12'd403;
+      5'd13: layer1_group2_table = 12'd2775;
+      5'd14: layer1_group2_table = 12'd1874;
+      5'd15: layer1_group2_table = 12'd885;
+      5'd16: layer1_group2_table = 12'd197;
+      5'd17: layer1_group2_table = 12'd2723;
+      5'd18: layer1_group2_table = 12'd2254;
+      5'd19: layer1_group2_table = 12'd2783;
+      5'd20: layer1_group2_table = 12'd1384;
+      5'd21: layer1_group2_table = 12'd1505;
+      5'd22: layer1_group2_table = 12'd390;
+      5'd23: layer1_group2_table = 12'd2180;
+      5'd24: layer1_group2_table = 12'd496;
+      5'd25: layer1_group2_table = 12'd2175;
+      5'd26: layer1_group2_table = 12'd2853;
+      5'd27: layer1_group2_table = 12'd839;
+      5'd28: layer1_group2_table = 12'd2251;
+      5'd29: layer1_group2_table = 12'd1998;
+      5'd30: layer1_group2_table = 12'd1303;
+      default: layer1_group2_table = 12'd284;
+    endcase
+
+  always @(posedge clk)
+    layer1_group2 <= layer1_group2_table;
+
   reg [11:0] layer1_group3;  // [233, 3220]
   reg [11:0] layer1_group3_table;  // [233, 3220]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    5'd0: layer1_group3_table = 12'd2649; 5'd1: layer1_group3_table = 12'd1100;
-    5'd2: layer1_group3_table = 12'd233; 5'd3: layer1_group3_table = 12'd3050;
-    5'd4: layer1_group3_table = 12'd1789; 5'd5: layer1_group3_table = 12'd2687;
-    5'd6: layer1_group3_table = 12'd2388; 5'd7: layer1_group3_table = 12'd641;
-    5'd8: layer1_group3_table = 12'd3220; 5'd9: layer1_group3_table = 12'd1645;
-    5'd10: layer1_group3_table = 12'd757; 5'd11: layer1_group3_table = 12'd2594;
-    5'd12: layer1_group3_table = 12'd1026; 5'd13: layer1_group3_table = 12'd886;
-    5'd14: layer1_group3_table = 12'd1029; 5'd15: layer1_group3_table = 12'd2154;
-    5'd16: layer1_group3_table = 12'd2274; 5'd17: layer1_group3_table = 12'd2468;
-    5'd18: layer1_group3_table = 12'd1093; 5'd19: layer1_group3_table = 12'd1927;
-    5'd20: layer1_group3_table = 12'd615; 5'd21: layer1_group3_table = 12'd1133;
-    5'd22: layer1_group3_table = 12'd1477; 5'd23: layer1_group3_table = 12'd2537;
-    5'd24: layer1_group3_table = 12'd1298; 5'd25: layer1_group3_table = 12'd1195;
-    5'd26: layer1_group3_table = 12'd741; 5'd27: layer1_group3_table = 12'd813;
-    5'd28: layer1_group3_table = 12'd2951; 5'd29: layer1_group3_table = 12'd960;
-    5'd30: layer1_group3_table = 12'd846;
-    default: layer1_group3_table = 12'd1656;
-  endcase
-  always @(posedge clk) layer1_group3 <= layer1_group3_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      5'd0: layer1_group3_table = 12'd2649;
+      5'd1: layer1_group3_table = 12'd1100;
+      5'd2: layer1_group3_table = 12'd233;
+      5'd3: layer1_group3_table = 12'd3050;
+      5'd4: layer1_group3_table = 12'd1789;
+      5'd5: layer1_group3_table = 12'd2687;
+      5'd6: layer1_group3_table = 12'd2388;
+      5'd7: layer1_group3_table = 12'd641;
+      5'd8: layer1_group3_table = 12'd3220;
+      5'd9: layer1_group3_table = 12'd1645;
+      5'd10: layer1_group3_table = 12'd757;
+      5'd11: layer1_group3_table = 12'd2594;
+      5'd12: layer1_group3_table = 12'd1026;
+      5'd13: layer1_group3_table = 12'd886;
+      5'd14: layer1_group3_table = 12'd1029;
+      5'd15: layer1_group3_table = 12'd2154;
+      5'd16: layer1_group3_table = 12'd2274;
+      5'd17: layer1_group3_table = 12'd2468;
+      5'd18: layer1_group3_table = 12'd1093;
+      5'd19: layer1_group3_table = 12'd1927;
+      5'd20: layer1_group3_table = 12'd615;
+      5'd21: layer1_group3_table = 12'd1133;
+      5'd22: layer1_group3_table = 12'd1477;
+      5'd23: layer1_group3_table = 12'd2537;
+      5'd24: layer1_group3_table = 12'd1298;
+      5'd25: layer1_group3_table = 12'd1195;
+      5'd26: layer1_group3_table = 12'd741;
+      5'd27: layer1_group3_table = 12'd813;
+      5'd28: layer1_group3_table = 12'd2951;
+      5'd29: layer1_group3_table = 12'd960;
+      5'd30: layer1_group3_table = 12'd846;
+      default: layer1_group3_table = 12'd1656;
+    endcase
+
+  always @(posedge clk)
+    layer1_group3 <= layer1_group3_table;
+
   reg [11:0] layer2_group0;  // [289, 3253]
   reg [11:0] layer2_group0_table;  // [289, 3253]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    5'd0: layer2_group0_table = 12'd289; 5'd1: layer2_group0_table = 12'd3253;
-    5'd2: layer2_group0_table = 12'd1197; 5'd3: layer2_group0_table = 12'd2277;
-    5'd4: layer2_group0_table = 12'd650; 5'd5: layer2_group0_table = 12'd2513;
-    5'd6: layer2_group0_table = 12'd2865; 5'd7: layer2_group0_table = 12'd1320;
-    5'd8: layer2_group0_table = 12'd2319; 5'd9: layer2_group0_table = 12'd807;
-    5'd10: layer2_group0_table = 12'd1438; 5'd11: layer2_group0_table = 12'd1534;
-    5'd12: layer2_group0_table = 12'd2647; 5'd13: layer2_group0_table = 12'd1481;
-    5'd14: layer2_group0_table = 12'd2474; 5'd15: layer2_group0_table = 12'd1227;
-    5'd16: layer2_group0_table = 12'd2874; 5'd17: layer2_group0_table = 12'd1774;
-    5'd18: layer2_group0_table = 12'd3005; 5'd19: layer2_group0_table = 12'd356;
-    5'd20: layer2_group0_table = 12'd2128; 5'd21: layer2_group0_table = 12'd1895;
-    5'd22: layer2_group0_table = 12'd3103; 5'd23: layer2_group0_table = 12'd947;
-    5'd24: layer2_group0_table = 12'd707; 5'd25: layer2_group0_table = 12'd1648;
-    5'd26: layer2_group0_table = 12'd3013; 5'd27: layer2_group0_table = 12'd676;
-    5'd28: layer2_group0_table = 12'd637; 5'd29: layer2_group0_table = 12'd2177;
-    5'd30: layer2_group0_table = 12'd2451;
-    default: layer2_group0_table = 12'd1499;
-  endcase
-  always @(posedge clk) layer2_group0 <= layer2_group0_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      5'd0: layer2_group0_table = 12'd289;
+      5'd1: layer2_group0_table = 12'd3253;
+      5'd2: layer2_group0_table = 12'd1197;
+      5'd3: layer2_group0_table = 12'd2277;
+      5'd4: layer2_group0_table = 12'd650;
+      5'd5: layer2_group0_table = 12'd2513;
+      5'd6: layer2_group0_table = 12'd2865;
+      5'd7: layer2_group0_table = 12'd1320;
+      5'd8: layer2_group0_table = 12'd2319;
+      5'd9: layer2_group0_table = 12'd807;
+      5'd10: layer2_group0_table = 12'd1438;
+      5'd11: layer2_group0_table = 12'd1534;
+      5'd12: layer2_group0_table = 12'd2647;
+      5'd13: layer2_group0_table = 12'd1481;
+      5'd14: layer2_group0_table = 12'd2474;
+      5'd15: layer2_group0_table = 12'd1227;
+      5'd16: layer2_group0_table = 12'd2874;
+      5'd17: layer2_group0_table = 12'd1774;
+      5'd18: layer2_group0_table = 12'd3005;
+      5'd19: layer2_group0_table = 12'd356;
+      5'd20: layer2_group0_table = 12'd2128;
+      5'd21: layer2_group0_table = 12'd1895;
+      5'd22: layer2_group0_table = 12'd3103;
+      5'd23: layer2_group0_table = 12'd947;
+      5'd24: layer2_group0_table = 12'd707;
+      5'd25: layer2_group0_table = 12'd1648;
+      5'd26: layer2_group0_table = 12'd3013;
+      5'd27: layer2_group0_table = 12'd676;
+      5'd28: layer2_group0_table = 12'd637;
+      5'd29: layer2_group0_table = 12'd2177;
+      5'd30: layer2_group0_table = 12'd2451;
+      default: layer2_group0_table = 12'd1499;
+    endcase
+
+  always @(posedge clk)
+    layer2_group0 <= layer2_group0_table;
+
   reg [11:0] layer2_group1;  // [33, 3110]
   reg [11:0] layer2_group1_table;  // [33, 3110]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    5'd0: layer2_group1_table = 12'd331; 5'd1: layer2_group1_table = 12'd1756;
-    5'd2: layer2_group1_table = 12'd2304; 5'd3: layer2_group1_table = 12'd2055;
-    5'd4: layer2_group1_table = 12'd1977; 5'd5: layer2_group1_table = 12'd632;
-    5'd6: layer2_group1_table = 12'd33; 5'd7: layer2_group1_table = 12'd1915;
-    5'd8: layer2_group1_table = 12'd1435; 5'd9: layer2_group1_table = 12'd452;
-    5'd10: layer2_group1_table = 12'd2868; 5'd11: layer2_group1_table = 12'd2402;
-    5'd12: layer2_group1_table = 12'd2617; 5'd13: layer2_group1_table = 12'd648;
-    5'd14: layer2_group1_table = 12'd3110; 5'd15: layer2_group1_table = 12'd910;
-    5'd16: layer2_group1_table = 12'd1051; 5'd17: layer2_group1_table = 12'd2092;
-    5'd18: layer2_group1_table = 12'd924; 5'd19: layer2_group1_table = 12'd341;
-    5'd20: layer2_group1_table = 12'd2562; 5'd21: layer2_group1_table = 12'd2610;
-    5'd22: layer2_group1_table = 12'd1261; 5'd23: layer2_group1_table = 12'd505;
-    5'd24: layer2_group1_table = 12'd2669; 5'd25: layer2_group1_table = 12'd232;
-    5'd26: layer2_group1_table = 12'd408; 5'd27: layer2_group1_table = 12'd3004;
-    5'd28: layer2_group1_table = 12'd526; 5'd29: layer2_group1_table = 12'd1066;
-    5'd30: layer2_group1_table = 12'd38;
-    default: layer2_group1_table = 12'd1520;
-  endcase
-  always @(posedge clk) layer2_group1 <= layer2_group1_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      5'd0: layer2_group1_table = 12'd331;
+      5'd1: layer2_group1_table = 12'd1756;
+      5'd2: layer2_group1_table = 12'd2304;
+      5'd3: layer2_group1_table = 12'd2055;
+      5'd4: layer2_group1_table = 12'd1977;
+      5'd5: layer2_group1_table = 12'd632;
+      5'd6: layer2_group1_table = 12'd33;
+      5'd7: layer2_group1_table = 12'd1915;
+      5'd8: layer2_group1_table = 12'd1435;
+      5'd9: layer2_group1_table = 12'd452;
+      5'd10: layer2_group1_table = 12'd2868;
+      5'd11: layer2_group1_table = 12'd2402;
+      5'd12: layer2_group1_table = 12'd2617;
+      5'd13: layer2_group1_table = 12'd648;
+      5'd14: layer2_group1_table = 12'd3110;
+      5'd15: layer2_group1_table = 12'd910;
+      5'd16: layer2_group1_table = 12'd1051;
+      5'd17: layer2_group1_table = 12'd2092;
+      5'd18: layer2_group1_table = 12'd924;
+      5'd19: layer2_group1_table = 12'd341;
+      5'd20: layer2_group1_table = 12'd2562;
+      5'd21: layer2_group1_table = 12'd2610;
+      5'd22: layer2_group1_table = 12'd1261;
+      5'd23: layer2_group1_table = 12'd505;
+      5'd24: layer2_group1_table = 12'd2669;
+      5'd25: layer2_group1_table = 12'd232;
+      5'd26: layer2_group1_table = 12'd408;
+      5'd27: layer2_group1_table = 12'd3004;
+      5'd28: layer2_group1_table = 12'd526;
+      5'd29: layer2_group1_table = 12'd1066;
+      5'd30: layer2_group1_table = 12'd38;
+      default: layer2_group1_table = 12'd1520;
+    endcase
+
+  always @(posedge clk)
+    layer2_group1 <= layer2_group1_table;
+
   reg [11:0] layer3_group0;  // [56, 3301]
   reg [11:0] layer3_group0_table;  // [56, 3301]
-  always @* (* rom_style = "logic" *) case ({backwards, index})
-    5'd0: layer3_group0_table = 12'd296; 5'd1: layer3_group0_table = 12'd2447;
-    5'd2: layer3_group0_table = 12'd1339; 5'd3: layer3_group0_table = 12'd1476;
-    5'd4: layer3_group0_table = 12'd3046; 5'd5: layer3_group0_table = 12'd56;
-    5'd6: layer3_group0_table = 12'd2240; 5'd7: layer3_group0_table = 12'd1333;
-    5'd8: layer3_group0_table = 12'd1426; 5'd9: layer3_group0_table = 12'd2094;
-    5'd10: layer3_group0_table = 12'd535; 5'd11: layer3_group0_table = 12'd2882;
-    5'd12: layer3_group0_table = 12'd2393; 5'd13: layer3_group0_table = 12'd2879;
-    5'd14: layer3_group0_table = 12'd1974; 5'd15: layer3_group0_table = 12'd821;
-    5'd16: layer3_group0_table = 12'd1254; 5'd17: layer3_group0_table = 12'd2342;
-    5'd18: layer3_group0_table = 12'd225; 5'd19: layer3_group0_table = 12'd468;
-    5'd20: layer3_group0_table = 12'd1888; 5'd21: layer3_group0_table = 12'd1397;
-    5'd22: layer3_group0_table = 12'd2282; 5'd23: layer3_group0_table = 12'd2616;
-    5'd24: layer3_group0_table = 12'd998; 5'd25: layer3_group0_table = 12'd2209;
-    5'd26: layer3_group0_table = 12'd3301; 5'd27: layer3_group0_table = 12'd1806;
-    5'd28: layer3_group0_table = 12'd2591; 5'd29: layer3_group0_table = 12'd995;
-    5'd30: layer3_group0_table = 12'd441;
-    default: layer3_group0_table = 12'd3181;
-  endcase
-  always @(posedge clk) layer3_group0 <= layer3_group0_table;
+  always @*
+    (* rom_style = "logic" *) case ({backwards, index})
+      5'd0: layer3_group0_table = 12'd296;
+      5'd1: layer3_group0_table = 12'd2447;
+      5'd2: layer3_group0_table = 12'd1339;
+      5'd3: layer3_group0_table = 12'd1476;
+      5'd4: layer3_group0_table = 12'd3046;
+      5'd5: layer3_group0_table = 12'd56;
+      5'd6: layer3_group0_table = 12'd2240;
+      5'd7: layer3_group0_table = 12'd1333;
+      5'd8: layer3_group0_table = 12'd1426;
+      5'd9: layer3_group0_table = 12'd2094;
+      5'd10: layer3_group0_table = 12'd535;
+      5'd11: layer3_group0_table = 12'd2882;
+      5'd12: layer3_group0_table = 12'd2393;
+      5'd13: layer3_group0_table = 12'd2879;
+      5'd14: layer3_group0_table = 12'd1974;
+      5'd15: layer3_group0_table = 12'd821;
+      5'd16: layer3_group0_table = 12'd1254;
+      5'd17: layer3_group0_table = 12'd2342;
+      5'd18: layer3_group0_table = 12'd225;
+      5'd19: layer3_group0_table = 12'd468;
+      5'd20: layer3_group0_table = 12'd1888;
+      5'd21: layer3_group0_table = 12'd1397;
+      5'd22: layer3_group0_table = 12'd2282;
+      5'd23: layer3_group0_table = 12'd2616;
+      5'd24: layer3_group0_table = 12'd998;
+      5'd25: layer3_group0_table = 12'd2209;
+      5'd26: layer3_group0_table = 12'd3301;
+      5'd27: layer3_group0_table = 12'd1806;
+      5'd28: layer3_group0_table = 12'd2591;
+      5'd29: layer3_group0_table = 12'd995;
+      5'd30: layer3_group0_table = 12'd441;
+      default: layer3_group0_table = 12'd3181;
+    endcase
+
+  always @(posedge clk)
+    layer3_group0 <= layer3_group0_table;
+
   reg [2:0] layer_d1;
-  always @(posedge clk) layer_d1 <= layer;
+  always @(posedge clk)
+    layer_d1 <= layer;
+
   reg [11:0] pair0;  // [1, 3301]
   always @(posedge clk)
-    pair0 <= layer_d1[0] ? layer1_group0 : layer_d1[1] ? layer2_group0 : layer_d1[2] ? layer3_group0 :
-      across;
+    pair0 <= layer_d1[0] ? layer1_group0 : layer_d1[1] ? layer2_group0 : layer_d1[2] ? layer3_group0
+      : across;
+
   reg [11:0] pair1;  // [1, 3301]
   always @(posedge clk)
-    pair1 <= layer_d1[0] ? layer1_group1 : layer_d1[1] ? layer2_group1 : layer_d1[2] ? layer3_group0 :
-      across;
+    pair1 <= layer_d1[0] ? layer1_group1 : layer_d1[1] ? layer2_group1 : layer_d1[2] ? layer3_group0
+      : across;
+
   reg [11:0] pair2;  // [1, 3301]
   always @(posedge clk)
-    pair2 <= layer_d1[0] ? layer1_group2 : layer_d1[1] ? layer2_group0 : layer_d1[2] ? layer3_group0 :
-      across;
+    pair2 <= layer_d1[0] ? layer1_group2 : layer_d1[1] ? layer2_group0 : layer_d1[2] ? layer3_group0
+      : across;
+
   reg [11:0] pair3;  // [1, 3301]
   always @(posedge clk)
-    pair3 <= layer_d1[0] ? layer1_group3 : layer_d1[1] ? layer2_group1 : layer_d1[2] ? layer3_group0 :
-      across;
-  reg in_order_d1, in_order_d2;
-  always @(posedge clk)
-    {in_order_d1, in_order_d2} <= {in_order, in_order_d1};
+    pair3 <= layer_d1[0] ? layer1_group3 : layer_d1[1] ? layer2_group1 : layer_d1[2] ? layer3_group0
+      : across;
 
-  assign twiddles = {pair3, in_order_d2 ? pair3 : pair2, in_order_d2 ? pair2 : pair1, in_order_d2 ?
-    pair2 : pair0, in_order_d2 ? pair1 : pair3, in_order_d2 ? pair1 : pair2, in_order_d2 ? pair0 :
-    pair1, pair0};
+  reg in_order_d1;
+  always @(posedge clk)
+    in_order_d1 <= in_order;
+
+  reg in_order_d2;
+  always @(posedge clk)
+    in_order_d2 <= in_order_d1;
+
+  assign twiddles = {pair3, in_order_d2 ? pair3 : pair2, in_order_d2 ? pair2 : pair1, in_order_d2
+    ? pair2 : pair0, in_order_d2 ? pair1 : pair3, in_order_d2 ? pair1 : pair2, in_order_d2 ? pair0
+    : pair1, pair0};
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

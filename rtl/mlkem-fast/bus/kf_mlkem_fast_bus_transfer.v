@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // Runs commands on kf_mlkem_fast, with one FIFO for their input and then their output. Reset starts
 // a zeroize.
 //
@@ -5,27 +7,38 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_mlkem_fast_bus_transfer (
   input  wire         clk,          // clock, rising edge
   input  wire         rst,          // synchronous reset, active high
-  input  wire         start,        // word is a command
-  input  wire         push,         // word is input; only with wants_input
+  input  wire         start,        // a command begins; never while busy
+  input  wire [31:0]  command,      // with start, the word that was written to COMMAND
+  input  wire         push,         // data is the next word of input; only with wants_input
+  input  wire [31:0]  data,         // a word of input
   input  wire         pop,          // head is read, if it is output
-  input  wire [31:0]  word,
-  output reg          busy,         // start must stay low
+  output reg          busy,         // a command or a flush is under way
   output wire         finished,     // busy is about to fall
-  output reg          zeroizing,
-  output reg  [2:0]   result,       // of the last command
+  output reg          zeroizing,    // the flush is that of a zeroize
+  output reg  [2:0]   result,       // how the last command ended
   output wire         wants_input,  // a word can be pushed
   output wire         has_output,   // head is a word of output
-  output wire [31:0]  head,
-  output wire [8:0]   level         // the words in the FIFO
+  output wire [31:0]  head,         // the FIFO's oldest word
+  output wire [8:0]   level,        // how many words of the FIFO are taken
+  output wire [8:0]   held          // how many words wait, counting head
 );
-  reg erased;
+  localparam COMMAND_OP_LSB = 0;
+  localparam COMMAND_SET_LSB = 8;
+
+  reg flushed;
   reg running;
   reg inbound;
-  reg owing;
-  wire core_rst = rst | erased;
+  reg expecting;
+
+  // The core erases itself after a reset, or an abort.
+  wire path_rst = rst | flushed;
+  wire core_rst = rst;
   wire core_cmd_ready;
   wire core_done;
   wire [2:0] core_status;  // [0, 5]
@@ -33,10 +46,12 @@ module kf_mlkem_fast_bus_transfer (
   wire core_out_valid;
   wire [63:0] core_out_data;
   wire core_out_last;
+  wire [8:0] fifo_level;
+  wire fifo_erased;
   wire fifo_in_ready;
   wire fifo_out_valid;
   wire [31:0] fifo_out_data;
-  wire [8:0] fifo_level;
+  wire gearbox_rst = path_rst | ~busy;
   wire to_core_in_ready;
   wire to_core_out_valid;
   wire [63:0] to_core_out_data;
@@ -45,101 +60,195 @@ module kf_mlkem_fast_bus_transfer (
   wire from_core_out_valid;
   wire [31:0] from_core_out_data;
   wire from_core_out_last;
+  assign held = fifo_level;
 
-  // The command is the host's, or the next step of a zeroize.
-  reg step;
-  wire steps_done = step == 1'b1;
-  wire next_step = zeroizing & ~running & ~steps_done;
-  always @(posedge clk)
-    if (rst) step <= 1'b0;
-    else if (next_step) step <= step + 1'b1;
-  wire issue = start | next_step;
+  // The command is the host's.
   reg cmd_valid;
   always @(posedge clk)
-    if (rst) cmd_valid <= 1'b0;
-    else cmd_valid <= issue | (cmd_valid & ~core_cmd_ready);
+    if (rst)
+      cmd_valid <= 1'b0;
+    else
+      cmd_valid <= start | (cmd_valid & ~core_cmd_ready);
+
   always @(posedge clk)
-    if (rst) running <= 1'b0;
-    else running <= issue | (running & ~core_done);
+    if (rst)
+      running <= 1'b0;
+    else
+      running <= start | (running & ~core_done);
+
   reg [1:0] cmd_op;
-  always @(posedge clk) if (~running) cmd_op <= zeroizing ? 2'd3 : word[1:0];
+  always @(posedge clk)
+    if (~running)
+      cmd_op <= command[COMMAND_OP_LSB +: 2];
+
   reg [1:0] cmd_set;
-  always @(posedge clk) if (~running) cmd_set <= zeroizing ? 2'd0 : word[9:8];
   always @(posedge clk)
-    if (rst) erased <= 1'b0;
-    else erased <= zeroizing & steps_done & ~running & ~fifo_in_ready & ~erased;
-  always @(posedge clk)
-    if (rst) zeroizing <= 1'b1;
-    else zeroizing <= zeroizing & ~erased;
+    if (~running)
+      cmd_set <= command[COMMAND_SET_LSB +: 2];
 
-  // The host owes the command a fixed number of words.
+  // A flush ends when the FIFO is full of zeros, and the core is erased.
+  always @(posedge clk)
+    if (rst)
+      flushed <= 1'b0;
+    else
+      flushed <= zeroizing & ~running & core_cmd_ready & ~(fifo_in_ready | flushed);
+
+  always @(posedge clk)
+    if (rst)
+      zeroizing <= 1'b1;
+    else
+      zeroizing <= zeroizing & ~flushed;
+
+  // The command takes a fixed number of words: the length of its input packet.
   reg [10:0] due;  // [0, 1184]
-  always @* (* rom_style = "logic" *) case ({word[1:0], word[9:8]})
-    4'd0, 4'd1, 4'd2: due = 11'd16;
-    4'd4: due = 11'd208;
-    4'd5: due = 11'd304;
-    4'd6: due = 11'd400;
-    4'd8: due = 11'd600;
-    4'd9: due = 11'd872;
-    4'd10: due = 11'd1184;
-    default: due = 11'd0;
-  endcase
-  reg [10:0] owed;
-  always @(posedge clk)
-    if (rst) owed <= 11'd0;
-    else if (push | ~busy) owed <= busy ? (owed - 11'd1) : due;
-  wire opening = start & ~(due == 11'd0);
-  wire final_word = owed == 11'd1;
-  always @(posedge clk)
-    if (rst) owing <= 1'b0;
-    else owing <= opening | (owing & ~(push & final_word));
-  wire complete = ~(owing | zeroizing);
-  wire empty = ~(~(fifo_level == 9'd0) | to_core_out_valid);
-  always @(posedge clk)
-    if (rst) inbound <= 1'b1;
-    else inbound <= opening | (inbound & ~(complete & empty));
+  always @*
+    (* rom_style = "logic" *) case ({command[COMMAND_OP_LSB +: 2], command[COMMAND_SET_LSB +: 2]})
+      4'd0, 4'd1, 4'd2: due = 11'd16;
+      4'd4: due = 11'd208;
+      4'd5: due = 11'd304;
+      4'd6: due = 11'd400;
+      4'd8: due = 11'd600;
+      4'd9: due = 11'd872;
+      4'd10: due = 11'd1184;
+      default: due = 11'd0;
+    endcase
 
-  // The streams. What the core sends during a zeroize is dropped.
+  reg [10:0] missing;
+  always @(posedge clk)
+    if (rst)
+      missing <= 11'd0;
+    else if (push | ~busy)
+      missing <= busy ? (missing - 11'd1) : due;
+
+  wire opening = start & ~(due == 11'd0);
+  wire final_word = missing == 11'd1;
+  always @(posedge clk)
+    if (rst)
+      expecting <= 1'b0;
+    else
+      expecting <= opening | (expecting & ~(push & final_word));
+
+  wire complete = ~(expecting | zeroizing);
+  wire empty = (fifo_level == 9'd0) & ~to_core_out_valid;
+  always @(posedge clk)
+    if (rst)
+      inbound <= 1'b1;
+    else
+      inbound <= opening | (inbound & ~(complete & empty));
+
+  // The streams. What the core sends during a flush is dropped.
   wire outbound = ~inbound;
   kf_mlkem_fast_bus_from_core from_core (
-    .clk(clk), .rst(core_rst), .in_valid(core_out_valid), .in_data(core_out_data), .in_last(1'b0),
-    .out_ready(inbound ? zeroizing : fifo_in_ready), .in_ready(from_core_in_ready),
-    .out_valid(from_core_out_valid), .out_data(from_core_out_data), .out_last(from_core_out_last)
+    .clk(clk),
+    .rst(gearbox_rst),
+    .in_valid(core_out_valid),
+    .in_data(core_out_data),
+    .in_last(1'b0),
+    .out_ready(inbound ? zeroizing : fifo_in_ready),
+    .in_ready(from_core_in_ready),
+    .out_valid(from_core_out_valid),
+    .out_data(from_core_out_data),
+    .out_last(from_core_out_last)
   );
+
   kf_mlkem_fast_bus_fifo fifo (
-    .clk(clk), .rst(core_rst), .in_valid(push | zeroizing | (from_core_out_valid & outbound)),
-    .in_data((owing ? word : 32'd0) | (outbound ? from_core_out_data : 32'd0)),
-    .out_ready(inbound ? to_core_in_ready : pop), .in_ready(fifo_in_ready),
-    .out_valid(fifo_out_valid), .out_data(fifo_out_data), .level(fifo_level)
+    .clk(clk),
+    .rst(path_rst),
+    .in_valid(push | zeroizing | (from_core_out_valid & outbound)),
+    .in_data((expecting ? data : 32'd0) | (outbound ? from_core_out_data : 32'd0)),
+    .out_ready(inbound ? to_core_in_ready : pop),
+    .level(fifo_level),
+    .erased(fifo_erased),
+    .in_ready(fifo_in_ready),
+    .out_valid(fifo_out_valid),
+    .out_data(fifo_out_data)
   );
+
   kf_mlkem_fast_bus_to_core to_core (
-    .clk(clk), .rst(core_rst), .in_valid(fifo_out_valid & inbound), .in_data(fifo_out_data),
-    .in_last(complete & (fifo_level == 9'd1)), .out_ready(core_in_ready), .in_ready(to_core_in_ready),
-    .out_valid(to_core_out_valid), .out_data(to_core_out_data), .out_last(to_core_out_last)
+    .clk(clk),
+    .rst(gearbox_rst),
+    .in_valid(fifo_out_valid & inbound),
+    .in_data(fifo_out_data),
+    .in_last(complete & (fifo_level == 9'd1)),
+    .out_ready(core_in_ready),
+    .in_ready(to_core_in_ready),
+    .out_valid(to_core_out_valid),
+    .out_data(to_core_out_data),
+    .out_last(to_core_out_last)
   );
+
   kf_mlkem_fast core (
-    .clk(clk), .rst(core_rst), .cmd_valid(cmd_valid), .cmd_op(cmd_op), .cmd_set(cmd_set),
-    .in_valid(to_core_out_valid), .in_data(to_core_out_data), .in_last(to_core_out_last),
-    .out_ready(from_core_in_ready), .cmd_ready(core_cmd_ready), .done(core_done),
-    .status(core_status), .in_ready(core_in_ready), .out_valid(core_out_valid),
-    .out_data(core_out_data), .out_last(core_out_last)
+    .clk(clk),
+    .rst(core_rst),
+    .cmd_valid(cmd_valid),
+    .cmd_op(cmd_op),
+    .cmd_set(cmd_set),
+    .in_valid(to_core_out_valid),
+    .in_data(to_core_out_data),
+    .in_last(to_core_out_last),
+    .out_ready(from_core_in_ready),
+    .cmd_ready(core_cmd_ready),
+    .done(core_done),
+    .status(core_status),
+    .in_ready(core_in_ready),
+    .out_valid(core_out_valid),
+    .out_data(core_out_data),
+    .out_last(core_out_last)
   );
 
-  // A command ends when the host has read its last word.
-  assign finished = busy & ~(running | inbound | from_core_out_valid) & empty;
+  // A command ends when its last word has left, and no copy of one remains.
+  wire drained = busy & ~(running | inbound | from_core_out_valid) & empty;
+  assign finished = drained & fifo_erased;
   always @(posedge clk)
-    if (rst) busy <= 1'b1;
-    else busy <= start | (busy & ~finished);
-  always @(posedge clk)
-    if (rst) result <= 3'd7;
-    else if (core_done & ~zeroizing) result <= core_status;
+    if (rst)
+      busy <= 1'b1;
+    else
+      busy <= start | (busy & ~finished);
 
-  assign wants_input = owing & fifo_in_ready;
+  always @(posedge clk)
+    if (rst)
+      result <= 3'd7;
+    else if (core_done & ~zeroizing)
+      result <= core_status;
+
+  assign wants_input = expecting & fifo_in_ready;
   assign has_output = fifo_out_valid & outbound;
   assign head = fifo_out_data;
   assign level = fifo_level;
 
-  wire unused = &{1'b0, core_out_last, from_core_out_last};
+  wire unused = &{1'b0, command[31:10], command[7:2], core_out_last, from_core_out_last};
+
+  // Assertions, for simulation only. Each must hold at every clock edge after the first reset.
+`ifdef SYNTHESIS
+`elsif FORMAL
+`elsif KEMFORGE_NO_ASSERTIONS
+`else
+  // synthesis translate_off
+  localparam COMMAND_OP_BITS = 8;
+  localparam COMMAND_SET_BITS = 8;
+
+  wire holds_cmd_op_in_range = ~(~running & start) | (command[COMMAND_OP_LSB +: COMMAND_OP_BITS] <=
+    8'd3);
+  wire holds_cmd_set_in_range = ~(~running & start) | (command[COMMAND_SET_LSB +: COMMAND_SET_BITS] <=
+    8'd3);
+  reg was_reset = 1'b0;
+  always @(posedge clk)
+    if (rst)
+      was_reset <= 1'b1;
+    else if (was_reset && !(holds_cmd_op_in_range && holds_cmd_set_in_range)) begin
+      if (!holds_cmd_op_in_range)
+        $display("Assertion failed in %m: a value for cmd_op is outside [0, 3]");
+      if (!holds_cmd_set_in_range)
+        $display("Assertion failed in %m: a value for cmd_set is outside [0, 3]");
+`ifdef __ICARUS__
+      $fatal(1);
+`else
+      $stop;
+`endif
+    end
+  // synthesis translate_on
+`endif
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

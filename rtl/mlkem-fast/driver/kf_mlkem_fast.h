@@ -14,9 +14,11 @@ extern "C" {
 /* Every function takes the address of the registers, and returns KF_MLKEM_FAST_RESULT_OK, which is 0,
  * another RESULT code, or one of these. One caller at a time may use a core. */
 #define KF_MLKEM_FAST_BAD_ARGUMENT (-1) /* the core does not have it; nothing was started */
-#define KF_MLKEM_FAST_TIMED_OUT (-2)    /* STATUS did not change as it should; zeroize to recover */
-#define KF_MLKEM_FAST_ABANDONED (-3)    /* an earlier command still waits for its data; zeroize to recover */
-#define KF_MLKEM_FAST_WRONG_CORE (-4)   /* ID or FEATURES is not this driver's */
+#define KF_MLKEM_FAST_TIMED_OUT (-2) /* STATUS did not change as it should */
+#define KF_MLKEM_FAST_ABANDONED (-3) /* an earlier command still waits for its data */
+#define KF_MLKEM_FAST_WRONG_CORE (-4) /* ID or FEATURES is not this driver's */
+#define KF_MLKEM_FAST_BUS_FAULT (-5) /* a word was lost, added or refused, or the bus is dead */
+#define KF_MLKEM_FAST_SELF_TEST_FAILED (-6) /* the core gave a wrong answer: do not use it */
 
 /* Checks that the core at this address is the one that the driver was generated for. */
 int kf_mlkem_fast_probe(uintptr_t base);
@@ -24,7 +26,34 @@ int kf_mlkem_fast_probe(uintptr_t base);
 /* Abandons whatever is under way, erases the core, and waits until that is done. */
 int kf_mlkem_fast_zeroize(uintptr_t base);
 
-/* The lengths of FIPS 203's byte strings. set is a KF_MLKEM_FAST_SET_ code. Buffers need no alignment. */
+/* Each command has a call that blocks, and one whose name ends in _start. That one returns once the input
+ * is on its way, and kf_mlkem_fast_finish must follow it before any other command starts.
+ *
+ * A call that fails leaves zeros in all its output buffers. */
+typedef struct {
+  /* These are the driver's own. */
+  int result;
+  uint32_t command;
+  void *output[2];
+  uint32_t output_bytes[2];
+} kf_mlkem_fast_job;
+
+/* Waits for the job's command, takes its output, and returns its result, or that of a start that failed. */
+int kf_mlkem_fast_finish(uintptr_t base, kf_mlkem_fast_job *job);
+
+/* Whether the command has come as far as it can without kf_mlkem_fast_finish. */
+int kf_mlkem_fast_ready(uintptr_t base);
+
+/* After a start: makes irq rise once kf_mlkem_fast_ready is true. DONE alone would not do, because it waits
+ * until the output has been read. Sleep only if this returns 0; otherwise go on to kf_mlkem_fast_finish.
+ * It also fails, harmlessly, if the handler has run before it returns. */
+int kf_mlkem_fast_irq_enable(uintptr_t base);
+
+/* Lowers irq. This is all that a handler needs to do, and it may interrupt any other call. */
+void kf_mlkem_fast_irq_disable(uintptr_t base);
+
+/* The lengths of FIPS 203's byte strings. set is a KF_MLKEM_FAST_SET_ code.
+ * Buffers need no alignment, but those aligned to 4 bytes move faster. */
 #define KF_MLKEM_FAST_EK_BYTES(set) ((set) == 0 ? 800u : (set) == 1 ? 1184u : (set) == 2 ? 1568u : 0u)
 #define KF_MLKEM_FAST_DK_BYTES(set) ((set) == 0 ? 1632u : (set) == 1 ? 2400u : (set) == 2 ? 3168u : 0u)
 #define KF_MLKEM_FAST_C_BYTES(set) ((set) == 0 ? 768u : (set) == 1 ? 1088u : (set) == 2 ? 1568u : 0u)
@@ -32,14 +61,25 @@ int kf_mlkem_fast_zeroize(uintptr_t base);
 /* ML-KEM.KeyGen_internal. d and z must be fresh random bytes. */
 int kf_mlkem_fast_keygen(uintptr_t base, unsigned set,
     const uint8_t d[32], const uint8_t z[32], uint8_t *ek, uint8_t *dk);
+int kf_mlkem_fast_keygen_start(uintptr_t base, kf_mlkem_fast_job *job, unsigned set,
+    const uint8_t d[32], const uint8_t z[32], uint8_t *ek, uint8_t *dk);
 
 /* ML-KEM.Encaps_internal, after the check of ek. m must be fresh random bytes. */
 int kf_mlkem_fast_encaps(uintptr_t base, unsigned set,
+    const uint8_t *ek, const uint8_t m[32], uint8_t K[32], uint8_t *c);
+int kf_mlkem_fast_encaps_start(uintptr_t base, kf_mlkem_fast_job *job, unsigned set,
     const uint8_t *ek, const uint8_t m[32], uint8_t K[32], uint8_t *c);
 
 /* ML-KEM.Decaps_internal, after the check of dk. A wrong c is no error: it gives an unrelated K. */
 int kf_mlkem_fast_decaps(uintptr_t base, unsigned set,
     const uint8_t *dk, const uint8_t *c, uint8_t K[32]);
+int kf_mlkem_fast_decaps_start(uintptr_t base, kf_mlkem_fast_job *job, unsigned set,
+    const uint8_t *dk, const uint8_t *c, uint8_t K[32]);
+
+/* A known-answer test of each of the core's operations, for one parameter set. Decaps is tested with a
+ * valid ciphertext and with a wrong one. scratch is KF_MLKEM_FAST_SELF_TEST_BYTES(set) of working space. */
+#define KF_MLKEM_FAST_SELF_TEST_BYTES(set) (128u + KF_MLKEM_FAST_EK_BYTES(set) + KF_MLKEM_FAST_DK_BYTES(set) + KF_MLKEM_FAST_C_BYTES(set))
+int kf_mlkem_fast_self_test(uintptr_t base, unsigned set, uint8_t *scratch);
 
 /* The registers, by their byte offsets. README.md describes each field. */
 

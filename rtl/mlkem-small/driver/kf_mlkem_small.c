@@ -9,50 +9,22 @@
 #define KF_MLKEM_SMALL_POLLS 1000000u
 #endif
 
-#ifndef KF_MLKEM_SMALL_CUSTOM_IO
+/* Macros, because a compiler that saves space would make a call for each word. */
+#ifdef KF_MLKEM_SMALL_CUSTOM_IO
+#define READ(offset) kf_mlkem_small_read(base, offset)
+#define WRITE(offset, word) kf_mlkem_small_write(base, offset, word)
+#else
+#define READ(offset) (*(volatile uint32_t *)(base + (offset)))
+#define WRITE(offset, word) (*(volatile uint32_t *)(base + (offset)) = (word))
+
 uint32_t kf_mlkem_small_read(uintptr_t base, uint32_t offset) {
-  return *(volatile uint32_t *)(base + offset);
+  return READ(offset);
 }
 
 void kf_mlkem_small_write(uintptr_t base, uint32_t offset, uint32_t word) {
-  *(volatile uint32_t *)(base + offset) = word;
+  WRITE(offset, word);
 }
 #endif
-
-/* Waits for one of the flags, or for the core to be idle. */
-static int wait_for(uintptr_t base, uint32_t flags, uint32_t *status) {
-  for (uint32_t polls = 0; polls < KF_MLKEM_SMALL_POLLS; polls++) {
-    *status = kf_mlkem_small_read(base, KF_MLKEM_SMALL_STATUS);
-    if ((*status & flags) || !(*status & KF_MLKEM_SMALL_STATUS_BUSY)) return 0;
-  }
-  return KF_MLKEM_SMALL_TIMED_OUT;
-}
-
-static int start(uintptr_t base, uint32_t command) {
-  uint32_t status;
-  if (wait_for(base, KF_MLKEM_SMALL_STATUS_INPUT | KF_MLKEM_SMALL_STATUS_OUTPUT, &status)) return KF_MLKEM_SMALL_TIMED_OUT;
-  if (status & KF_MLKEM_SMALL_STATUS_BUSY) return KF_MLKEM_SMALL_ABANDONED;
-  kf_mlkem_small_write(base, KF_MLKEM_SMALL_COMMAND, command);
-  return 0;
-}
-
-/* Accounts for one word of DATA_IN or DATA_OUT. STATUS is read only once the words that it last
- * promised are used up. If the command has ended instead, this returns its result. */
-static int claim(uintptr_t base, uint32_t flag, uint32_t *promised) {
-  if (*promised == 0) {
-    uint32_t status;
-    if (wait_for(base, flag, &status)) return KF_MLKEM_SMALL_TIMED_OUT;
-    if (!(status & flag)) return KF_MLKEM_SMALL_STATUS_RESULT_OF(status) ? (int)KF_MLKEM_SMALL_STATUS_RESULT_OF(status) : KF_MLKEM_SMALL_WRONG_CORE;
-    *promised = KF_MLKEM_SMALL_STATUS_WORDS_OF(status);
-  }
-  --*promised;
-  return 0;
-}
-
-static int finish(uintptr_t base) {
-  uint32_t status;
-  return wait_for(base, 0, &status) ? KF_MLKEM_SMALL_TIMED_OUT : (int)KF_MLKEM_SMALL_STATUS_RESULT_OF(status);
-}
 
 int kf_mlkem_small_probe(uintptr_t base) {
   const uint32_t id =
@@ -62,72 +34,383 @@ int kf_mlkem_small_probe(uintptr_t base) {
   const uint32_t features =
     KF_MLKEM_SMALL_FEATURES_OPS(KF_MLKEM_SMALL_FEATURES_OPS_VALUE) |
     KF_MLKEM_SMALL_FEATURES_SETS(KF_MLKEM_SMALL_FEATURES_SETS_VALUE);
-  return kf_mlkem_small_read(base, KF_MLKEM_SMALL_ID) == id && kf_mlkem_small_read(base, KF_MLKEM_SMALL_FEATURES) == features ? 0 : KF_MLKEM_SMALL_WRONG_CORE;
+  return READ(KF_MLKEM_SMALL_ID) == id && READ(KF_MLKEM_SMALL_FEATURES) == features ? 0 : KF_MLKEM_SMALL_WRONG_CORE;
+}
+
+static uint32_t word_at(const uint8_t *bytes) {
+  return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+static void set_word(uint8_t *bytes, uint32_t word) {
+  for (int i = 0; i < 4; i++) bytes[i] = (uint8_t)(word >> 8 * i);
+}
+
+/* Where a word in memory is laid out as on the bus, whole words are moved. C99 alone does not allow that. */
+#if defined(__GNUC__) && defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define WHOLE_WORDS 1
+typedef uint32_t __attribute__((may_alias)) memory_word;
+#else
+#define WHOLE_WORDS 0
+typedef uint32_t memory_word;
+#endif
+
+#define NO_COMMAND UINT32_MAX
+/* What makes a command wait for the driver. */
+#define NEEDS (KF_MLKEM_SMALL_STATUS_INPUT | KF_MLKEM_SMALL_STATUS_OUTPUT | KF_MLKEM_SMALL_STATUS_REFUSED)
+#define IS_WORKING(status) (((status) & (NEEDS | KF_MLKEM_SMALL_STATUS_BUSY)) == KF_MLKEM_SMALL_STATUS_BUSY)
+
+/* Reads STATUS until the command has ended or needs the driver, or the time is up. */
+#define AWAIT(status) \
+  for (uint32_t polls = KF_MLKEM_SMALL_POLLS; status = READ(KF_MLKEM_SMALL_STATUS), IS_WORKING(status) && --polls > 0;) continue
+
+/* Why STATUS is not as the driver expects. A command that has failed by itself gives its own result. */
+static int failure(uint32_t status) {
+  if (IS_WORKING(status)) return KF_MLKEM_SMALL_TIMED_OUT;
+  if (status & (NEEDS | KF_MLKEM_SMALL_STATUS_BUSY)) return KF_MLKEM_SMALL_BUS_FAULT;
+  return KF_MLKEM_SMALL_STATUS_RESULT_OF(status) ? (int)KF_MLKEM_SMALL_STATUS_RESULT_OF(status) : KF_MLKEM_SMALL_BUS_FAULT;
+}
+
+int kf_mlkem_small_ready(uintptr_t base) {
+  const uint32_t status = READ(KF_MLKEM_SMALL_STATUS);
+  return !IS_WORKING(status);
+}
+
+int kf_mlkem_small_irq_enable(uintptr_t base) {
+  const uint32_t events = KF_MLKEM_SMALL_IRQ_ENABLE_DONE | KF_MLKEM_SMALL_IRQ_ENABLE_REFUSED |
+    KF_MLKEM_SMALL_IRQ_ENABLE_INPUT | KF_MLKEM_SMALL_IRQ_ENABLE_OUTPUT;
+  WRITE(KF_MLKEM_SMALL_IRQ_ENABLE, events);
+  return READ(KF_MLKEM_SMALL_IRQ_ENABLE) == events ? 0 : KF_MLKEM_SMALL_BUS_FAULT;
+}
+
+void kf_mlkem_small_irq_disable(uintptr_t base) {
+  WRITE(KF_MLKEM_SMALL_IRQ_ENABLE, 0);
+}
+
+/* Writes CONTROL, and waits until the core is idle. An earlier refusal stays in STATUS, and is no obstacle. */
+static int stop(uintptr_t base, uint32_t action, uint32_t *status) {
+  WRITE(KF_MLKEM_SMALL_CONTROL, action);
+  for (uint32_t polls = 0; polls < KF_MLKEM_SMALL_POLLS; polls++) {
+    *status = READ(KF_MLKEM_SMALL_STATUS);
+    if (*status & (KF_MLKEM_SMALL_STATUS_INPUT | KF_MLKEM_SMALL_STATUS_OUTPUT)) return KF_MLKEM_SMALL_BUS_FAULT;
+    if (!(*status & KF_MLKEM_SMALL_STATUS_BUSY)) return 0;
+  }
+  return KF_MLKEM_SMALL_TIMED_OUT;
 }
 
 int kf_mlkem_small_zeroize(uintptr_t base) {
-  kf_mlkem_small_write(base, KF_MLKEM_SMALL_CONTROL, KF_MLKEM_SMALL_CONTROL_ZEROIZE);
-  int result = finish(base);
-  return result == KF_MLKEM_SMALL_RESULT_ZEROIZED ? 0 : result ? result : KF_MLKEM_SMALL_WRONG_CORE;
+  uint32_t status;
+  const int result = stop(base, KF_MLKEM_SMALL_CONTROL_ZEROIZE, &status);
+  if (result) return result;
+  return KF_MLKEM_SMALL_STATUS_RESULT_OF(status) == KF_MLKEM_SMALL_RESULT_ZEROIZED ? 0 : KF_MLKEM_SMALL_BUS_FAULT;
 }
 
-static int send(uintptr_t base, const uint8_t *bytes, uint32_t count) {
-  uint32_t promised = 0;
-  for (; count > 0; count -= 4, bytes += 4) {
-    int result = claim(base, KF_MLKEM_SMALL_STATUS_INPUT, &promised);
-    if (result) return result;
-    kf_mlkem_small_write(base, KF_MLKEM_SMALL_DATA_IN,
-      bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24);
+/* On a small CPU, a loop's own instructions cost as much as its work. */
+#define TIMES_1(step) step(0)
+#define EIGHT_FROM(step, i) step(i); step(i + 1); step(i + 2); step(i + 3); \
+  step(i + 4); step(i + 5); step(i + 6); step(i + 7)
+#define TIMES_8(step) EIGHT_FROM(step, 0)
+#define TIMES_64(step) EIGHT_FROM(step, 0); \
+  EIGHT_FROM(step, 8); \
+  EIGHT_FROM(step, 16); \
+  EIGHT_FROM(step, 24); \
+  EIGHT_FROM(step, 32); \
+  EIGHT_FROM(step, 40); \
+  EIGHT_FROM(step, 48); \
+  EIGHT_FROM(step, 56)
+
+/* Runs a step on some of the next words, as many as fill whole blocks of this size. */
+#define IN_BLOCKS(size, some, step) \
+  if ((some) >= size) { \
+    const void *stop = word + (some) / size * size; \
+    do { TIMES_##size(step); } while ((word += size) != stop); \
+  }
+
+/* Sets words to how many can move now, or returns a failure: STATUS must show this flag and no other need.
+ * Part of a block is left for the next time, unless there is no more. */
+#define CLAIM(flag, left) \
+  uint32_t status; \
+  AWAIT(status); \
+  uint32_t words = KF_MLKEM_SMALL_STATUS_WORDS_OF(status); \
+  if ((status & NEEDS) != (flag) || words == 0) return failure(status); \
+  if (words >= 8) words -= words % 8; \
+  if (words > (left)) words = (left); \
+  (left) -= words
+
+#define WRITE_WORD(i) WRITE(KF_MLKEM_SMALL_DATA_IN, word[i])
+#define READ_WORD(i) (word[i] = READ(KF_MLKEM_SMALL_DATA_OUT))
+
+/* In an unaligned buffer, the first and last of the words go byte by byte. The others are pieced together from
+ * the aligned words between them, so nothing outside the buffer is touched. */
+#define WRITE_SHIFTED(i) (next = word[i], WRITE(KF_MLKEM_SMALL_DATA_IN, carry | next << rest), carry = next >> skew)
+#define READ_SHIFTED(i) (next = READ(KF_MLKEM_SMALL_DATA_OUT), word[i] = carry | next << skew, carry = next >> rest)
+
+static int send_unaligned(uintptr_t base, const uint8_t *bytes, uint32_t left) {
+  const unsigned skew = 8 * ((uintptr_t)bytes % 4), rest = 32 - skew;
+  while (left > 0) {
+    CLAIM(KF_MLKEM_SMALL_STATUS_INPUT, left);
+    if (WHOLE_WORDS) {
+      const memory_word *word = (const void *)(bytes + rest / 8);
+      uint32_t next, carry = word_at(bytes) << skew >> skew;
+      IN_BLOCKS(8, words - 1, WRITE_SHIFTED)
+      IN_BLOCKS(1, (words - 1) % 8, WRITE_SHIFTED)
+      bytes += 4 * (words - 1);
+      words = 1;
+    }
+    for (; words > 0; words--, bytes += 4) WRITE(KF_MLKEM_SMALL_DATA_IN, word_at(bytes));
   }
   return 0;
 }
 
-static int receive(uintptr_t base, uint8_t *bytes, uint32_t count) {
-  uint32_t promised = 0;
-  for (; count > 0; count -= 4) {
-    int result = claim(base, KF_MLKEM_SMALL_STATUS_OUTPUT, &promised);
-    if (result) return result;
-    uint32_t word = kf_mlkem_small_read(base, KF_MLKEM_SMALL_DATA_OUT);
-    for (int i = 0; i < 4; i++) *bytes++ = (uint8_t)(word >> 8 * i);
+static int receive_unaligned(uintptr_t base, uint8_t *bytes, uint32_t left) {
+  const unsigned skew = 8 * ((uintptr_t)bytes % 4), rest = 32 - skew;
+  while (left > 0) {
+    CLAIM(KF_MLKEM_SMALL_STATUS_OUTPUT, left);
+    if (WHOLE_WORDS) {
+      memory_word *word = (void *)(bytes + rest / 8);
+      uint32_t next = READ(KF_MLKEM_SMALL_DATA_OUT), carry = next >> rest;
+      set_word(bytes, next);
+      IN_BLOCKS(8, words - 1, READ_SHIFTED)
+      IN_BLOCKS(1, (words - 1) % 8, READ_SHIFTED)
+      bytes += 4 * words;
+      set_word(bytes - 4, next);
+    } else {
+      for (; words > 0; words--, bytes += 4) set_word(bytes, READ(KF_MLKEM_SMALL_DATA_OUT));
+    }
   }
   return 0;
 }
 
-/* The core keeps nothing between commands, so an abandoned one can simply be erased. */
-static int begin(uintptr_t base, unsigned op, unsigned set) {
-  if (set >= 3 || !(KF_MLKEM_SMALL_FEATURES_SETS_VALUE >> set & 1)) return KF_MLKEM_SMALL_BAD_ARGUMENT;
-  const uint32_t command = KF_MLKEM_SMALL_COMMAND_OP(op) | KF_MLKEM_SMALL_COMMAND_SET(set);
-  int result = start(base, command);
-  if (result != KF_MLKEM_SMALL_ABANDONED) return result;
-  result = kf_mlkem_small_zeroize(base);
-  return result ? result : start(base, command);
+static int send_aligned(uintptr_t base, const memory_word *word, uint32_t left) {
+  while (left > 0) {
+    CLAIM(KF_MLKEM_SMALL_STATUS_INPUT, left);
+    IN_BLOCKS(64, words, WRITE_WORD)
+    IN_BLOCKS(8, words % 64, WRITE_WORD)
+    IN_BLOCKS(1, words % 8, WRITE_WORD)
+  }
+  return 0;
+}
+
+static int receive_aligned(uintptr_t base, memory_word *word, uint32_t left) {
+  while (left > 0) {
+    CLAIM(KF_MLKEM_SMALL_STATUS_OUTPUT, left);
+    IN_BLOCKS(64, words, READ_WORD)
+    IN_BLOCKS(8, words % 64, READ_WORD)
+    IN_BLOCKS(1, words % 8, READ_WORD)
+  }
+  return 0;
+}
+
+#define IS_ALIGNED(buffer) (WHOLE_WORDS && (uintptr_t)(buffer) % 4 == 0)
+#define MOVE(way, buffer, bytes) \
+  (IS_ALIGNED(buffer) ? way##_aligned(base, buffer, (bytes) / 4) : way##_unaligned(base, buffer, (bytes) / 4))
+
+/* STATUS reads as zero on a dead bus, but also after a command, if a handler has cleared DONE. */
+static int confirm(uintptr_t base, uint32_t status) {
+  return status == 0 && (READ(KF_MLKEM_SMALL_STATUS) != 0 || kf_mlkem_small_probe(base)) ? KF_MLKEM_SMALL_BUS_FAULT : 0;
+}
+
+/* Waits until the core is idle with no event left over, so that any later one is the next command's. */
+static int prepare(uintptr_t base) {
+  for (uint32_t polls = 0; polls < KF_MLKEM_SMALL_POLLS; polls++) {
+    WRITE(KF_MLKEM_SMALL_CONTROL, KF_MLKEM_SMALL_CONTROL_CLEAR_DONE | KF_MLKEM_SMALL_CONTROL_CLEAR_ERROR);
+    const uint32_t status = READ(KF_MLKEM_SMALL_STATUS);
+    if (!(status & (NEEDS | KF_MLKEM_SMALL_STATUS_BUSY | KF_MLKEM_SMALL_STATUS_DONE))) return 0;
+    if (status & KF_MLKEM_SMALL_STATUS_REFUSED) return KF_MLKEM_SMALL_BUS_FAULT;
+    if (status & NEEDS) return KF_MLKEM_SMALL_ABANDONED;
+  }
+  return KF_MLKEM_SMALL_TIMED_OUT;
+}
+
+/* Volatile, so that the compiler neither drops it nor calls memset. */
+static void wipe(volatile uint8_t *bytes, uint32_t count) {
+  while (count > 0) bytes[--count] = 0;
+}
+
+static void set_outputs(kf_mlkem_small_job *job, void *first, uint32_t first_bytes, void *second, uint32_t second_bytes) {
+  job->output[0] = first;
+  job->output[1] = second;
+  job->output_bytes[0] = first_bytes;
+  job->output_bytes[1] = second_bytes;
+}
+
+/* Leaves nothing of a failed command in the core or in the caller's buffers. */
+static int fail(uintptr_t base, kf_mlkem_small_job *job, int result) {
+  if (result < 0 && result != KF_MLKEM_SMALL_BAD_ARGUMENT) kf_mlkem_small_zeroize(base);
+  wipe(job->output[0], job->output_bytes[0]);
+  wipe(job->output[1], job->output_bytes[1]);
+  return job->result = result;
+}
+
+static int start(uintptr_t base, kf_mlkem_small_job *job, uint32_t command,
+    const void *first, uint32_t first_bytes, const void *second, uint32_t second_bytes) {
+  int result = command == NO_COMMAND ? KF_MLKEM_SMALL_BAD_ARGUMENT : prepare(base);
+  if (result == KF_MLKEM_SMALL_ABANDONED && !(result = kf_mlkem_small_zeroize(base))) result = prepare(base);
+  if (result) return fail(base, job, result);
+  WRITE(KF_MLKEM_SMALL_COMMAND, command);
+  if (!(READ(KF_MLKEM_SMALL_STATUS) & (KF_MLKEM_SMALL_STATUS_BUSY | KF_MLKEM_SMALL_STATUS_DONE))) return fail(base, job, KF_MLKEM_SMALL_BUS_FAULT);
+  job->result = 0;
+  if (first_bytes) result = MOVE(send, first, first_bytes);
+  if (second_bytes && !result) result = MOVE(send, second, second_bytes);
+  return result ? fail(base, job, result) : 0;
+}
+
+int kf_mlkem_small_finish(uintptr_t base, kf_mlkem_small_job *job) {
+  int result = job->result;
+  if (result) return result;
+  if (job->output_bytes[0]) {
+    result = MOVE(receive, job->output[0], job->output_bytes[0]);
+    if (job->output_bytes[1] && !result) result = MOVE(receive, job->output[1], job->output_bytes[1]);
+  }
+  if (!result) {
+    uint32_t status;
+    AWAIT(status);
+    if (status != KF_MLKEM_SMALL_STATUS_DONE) result = status ? failure(status) : confirm(base, status);
+  }
+  if (result) return fail(base, job, result);
+  job->result = KF_MLKEM_SMALL_BAD_ARGUMENT; /* a job is finished only once */
+  return 0;
+}
+
+#define HAS_SET(set) ((set) < 3 && (KF_MLKEM_SMALL_FEATURES_SETS_VALUE >> (set) & 1))
+
+int kf_mlkem_small_keygen_start(uintptr_t base, kf_mlkem_small_job *job, unsigned set,
+    const uint8_t d[32], const uint8_t z[32], uint8_t *ek, uint8_t *dk) {
+  const int valid = HAS_SET(set);
+  const uint32_t command = KF_MLKEM_SMALL_COMMAND_OP(KF_MLKEM_SMALL_OP_KEYGEN) |
+    KF_MLKEM_SMALL_COMMAND_SET(set);
+  set_outputs(job, ek, KF_MLKEM_SMALL_EK_BYTES(set), dk, KF_MLKEM_SMALL_DK_BYTES(set));
+  return start(base, job, valid ? command : NO_COMMAND, d, 32, z, 32);
 }
 
 int kf_mlkem_small_keygen(uintptr_t base, unsigned set,
     const uint8_t d[32], const uint8_t z[32], uint8_t *ek, uint8_t *dk) {
-  int result = begin(base, KF_MLKEM_SMALL_OP_KEYGEN, set);
-  if (!result) result = send(base, d, 32);
-  if (!result) result = send(base, z, 32);
-  if (!result) result = receive(base, ek, KF_MLKEM_SMALL_EK_BYTES(set));
-  if (!result) result = receive(base, dk, KF_MLKEM_SMALL_DK_BYTES(set));
-  return result ? result : finish(base);
+  kf_mlkem_small_job job;
+  kf_mlkem_small_keygen_start(base, &job, set, d, z, ek, dk);
+  return kf_mlkem_small_finish(base, &job);
+}
+
+int kf_mlkem_small_encaps_start(uintptr_t base, kf_mlkem_small_job *job, unsigned set,
+    const uint8_t *ek, const uint8_t m[32], uint8_t K[32], uint8_t *c) {
+  const int valid = HAS_SET(set);
+  const uint32_t command = KF_MLKEM_SMALL_COMMAND_OP(KF_MLKEM_SMALL_OP_ENCAPS) |
+    KF_MLKEM_SMALL_COMMAND_SET(set);
+  set_outputs(job, K, 32, c, KF_MLKEM_SMALL_C_BYTES(set));
+  return start(base, job, valid ? command : NO_COMMAND, ek, KF_MLKEM_SMALL_EK_BYTES(set), m, 32);
 }
 
 int kf_mlkem_small_encaps(uintptr_t base, unsigned set,
     const uint8_t *ek, const uint8_t m[32], uint8_t K[32], uint8_t *c) {
-  int result = begin(base, KF_MLKEM_SMALL_OP_ENCAPS, set);
-  if (!result) result = send(base, ek, KF_MLKEM_SMALL_EK_BYTES(set));
-  if (!result) result = send(base, m, 32);
-  if (!result) result = receive(base, K, 32);
-  if (!result) result = receive(base, c, KF_MLKEM_SMALL_C_BYTES(set));
-  return result ? result : finish(base);
+  kf_mlkem_small_job job;
+  kf_mlkem_small_encaps_start(base, &job, set, ek, m, K, c);
+  return kf_mlkem_small_finish(base, &job);
+}
+
+int kf_mlkem_small_decaps_start(uintptr_t base, kf_mlkem_small_job *job, unsigned set,
+    const uint8_t *dk, const uint8_t *c, uint8_t K[32]) {
+  const int valid = HAS_SET(set);
+  const uint32_t command = KF_MLKEM_SMALL_COMMAND_OP(KF_MLKEM_SMALL_OP_DECAPS) |
+    KF_MLKEM_SMALL_COMMAND_SET(set);
+  set_outputs(job, K, 32, 0, 0);
+  return start(base, job, valid ? command : NO_COMMAND, dk, KF_MLKEM_SMALL_DK_BYTES(set), c, KF_MLKEM_SMALL_C_BYTES(set));
 }
 
 int kf_mlkem_small_decaps(uintptr_t base, unsigned set,
     const uint8_t *dk, const uint8_t *c, uint8_t K[32]) {
-  int result = begin(base, KF_MLKEM_SMALL_OP_DECAPS, set);
-  if (!result) result = send(base, dk, KF_MLKEM_SMALL_DK_BYTES(set));
-  if (!result) result = send(base, c, KF_MLKEM_SMALL_C_BYTES(set));
-  if (!result) result = receive(base, K, 32);
-  return result ? result : finish(base);
+  kf_mlkem_small_job job;
+  kf_mlkem_small_decaps_start(base, &job, set, dk, c, K);
+  return kf_mlkem_small_finish(base, &job);
+}
+
+/* The known answers for d, z and m that count from 0 to 95, with a row for each parameter set. */
+static const uint32_t EK_DIGESTS[][8] = {
+  {
+    0xadc4e80d, 0xe9421afa, 0x85fad5b0, 0x3c1205ec, 0xc0bb1828, 0x54e44dc2, 0x29a6a592, 0xd617c4a3,
+  },
+  {
+    0x7b949df2, 0x5e401f78, 0x17e31595, 0x4e4e5f48, 0x863bd3ac, 0x8d6cadce, 0xac237433, 0xa5dac9fa,
+  },
+  {
+    0x0d63474e, 0x6ace26dd, 0xac5b80be, 0x5ec4807c, 0x4b388ab2, 0x49e6fa74, 0x27692ada, 0x7d2b304e,
+  },
+};
+
+static const uint32_t DK_DIGESTS[][8] = {
+  {
+    0xbf9022c7, 0x41a0925d, 0x82f9ed7d, 0x723ce907, 0x99c66ab1, 0x6d27687e, 0xef8242b2, 0x7cb71b14,
+  },
+  {
+    0x1b9492e7, 0x8c6b7c39, 0xd06e65c9, 0x7c16cfcf, 0xf04f1d65, 0xae167f57, 0x215d4367, 0x39fb7775,
+  },
+  {
+    0x290db761, 0x5f368189, 0x862cd700, 0x0d1f3682, 0x11721256, 0xece8fec3, 0x192801d5, 0x5da29a57,
+  },
+};
+
+static const uint32_t K_DIGESTS[][8] = {
+  {
+    0x3ececa14, 0x311b7748, 0xadaf7666, 0x84fefc2c, 0x4faada88, 0x574e95ad, 0x3faa6c23, 0xf72ca424,
+  },
+  {
+    0x89d0dd9c, 0x390ee7ff, 0x7c6fe796, 0x6d74068d, 0xe8074df3, 0xfcc07b65, 0x1c0ebbf2, 0xa1ae8430,
+  },
+  {
+    0xead1d80a, 0x88d78d1b, 0x79439b97, 0xdf181258, 0xcebd2193, 0xa4ec6755, 0x7dbee62a, 0x541a5f39,
+  },
+};
+
+static const uint32_t C_DIGESTS[][8] = {
+  {
+    0x573061f6, 0xc1410c01, 0x611af2ed, 0x17c7c3de, 0x31505e31, 0xb690854f, 0x47042b87, 0x57383a59,
+  },
+  {
+    0xaf48b5f1, 0x6c694ebb, 0xeaa3f0e2, 0xfadd45ed, 0xff44e9a3, 0x234a441e, 0xe896bbc4, 0xa442bed5,
+  },
+  {
+    0xba0df851, 0xb53732c9, 0x5fc3e5cb, 0xae319e30, 0x43e65262, 0x078407ff, 0x19509b8e, 0x02d06a49,
+  },
+};
+
+static const uint32_t REJECTION_DIGESTS[][8] = {
+  {
+    0xb31fee32, 0x1529bdf7, 0x1b9c8e21, 0xa82d0d2d, 0xe6dc0e8f, 0xba784280, 0x3c12a6b3, 0xc44fb65b,
+  },
+  {
+    0xc680fcdc, 0x70ff46db, 0x39a4e328, 0x63c05186, 0xc1427aae, 0x8cdca607, 0x864171b0, 0x92ab9816,
+  },
+  {
+    0x08882c8f, 0x586c9990, 0xcf00a57a, 0x33a06d8b, 0x6a70de72, 0x5707969f, 0x5609bb44, 0xacba6fea,
+  },
+};
+
+/* Passes on a call's failure, or compares its output with the known answer. Longer strings are folded to
+ * 32 bytes first, in a way that no change to one word survives. */
+static int expect(int result, const uint8_t *bytes, uint32_t count, const uint32_t digest[8]) {
+  for (uint32_t lane = 0; lane < 8 && !result; lane++) {
+    uint32_t sum = 0;
+    for (uint32_t i = 4 * lane; i < count; i += 32) sum = (sum << 5 | sum >> 27) + word_at(bytes + i);
+    if (sum != digest[lane]) result = KF_MLKEM_SMALL_SELF_TEST_FAILED;
+  }
+  return result;
+}
+
+int kf_mlkem_small_self_test(uintptr_t base, unsigned set, uint8_t *scratch) {
+  if (!HAS_SET(set)) return KF_MLKEM_SMALL_BAD_ARGUMENT;
+  const unsigned row = set == 2 ? 2 : set == 1 ? 1 : 0;
+  const uint32_t ek_bytes = KF_MLKEM_SMALL_EK_BYTES(set), dk_bytes = KF_MLKEM_SMALL_DK_BYTES(set), c_bytes = KF_MLKEM_SMALL_C_BYTES(set);
+  uint8_t *seeds = scratch, *K = seeds + 96, *ek = K + 32, *dk = ek + ek_bytes, *c = dk + dk_bytes;
+  int result = 0;
+  wipe(scratch, (uint32_t)(c - scratch) + c_bytes);
+  for (uint8_t i = 0; i < 96; i++) seeds[i] = i;
+
+  if (!result) result = expect(kf_mlkem_small_keygen(base, set, seeds, seeds + 32, ek, dk), ek, ek_bytes, EK_DIGESTS[row]);
+  if (!result) result = expect(0, dk, dk_bytes, DK_DIGESTS[row]);
+  if (!result) result = expect(kf_mlkem_small_encaps(base, set, ek, seeds + 64, K, c), K, 32, K_DIGESTS[row]);
+  if (!result) result = expect(0, c, c_bytes, C_DIGESTS[row]);
+  wipe(K, 32);
+  if (!result) result = expect(kf_mlkem_small_decaps(base, set, dk, c, K), K, 32, K_DIGESTS[row]);
+  c[0] ^= 1;
+  if (!result) result = expect(kf_mlkem_small_decaps(base, set, dk, c, K), K, 32, REJECTION_DIGESTS[row]);
+  c[0] ^= 1;
+  /* These inputs are valid, so a core that refuses one is broken too. */
+  return result > 0 ? KF_MLKEM_SMALL_SELF_TEST_FAILED : result;
 }

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // Runs commands on kf_ntt1, with one FIFO for their input and then their output. Reset starts a
 // zeroize.
 //
@@ -5,37 +7,53 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt1_bus_transfer (
   input  wire         clk,          // clock, rising edge
   input  wire         rst,          // synchronous reset, active high
-  input  wire         start,        // word is a command
-  input  wire         push,         // word is input; only with wants_input
+  input  wire         start,        // a command begins; never while busy
+  input  wire [31:0]  command,      // with start, the word that was written to COMMAND
+  input  wire         push,         // data is the next word of input; only with wants_input
+  input  wire [31:0]  data,         // a word of input
   input  wire         pop,          // head is read, if it is output
-  input  wire [31:0]  word,
-  output reg          busy,         // start must stay low
+  output reg          busy,         // a command or a flush is under way
   output wire         finished,     // busy is about to fall
-  output reg          zeroizing,
-  output reg  [2:0]   result,       // of the last command
+  output reg          zeroizing,    // the flush is that of a zeroize
+  output reg  [2:0]   result,       // how the last command ended
   output wire         wants_input,  // a word can be pushed
   output wire         has_output,   // head is a word of output
-  output wire [31:0]  head,
-  output wire [8:0]   level         // the words in the FIFO
+  output wire [31:0]  head,         // the FIFO's oldest word
+  output wire [8:0]   level,        // how many words of the FIFO are taken
+  output wire [8:0]   held          // how many words wait, counting head
 );
-  reg erased;
+  localparam COMMAND_A_LSB = 16;
+  localparam COMMAND_B_LSB = 24;
+  localparam COMMAND_DST_LSB = 8;
+  localparam COMMAND_OP_BITS = 8;
+  localparam COMMAND_OP_LSB = 0;
+  localparam [2:0] OP_LOAD = 3'd0;
+
+  reg flushed;
   reg running;
   reg inbound;
-  reg owing;
-  wire core_rst = rst | erased;
+  reg expecting;
+
+  // The engine is reset with the path, to drop its zeros.
+  wire path_rst = rst | flushed;
+  wire core_rst = path_rst;
   wire core_cmd_ready;
   wire core_done;
   wire core_in_ready;
   wire core_out_valid;
   wire [11:0] core_out_data;
   wire core_out_last;
+  wire [8:0] fifo_level;
+  wire fifo_erased;
   wire fifo_in_ready;
   wire fifo_out_valid;
   wire [31:0] fifo_out_data;
-  wire [8:0] fifo_level;
   wire to_core_in_ready;
   wire to_core_out_valid;
   wire [15:0] to_core_out_data;
@@ -44,108 +62,230 @@ module kf_ntt1_bus_transfer (
   wire from_core_out_valid;
   wire [31:0] from_core_out_data;
   wire from_core_out_last;
+  assign held = fifo_level;
 
   // The command is the host's, or the next step of a zeroize.
   reg [2:0] step;
   wire steps_done = step == 3'd6;
   wire next_step = zeroizing & ~running & ~steps_done;
   always @(posedge clk)
-    if (rst) step <= 3'd0;
-    else if (next_step) step <= step + 3'd1;
-  wire issue = start | next_step;
+    if (rst)
+      step <= 3'd0;
+    else if (next_step)
+      step <= step + 3'd1;
+
   reg cmd_valid;
   always @(posedge clk)
-    if (rst) cmd_valid <= 1'b0;
-    else cmd_valid <= issue | (cmd_valid & ~core_cmd_ready);
+    if (rst)
+      cmd_valid <= 1'b0;
+    else
+      cmd_valid <= start | next_step | (cmd_valid & ~core_cmd_ready);
+
   always @(posedge clk)
-    if (rst) running <= 1'b0;
-    else running <= issue | (running & ~core_done);
+    if (rst)
+      running <= 1'b0;
+    else
+      running <= start | next_step | (running & ~core_done);
+
   reg [2:0] cmd_op;
   reg [2:0] cmd_op_table;  // [0, 4]
-  always @* (* rom_style = "logic" *) case (step)
-    3'd0, 3'd1, 3'd2, 3'd3: cmd_op_table = 3'd0;
-    3'd4: cmd_op_table = 3'd4;
-    default: cmd_op_table = 3'd1;
-  endcase
-  always @(posedge clk) if (~running) cmd_op <= zeroizing ? cmd_op_table : word[2:0];
+  always @*
+    (* rom_style = "logic" *) case (step)
+      3'd0, 3'd1, 3'd2, 3'd3: cmd_op_table = 3'd0;
+      3'd4: cmd_op_table = 3'd4;
+      default: cmd_op_table = 3'd1;
+    endcase
+
+  always @(posedge clk)
+    if (~running)
+      cmd_op <= zeroizing ? cmd_op_table : command[COMMAND_OP_LSB +: 3];
+
   reg [1:0] cmd_dst;
   reg [1:0] cmd_dst_table;
-  always @* (* rom_style = "logic" *) case (step)
-    3'd1: cmd_dst_table = 2'd1;
-    3'd2: cmd_dst_table = 2'd2;
-    3'd3: cmd_dst_table = 2'd3;
-    default: cmd_dst_table = 2'd0;
-  endcase
-  always @(posedge clk) if (~running) cmd_dst <= zeroizing ? cmd_dst_table : word[9:8];
+  always @*
+    (* rom_style = "logic" *) case (step)
+      3'd1: cmd_dst_table = 2'd1;
+      3'd2: cmd_dst_table = 2'd2;
+      3'd3: cmd_dst_table = 2'd3;
+      default: cmd_dst_table = 2'd0;
+    endcase
+
+  always @(posedge clk)
+    if (~running)
+      cmd_dst <= zeroizing ? cmd_dst_table : command[COMMAND_DST_LSB +: 2];
+
   reg [1:0] cmd_a;
-  always @(posedge clk) if (~running) cmd_a <= zeroizing ? 2'd0 : word[17:16];
+  always @(posedge clk)
+    if (~running)
+      cmd_a <= zeroizing ? 2'd0 : command[COMMAND_A_LSB +: 2];
+
   reg [1:0] cmd_b;
-  always @(posedge clk) if (~running) cmd_b <= zeroizing ? 2'd0 : word[25:24];
   always @(posedge clk)
-    if (rst) erased <= 1'b0;
-    else erased <= zeroizing & steps_done & ~running & ~fifo_in_ready & ~erased;
-  always @(posedge clk)
-    if (rst) zeroizing <= 1'b1;
-    else zeroizing <= zeroizing & ~erased;
+    if (~running)
+      cmd_b <= zeroizing ? 2'd0 : command[COMMAND_B_LSB +: 2];
 
-  // The host owes the command a fixed number of words.
-  wire [7:0] due = (word[7:0] == 8'd0) ? 8'd128 : 8'd0;  // [0, 128]
-  reg [7:0] owed;
+  // A flush ends when the FIFO is full of zeros, and the core is erased.
   always @(posedge clk)
-    if (rst) owed <= 8'd0;
-    else if (push | ~busy) owed <= busy ? (owed - 8'd1) : due;
+    if (rst)
+      flushed <= 1'b0;
+    else
+      flushed <= zeroizing & steps_done & ~running & ~(fifo_in_ready | flushed);
+
+  always @(posedge clk)
+    if (rst)
+      zeroizing <= 1'b1;
+    else
+      zeroizing <= zeroizing & ~flushed;
+
+  // The command takes a fixed number of words: the length of its input packet.
+  wire [7:0] due = (command[COMMAND_OP_LSB +: COMMAND_OP_BITS] == {5'd0, OP_LOAD}) ? 8'd128 : 8'd0;  // [0, 128]
+  reg [7:0] missing;
+  always @(posedge clk)
+    if (rst)
+      missing <= 8'd0;
+    else if (push | ~busy)
+      missing <= busy ? (missing - 8'd1) : due;
+
   wire opening = start & ~(due == 8'd0);
-  wire final_word = owed == 8'd1;
+  wire final_word = missing == 8'd1;
   always @(posedge clk)
-    if (rst) owing <= 1'b0;
-    else owing <= opening | (owing & ~(push & final_word));
-  wire complete = ~(owing | zeroizing);
-  wire empty = ~(~(fifo_level == 9'd0) | to_core_out_valid);
-  always @(posedge clk)
-    if (rst) inbound <= 1'b1;
-    else inbound <= opening | (inbound & ~(complete & empty));
+    if (rst)
+      expecting <= 1'b0;
+    else
+      expecting <= opening | (expecting & ~(push & final_word));
 
-  // The streams. What the core sends during a zeroize is dropped.
+  wire complete = ~(expecting | zeroizing);
+  wire empty = (fifo_level == 9'd0) & ~to_core_out_valid;
+  always @(posedge clk)
+    if (rst)
+      inbound <= 1'b1;
+    else
+      inbound <= opening | (inbound & ~(complete & empty));
+
+  // The streams. What the core sends during a flush is dropped.
   wire outbound = ~inbound;
   kf_ntt1_bus_from_core from_core (
-    .clk(clk), .rst(core_rst), .in_valid(core_out_valid), .in_data({4'd0, core_out_data}),
-    .in_last(1'b0), .out_ready(inbound ? zeroizing : fifo_in_ready), .in_ready(from_core_in_ready),
-    .out_valid(from_core_out_valid), .out_data(from_core_out_data), .out_last(from_core_out_last)
+    .clk(clk),
+    .rst(path_rst),
+    .in_valid(core_out_valid),
+    .in_data({4'd0, core_out_data}),
+    .in_last(1'b0),
+    .out_ready(inbound ? zeroizing : fifo_in_ready),
+    .in_ready(from_core_in_ready),
+    .out_valid(from_core_out_valid),
+    .out_data(from_core_out_data),
+    .out_last(from_core_out_last)
   );
+
   kf_ntt1_bus_fifo fifo (
-    .clk(clk), .rst(core_rst), .in_valid(push | zeroizing | (from_core_out_valid & outbound)),
-    .in_data((owing ? word : 32'd0) | (outbound ? from_core_out_data : 32'd0)),
-    .out_ready(inbound ? to_core_in_ready : pop), .in_ready(fifo_in_ready),
-    .out_valid(fifo_out_valid), .out_data(fifo_out_data), .level(fifo_level)
+    .clk(clk),
+    .rst(path_rst),
+    .in_valid(push | zeroizing | (from_core_out_valid & outbound)),
+    .in_data((expecting ? data : 32'd0) | (outbound ? from_core_out_data : 32'd0)),
+    .out_ready(inbound ? to_core_in_ready : pop),
+    .level(fifo_level),
+    .erased(fifo_erased),
+    .in_ready(fifo_in_ready),
+    .out_valid(fifo_out_valid),
+    .out_data(fifo_out_data)
   );
+
   kf_ntt1_bus_to_core to_core (
-    .clk(clk), .rst(core_rst), .in_valid(fifo_out_valid & inbound), .in_data(fifo_out_data),
-    .in_last(complete & (fifo_level == 9'd1)), .out_ready(core_in_ready), .in_ready(to_core_in_ready),
-    .out_valid(to_core_out_valid), .out_data(to_core_out_data), .out_last(to_core_out_last)
+    .clk(clk),
+    .rst(path_rst),
+    .in_valid(fifo_out_valid & inbound),
+    .in_data(fifo_out_data),
+    .in_last(complete & (fifo_level == 9'd1)),
+    .out_ready(core_in_ready),
+    .in_ready(to_core_in_ready),
+    .out_valid(to_core_out_valid),
+    .out_data(to_core_out_data),
+    .out_last(to_core_out_last)
   );
+
   kf_ntt1 core (
-    .clk(clk), .rst(core_rst), .cmd_valid(cmd_valid), .cmd_op(cmd_op), .cmd_dst(cmd_dst),
-    .cmd_a(cmd_a), .cmd_b(cmd_b), .in_valid(to_core_out_valid), .in_data(to_core_out_data[11:0]),
-    .out_ready(from_core_in_ready), .cmd_ready(core_cmd_ready), .done(core_done),
-    .in_ready(core_in_ready), .out_valid(core_out_valid), .out_data(core_out_data),
+    .clk(clk),
+    .rst(core_rst),
+    .cmd_valid(cmd_valid),
+    .cmd_op(cmd_op),
+    .cmd_dst(cmd_dst),
+    .cmd_a(cmd_a),
+    .cmd_b(cmd_b),
+    .in_valid(to_core_out_valid),
+    .in_data(to_core_out_data[11:0]),
+    .out_ready(from_core_in_ready),
+    .cmd_ready(core_cmd_ready),
+    .done(core_done),
+    .in_ready(core_in_ready),
+    .out_valid(core_out_valid),
+    .out_data(core_out_data),
     .out_last(core_out_last)
   );
 
-  // A command ends when the host has read its last word.
-  assign finished = busy & ~(running | inbound | from_core_out_valid) & empty;
+  // A command ends when its last word has left, and no copy of one remains.
+  wire drained = busy & ~(running | inbound | from_core_out_valid) & empty;
+  assign finished = drained & fifo_erased;
   always @(posedge clk)
-    if (rst) busy <= 1'b1;
-    else busy <= start | (busy & ~finished);
-  always @(posedge clk)
-    if (rst) result <= 3'd7;
-    else if (core_done & ~zeroizing) result <= 3'd0;
+    if (rst)
+      busy <= 1'b1;
+    else
+      busy <= start | (busy & ~finished);
 
-  assign wants_input = owing & fifo_in_ready;
+  always @(posedge clk)
+    if (rst)
+      result <= 3'd7;
+    else if (core_done & ~zeroizing)
+      result <= 3'd0;
+
+  assign wants_input = expecting & fifo_in_ready;
   assign has_output = fifo_out_valid & outbound;
   assign head = fifo_out_data;
   assign level = fifo_level;
 
-  wire unused = &{1'b0, core_out_last, to_core_out_data[15:12], to_core_out_last, from_core_out_last};
+  wire unused = &{1'b0, command[31:26], command[23:18], command[15:10], core_out_last,
+    to_core_out_data[15:12], to_core_out_last, from_core_out_last};
+
+  // Assertions, for simulation only. Each must hold at every clock edge after the first reset.
+`ifdef SYNTHESIS
+`elsif FORMAL
+`elsif KEMFORGE_NO_ASSERTIONS
+`else
+  // synthesis translate_off
+  localparam COMMAND_A_BITS = 8;
+  localparam COMMAND_B_BITS = 8;
+  localparam COMMAND_DST_BITS = 8;
+
+  wire holds_cmd_op_in_range = ~(~running & ~zeroizing & start)
+    | (command[COMMAND_OP_LSB +: COMMAND_OP_BITS] <= 8'd7);
+  wire holds_cmd_dst_in_range = ~(~running & ~zeroizing & start)
+    | (command[COMMAND_DST_LSB +: COMMAND_DST_BITS] <= 8'd3);
+  wire holds_cmd_a_in_range = ~(~running & ~zeroizing & start)
+    | (command[COMMAND_A_LSB +: COMMAND_A_BITS] <= 8'd3);
+  wire holds_cmd_b_in_range = ~(~running & ~zeroizing & start)
+    | (command[COMMAND_B_LSB +: COMMAND_B_BITS] <= 8'd3);
+  reg was_reset = 1'b0;
+  always @(posedge clk)
+    if (rst)
+      was_reset <= 1'b1;
+    else if (was_reset && !(holds_cmd_op_in_range && holds_cmd_dst_in_range && holds_cmd_a_in_range
+      && holds_cmd_b_in_range)) begin
+      if (!holds_cmd_op_in_range)
+        $display("Assertion failed in %m: a value for cmd_op is outside [0, 7]");
+      if (!holds_cmd_dst_in_range)
+        $display("Assertion failed in %m: a value for cmd_dst is outside [0, 3]");
+      if (!holds_cmd_a_in_range)
+        $display("Assertion failed in %m: a value for cmd_a is outside [0, 3]");
+      if (!holds_cmd_b_in_range)
+        $display("Assertion failed in %m: a value for cmd_b is outside [0, 3]");
+`ifdef __ICARUS__
+      $fatal(1);
+`else
+      $stop;
+`endif
+    end
+  // synthesis translate_on
+`endif
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // The registers of kf_ntt16, which README.md lists. Every access is answered in the next cycle, and
 // one that is refused changes nothing but STATUS.ERROR.
 //
@@ -5,85 +7,207 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt16_bus_registers (
   input  wire         clk,            // clock, rising edge
   input  wire         rst,            // synchronous reset, active high
   input  wire         write,          // a write begins
   input  wire         read,           // a read begins; never with write
-  input  wire [11:0]  write_address,  // in bytes
-  input  wire [11:0]  read_address,
-  input  wire [31:0]  data,
+  input  wire [11:0]  write_address,  // of the write, in bytes
+  input  wire [11:0]  read_address,   // of the read, in bytes
+  input  wire [31:0]  data,           // the word to write
   input  wire         offered,        // data is valid: high with write, and known earlier in the cycle
   input  wire [3:0]   strobes,        // the bytes to write
   output wire         refused,        // the last cycle's access is an error
   output wire [31:0]  answer,         // what it read; zero otherwise
   output reg          irq             // high while an event of STATUS is set and enabled
 );
+  localparam COMMAND_A_BITS = 8;
+  localparam COMMAND_A_LSB = 16;
+  localparam COMMAND_B_BITS = 8;
+  localparam COMMAND_B_LSB = 24;
+  localparam COMMAND_DST_LSB = 8;
+  localparam COMMAND_OP_BITS = 8;
+  localparam COMMAND_OP_LSB = 0;
+  localparam CONTROL_CLEAR_DONE_LSB = 0;
+  localparam CONTROL_CLEAR_ERROR_LSB = 1;
+  localparam CONTROL_ZEROIZE_LSB = 2;
+  localparam IRQ_ENABLE_DONE_LSB = 0;
+  localparam IRQ_ENABLE_INPUT_LSB = 2;
+  localparam IRQ_ENABLE_OUTPUT_LSB = 3;
+  localparam IRQ_ENABLE_REFUSED_LSB = 1;
+  localparam [11:0] COMMAND_OFFSET = 12'd20;
+  localparam [11:0] CONTROL_OFFSET = 12'd12;
+  localparam [11:0] DATA_IN_OFFSET = 12'd24;
+  localparam [11:0] DATA_OUT_OFFSET = 12'd28;
+  localparam [11:0] FEATURES_OFFSET = 12'd4;
+  localparam [11:0] ID_OFFSET = 12'd0;
+  localparam [11:0] IRQ_ENABLE_OFFSET = 12'd16;
+  localparam [11:0] STATUS_OFFSET = 12'd8;
+  localparam [1:0] FEATURES_VALUE = 2'd3;
+  localparam [2:0] ERROR_ADDRESS = 3'd1;
+  localparam [2:0] ERROR_BUSY = 3'd5;
+  localparam [2:0] ERROR_DIRECTION = 3'd2;
+  localparam [2:0] ERROR_NONE = 3'd0;
+  localparam [2:0] ERROR_OVERFLOW = 3'd6;
+  localparam [2:0] ERROR_PARTIAL = 3'd3;
+  localparam [2:0] ERROR_UNDERFLOW = 3'd7;
+  localparam [2:0] ERROR_VALUE = 3'd4;
+  localparam [30:0] ID_VALUE = 31'h4b460201;
+  localparam [3:0] OP_NTT2 = 4'd8;
+  localparam [3:0] OP_PRODUCT = 4'd9;
+  localparam [8:0] FIFO_WORDS = 9'd256;
 
   // Decode. A word stays for only one cycle longer than it is on the bus.
   wire whole = strobes == 4'd15;
-  wire is_command = ~(data[7] | data[6] | data[5] | data[4] | (data[3] & (data[2] | data[1]))) &
-    ~(data[15] | data[14] | data[13] | data[12] | data[11] | data[10] | (data[9] & data[8])) &
-    ~(data[23] | data[22] | data[21] | data[20] | data[19] | data[18] | (data[17] & data[16])) &
-    ~(data[31] | data[30] | data[29] | data[28] | data[27] | data[26] | (data[25] & data[24])) &
-    ~((data[7:0] == 8'd8) & (data[23:16] == data[31:24])) & ~((data[7:0] == 8'd9) & (data[23:16] ==
-    data[31:24]));
-  wire is_input = ~(data[15] | data[14] | data[13] | data[12] | (data[11] & data[10] & (data[9] |
-    (data[8] & (data[7] | data[6] | data[5] | data[4] | data[3] | data[2] | data[1] | data[0]))))) &
-    ~(data[31] | data[30] | data[29] | data[28] | (data[27] & data[26] & (data[25] | (data[24] &
-    (data[23] | data[22] | data[21] | data[20] | data[19] | data[18] | data[17] | data[16])))));
-  reg accessed;
-  always @(posedge clk)
-    if (rst) accessed <= 1'b0;
-    else accessed <= write | read;
-  reg mapped;
-  always @(posedge clk)
-    if (rst) mapped <= 1'b0;
-    else mapped <= (write & ((write_address == 12'd0) | (write_address == 12'd4) | (write_address ==
-      12'd8) | (write_address == 12'd12) | (write_address == 12'd16) | (write_address == 12'd20) |
-      (write_address == 12'd24) | (write_address == 12'd28))) | (read & ((read_address == 12'd0) |
-      (read_address == 12'd4) | (read_address == 12'd8) | (read_address == 12'd12) | (read_address ==
-      12'd16) | (read_address == 12'd20) | (read_address == 12'd24) | (read_address == 12'd28)));
-  reg misdirected;
-  always @(posedge clk)
-    if (rst) misdirected <= 1'b0;
-    else misdirected <= (write & ((write_address == 12'd0) | (write_address == 12'd4) | (write_address
-      == 12'd8) | (write_address == 12'd28))) | (read & ((read_address == 12'd12) | (read_address ==
-      12'd20) | (read_address == 12'd24)));
-  reg partial;
-  always @(posedge clk)
-    if (rst) partial <= 1'b0;
-    else partial <= write & ~whole;
-  reg checked;
-  always @(posedge clk)
-    if (rst) checked <= 1'b0;
-    else checked <= write & ((write_address == 12'd20) | (write_address == 12'd24));
-  reg [31:0] word;
-  always @(posedge clk) word <= offered ? data : 32'd0;
+  wire is_command = ~(data[COMMAND_OP_LSB + 7] | data[COMMAND_OP_LSB + 6] | data[COMMAND_OP_LSB + 5]
+    | data[COMMAND_OP_LSB + 4] | (data[COMMAND_OP_LSB + 3] & (data[COMMAND_OP_LSB + 2]
+    | data[COMMAND_OP_LSB + 1]))) & ~(data[COMMAND_DST_LSB + 7] | data[COMMAND_DST_LSB + 6]
+    | data[COMMAND_DST_LSB + 5] | data[COMMAND_DST_LSB + 4] | data[COMMAND_DST_LSB + 3]
+    | data[COMMAND_DST_LSB + 2] | (data[COMMAND_DST_LSB + 1] & data[COMMAND_DST_LSB]))
+    & ~(data[COMMAND_A_LSB + 7] | data[COMMAND_A_LSB + 6] | data[COMMAND_A_LSB + 5] | data[COMMAND_A_LSB
+    + 4] | data[COMMAND_A_LSB + 3] | data[COMMAND_A_LSB + 2] | (data[COMMAND_A_LSB + 1]
+    & data[COMMAND_A_LSB])) & ~(data[COMMAND_B_LSB + 7] | data[COMMAND_B_LSB + 6] | data[COMMAND_B_LSB
+    + 5] | data[COMMAND_B_LSB + 4] | data[COMMAND_B_LSB + 3] | data[COMMAND_B_LSB + 2]
+    | (data[COMMAND_B_LSB + 1] & data[COMMAND_B_LSB]))
+    & ~(((data[COMMAND_OP_LSB +: COMMAND_OP_BITS] == {4'd0, OP_NTT2})
+    | (data[COMMAND_OP_LSB +: COMMAND_OP_BITS] == {4'd0, OP_PRODUCT}))
+    & (data[COMMAND_A_LSB +: COMMAND_A_BITS] == data[COMMAND_B_LSB +: COMMAND_B_BITS]));
+  wire is_input = ~(data[15] | data[14] | data[13] | data[12] | (data[11] & data[10] & (data[9]
+    | (data[8] & (data[7] | data[6] | data[5] | data[4] | data[3] | data[2] | data[1] | data[0])))))
+    & ~(data[31] | data[30] | data[29] | data[28] | (data[27] & data[26] & (data[25] | (data[24]
+    & (data[23] | data[22] | data[21] | data[20] | data[19] | data[18] | data[17] | data[16])))));
+  wire write_at_control = write_address == CONTROL_OFFSET;
   reg writes_control;
   always @(posedge clk)
-    if (rst) writes_control <= 1'b0;
-    else writes_control <= write & (write_address == 12'd12) & whole;
+    if (rst)
+      writes_control <= 1'b0;
+    else
+      writes_control <= write_at_control & write & whole;
+
+  wire write_at_irq_enable = write_address == IRQ_ENABLE_OFFSET;
+  reg writes_irq_enable;
+  always @(posedge clk)
+    if (rst)
+      writes_irq_enable <= 1'b0;
+    else
+      writes_irq_enable <= write_at_irq_enable & write & whole;
+
+  wire write_at_command = write_address == COMMAND_OFFSET;
   reg writes_command;
   always @(posedge clk)
-    if (rst) writes_command <= 1'b0;
-    else writes_command <= write & (write_address == 12'd20) & whole & is_command;
+    if (rst)
+      writes_command <= 1'b0;
+    else
+      writes_command <= write_at_command & write & whole & is_command;
+
+  wire write_at_data_in = write_address == DATA_IN_OFFSET;
   reg writes_data_in;
   always @(posedge clk)
-    if (rst) writes_data_in <= 1'b0;
-    else writes_data_in <= write & (write_address == 12'd24) & whole & is_input;
-  wire at_data_out = read_address == 12'd28;
+    if (rst)
+      writes_data_in <= 1'b0;
+    else
+      writes_data_in <= write_at_data_in & write & whole & is_input;
+
+  wire read_at_id = read_address == ID_OFFSET;
+  reg reads_id;
+  always @(posedge clk)
+    if (rst)
+      reads_id <= 1'b0;
+    else
+      reads_id <= read_at_id & read;
+
+  wire read_at_features = read_address == FEATURES_OFFSET;
+  reg reads_features;
+  always @(posedge clk)
+    if (rst)
+      reads_features <= 1'b0;
+    else
+      reads_features <= read_at_features & read;
+
+  wire read_at_status = read_address == STATUS_OFFSET;
+  reg reads_status;
+  always @(posedge clk)
+    if (rst)
+      reads_status <= 1'b0;
+    else
+      reads_status <= read_at_status & read;
+
+  wire read_at_irq_enable = read_address == IRQ_ENABLE_OFFSET;
+  reg reads_irq_enable;
+  always @(posedge clk)
+    if (rst)
+      reads_irq_enable <= 1'b0;
+    else
+      reads_irq_enable <= read_at_irq_enable & read;
+
+  wire read_at_data_out = read_address == DATA_OUT_OFFSET;
   reg reads_data_out;
   always @(posedge clk)
-    if (rst) reads_data_out <= 1'b0;
-    else reads_data_out <= read & at_data_out;
+    if (rst)
+      reads_data_out <= 1'b0;
+    else
+      reads_data_out <= read_at_data_out & read;
 
-  // Act.
+  reg [31:0] word;
+  always @(posedge clk)
+    word <= offered ? data : 32'd0;
+
+  reg accessed;
+  always @(posedge clk)
+    if (rst)
+      accessed <= 1'b0;
+    else
+      accessed <= write | read;
+
+  reg mapped;
+  always @(posedge clk)
+    if (rst)
+      mapped <= 1'b0;
+    else
+      mapped <= (write & ((write_address == ID_OFFSET) | (write_address == FEATURES_OFFSET)
+        | (write_address == STATUS_OFFSET) | (write_address == CONTROL_OFFSET)
+        | (write_address == IRQ_ENABLE_OFFSET) | (write_address == COMMAND_OFFSET)
+        | (write_address == DATA_IN_OFFSET) | (write_address == DATA_OUT_OFFSET))) | (read
+        & ((read_address == ID_OFFSET) | (read_address == FEATURES_OFFSET) | (read_address == STATUS_OFFSET)
+        | (read_address == CONTROL_OFFSET) | (read_address == IRQ_ENABLE_OFFSET)
+        | (read_address == COMMAND_OFFSET) | (read_address == DATA_IN_OFFSET)
+        | (read_address == DATA_OUT_OFFSET)));
+
+  reg misdirected;
+  always @(posedge clk)
+    if (rst)
+      misdirected <= 1'b0;
+    else
+      misdirected <= (write & ((write_address == ID_OFFSET) | (write_address == FEATURES_OFFSET)
+        | (write_address == STATUS_OFFSET) | (write_address == DATA_OUT_OFFSET))) | (read
+        & ((read_address == CONTROL_OFFSET) | (read_address == COMMAND_OFFSET)
+        | (read_address == DATA_IN_OFFSET)));
+
+  reg partial;
+  always @(posedge clk)
+    if (rst)
+      partial <= 1'b0;
+    else
+      partial <= write & ~whole;
+
+  reg checked;
+  always @(posedge clk)
+    if (rst)
+      checked <= 1'b0;
+    else
+      checked <= write & ((write_address == COMMAND_OFFSET) | (write_address == DATA_IN_OFFSET));
+
+  // Act. Reset is a zeroize too, and reaches the core through this register.
   reg zeroize;
   always @(posedge clk)
-    if (rst) zeroize <= 1'b0;
-    else zeroize <= writes_control & word[2];
-  wire transfer_rst = rst | zeroize;
+    if (rst)
+      zeroize <= 1'b1;
+    else
+      zeroize <= writes_control & word[CONTROL_ZEROIZE_LSB];
+
   wire transfer_busy;
   wire transfer_finished;
   wire transfer_zeroizing;
@@ -92,75 +216,81 @@ module kf_ntt16_bus_registers (
   wire transfer_has_output;
   wire [31:0] transfer_head;
   wire [8:0] transfer_level;
+  wire [8:0] transfer_held;
   wire start = writes_command & ~transfer_busy;
-  wire push = writes_data_in & transfer_wants_input;
+  wire wants_input = transfer_wants_input;
+  wire has_output = transfer_has_output;
+  wire push = writes_data_in & wants_input;
+  wire pop = reads_data_out;
   kf_ntt16_bus_transfer transfer (
-    .clk(clk), .rst(transfer_rst), .start(start), .push(push), .pop(reads_data_out), .word(word),
-    .busy(transfer_busy), .finished(transfer_finished), .zeroizing(transfer_zeroizing),
-    .result(transfer_result), .wants_input(transfer_wants_input), .has_output(transfer_has_output),
-    .head(transfer_head), .level(transfer_level)
+    .clk(clk),
+    .rst(zeroize),
+    .start(start),
+    .command(word),
+    .push(push),
+    .data(word),
+    .pop(pop),
+    .busy(transfer_busy),
+    .finished(transfer_finished),
+    .zeroizing(transfer_zeroizing),
+    .result(transfer_result),
+    .wants_input(transfer_wants_input),
+    .has_output(transfer_has_output),
+    .head(transfer_head),
+    .level(transfer_level),
+    .held(transfer_held)
   );
-  assign refused = (accessed & ~mapped) | misdirected | partial | (checked & ~(writes_command |
-    writes_data_in)) | (writes_command & transfer_busy) | (writes_data_in & ~transfer_wants_input) |
-    (reads_data_out & ~transfer_has_output);
-  wire [2:0] refusal = (accessed & ~mapped) ? 3'd1 : misdirected ? 3'd2 : partial ? 3'd3 : (checked &
-    ~(writes_command | writes_data_in)) ? 3'd4 : (writes_command & transfer_busy) ? 3'd5 :
-    (writes_data_in & ~transfer_wants_input) ? 3'd6 : (reads_data_out & ~transfer_has_output) ? 3'd7 :
-    3'd0;
+
+  assign refused = (accessed & ~mapped) | misdirected | partial | (checked & ~(writes_command
+    | writes_data_in)) | (writes_command & transfer_busy) | (writes_data_in & ~wants_input)
+    | (reads_data_out & ~has_output);
 
   // Events.
   reg done;
   reg [2:0] error;
   always @(posedge clk)
-    if (rst) done <= 1'b0;
-    else done <= (transfer_finished | (done & ~((writes_control & word[0]) | start))) & ~zeroize;
-  wire no_error = error == 3'd0;
+    if (rst)
+      done <= 1'b0;
+    else
+      done <= (transfer_finished | (done & ~((writes_control & word[CONTROL_CLEAR_DONE_LSB]) | start)))
+        & ~zeroize;
+
+  wire no_error = error == ERROR_NONE;
   always @(posedge clk)
-    if (rst) error <= 3'd0;
-    else if (no_error | (writes_control & word[1])) error <= refusal;
-  reg writes_irq_enable;
-  always @(posedge clk)
-    if (rst) writes_irq_enable <= 1'b0;
-    else writes_irq_enable <= write & (write_address == 12'd16) & whole;
+    if (rst)
+      error <= 3'd0;
+    else if (no_error | (writes_control & word[CONTROL_CLEAR_ERROR_LSB]))
+      error <= (accessed & ~mapped) ? ERROR_ADDRESS : misdirected ? ERROR_DIRECTION : partial
+        ? ERROR_PARTIAL : (checked & ~(writes_command | writes_data_in)) ? ERROR_VALUE : (writes_command
+        & transfer_busy) ? ERROR_BUSY : (writes_data_in & ~wants_input) ? ERROR_OVERFLOW : (reads_data_out
+        & ~has_output) ? ERROR_UNDERFLOW : ERROR_NONE;
+
   reg [3:0] enabled;
   always @(posedge clk)
-    if (rst) enabled <= 4'd0;
-    else if (writes_irq_enable) enabled <= {word[3], word[2], word[1], word[0]};
+    if (rst)
+      enabled <= 4'd0;
+    else if (writes_irq_enable)
+      enabled <= {word[IRQ_ENABLE_OUTPUT_LSB], word[IRQ_ENABLE_INPUT_LSB], word[IRQ_ENABLE_REFUSED_LSB],
+        word[IRQ_ENABLE_DONE_LSB]};
+
   always @(posedge clk)
-    if (rst) irq <= 1'b0;
-    else irq <= (enabled[0] & done) | (enabled[1] & ~no_error) | (enabled[2] & transfer_wants_input) |
-      (enabled[3] & transfer_has_output);
+    if (rst)
+      irq <= 1'b0;
+    else
+      irq <= (enabled[IRQ_ENABLE_DONE_LSB] & done) | (enabled[IRQ_ENABLE_REFUSED_LSB] & ~no_error)
+        | (enabled[IRQ_ENABLE_INPUT_LSB] & wants_input) | (enabled[IRQ_ENABLE_OUTPUT_LSB] & has_output);
 
   // Answer. The FIFO is visible only while it holds output.
-  wire [8:0] words = (transfer_wants_input ? (9'd256 - transfer_level) : 9'd0) | (transfer_has_output
-    ? transfer_level : 9'd0);
+  wire [8:0] words = (wants_input ? (FIFO_WORDS - transfer_level) : 9'd0) | (has_output
+    ? transfer_held : 9'd0);
   wire [24:0] status = {{words, 1'b0}, {error, 1'b0}, {transfer_result, 2'd0}, transfer_zeroizing,
-    transfer_busy, transfer_has_output, transfer_wants_input, ~no_error, done};  // [0, 33519615]
-  wire delivers = reads_data_out & transfer_has_output;
-  wire at_id = read_address == 12'd0;
-  reg reads_id;
-  always @(posedge clk)
-    if (rst) reads_id <= 1'b0;
-    else reads_id <= read & at_id;
-  wire at_features = read_address == 12'd4;
-  reg reads_features;
-  always @(posedge clk)
-    if (rst) reads_features <= 1'b0;
-    else reads_features <= read & at_features;
-  wire at_status = read_address == 12'd8;
-  reg reads_status;
-  always @(posedge clk)
-    if (rst) reads_status <= 1'b0;
-    else reads_status <= read & at_status;
-  wire at_irq_enable = read_address == 12'd16;
-  reg reads_irq_enable;
-  always @(posedge clk)
-    if (rst) reads_irq_enable <= 1'b0;
-    else reads_irq_enable <= read & at_irq_enable;
+    transfer_busy, has_output, wants_input, ~no_error, done};  // [0, 33519615]
+  wire delivers = reads_data_out & has_output;
 
-  assign answer = {1'b0, (reads_id ? 31'h4b460201 : 31'd0) | (reads_features ? 31'd3 : 31'd0) |
-    (reads_status ? {6'd0, status} : 31'd0) | (reads_irq_enable ? {27'd0, enabled} : 31'd0)} | (delivers
-    ? transfer_head : 32'd0);
+  assign answer = {1'b0, (reads_id ? ID_VALUE : 31'd0) | (reads_features ? {29'd0, FEATURES_VALUE}
+    : 31'd0) | (reads_status ? {6'd0, status} : 31'd0) | (reads_irq_enable ? {27'd0, enabled} : 31'd0)}
+    | (delivers ? transfer_head : 32'd0);
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

@@ -14,9 +14,10 @@ extern "C" {
 /* Every function takes the address of the registers, and returns KF_NTT16_RESULT_OK, which is 0,
  * another RESULT code, or one of these. One caller at a time may use a core. */
 #define KF_NTT16_BAD_ARGUMENT (-1) /* the core does not have it; nothing was started */
-#define KF_NTT16_TIMED_OUT (-2)    /* STATUS did not change as it should; zeroize to recover */
-#define KF_NTT16_ABANDONED (-3)    /* an earlier command still waits for its data; zeroize to recover */
-#define KF_NTT16_WRONG_CORE (-4)   /* ID or FEATURES is not this driver's */
+#define KF_NTT16_TIMED_OUT (-2) /* STATUS did not change as it should; zeroize to recover */
+#define KF_NTT16_ABANDONED (-3) /* an earlier command still waits for its data; zeroize to recover */
+#define KF_NTT16_WRONG_CORE (-4) /* ID or FEATURES is not this driver's */
+#define KF_NTT16_BUS_FAULT (-5) /* a word was lost, added or refused, or the bus is dead; zeroize to recover */
 
 /* Checks that the core at this address is the one that the driver was generated for. */
 int kf_ntt16_probe(uintptr_t base);
@@ -24,14 +25,47 @@ int kf_ntt16_probe(uintptr_t base);
 /* Abandons whatever is under way, erases the core, and waits until that is done. */
 int kf_ntt16_zeroize(uintptr_t base);
 
+/* Each command has a call that blocks, and one whose name ends in _start. That one returns once the input
+ * is on its way, and kf_ntt16_finish must follow it before any other command starts.
+ *
+ * A call that fails leaves zeros in all its output buffers. */
+typedef struct {
+  /* These are the driver's own. */
+  int result;
+  uint32_t command;
+  void *output[2];
+  uint32_t output_bytes[2];
+} kf_ntt16_job;
+
+/* Waits for the job's command, takes its output, and returns its result, or that of a start that failed. */
+int kf_ntt16_finish(uintptr_t base, kf_ntt16_job *job);
+
+/* Whether the command has come as far as it can without kf_ntt16_finish. */
+int kf_ntt16_ready(uintptr_t base);
+
+/* After a start: makes irq rise once kf_ntt16_ready is true. DONE alone would not do, because it waits
+ * until the output has been read. Sleep only if this returns 0; otherwise go on to kf_ntt16_finish.
+ * It also fails, harmlessly, if the handler has run before it returns. */
+int kf_ntt16_irq_enable(uintptr_t base);
+
+/* Lowers irq. This is all that a handler needs to do, and it may interrupt any other call. */
+void kf_ntt16_irq_disable(uintptr_t base);
+
 /* Fills a slot. Every coefficient must be below 3329. */
-int kf_ntt16_load(uintptr_t base, unsigned dst, const uint16_t poly[256]);
+int kf_ntt16_load(uintptr_t base, unsigned dst,
+    const uint16_t poly[256]);
+int kf_ntt16_load_start(uintptr_t base, kf_ntt16_job *job, unsigned dst,
+    const uint16_t poly[256]);
 
 /* Reads a slot. */
-int kf_ntt16_unload(uintptr_t base, unsigned a, uint16_t poly[256]);
+int kf_ntt16_unload(uintptr_t base, unsigned a,
+    uint16_t poly[256]);
+int kf_ntt16_unload_start(uintptr_t base, kf_ntt16_job *job, unsigned a,
+    uint16_t poly[256]);
 
 /* Runs any other KF_NTT16_OP_ code on slots. Give 0 for a slot that it does not use. */
 int kf_ntt16_compute(uintptr_t base, unsigned op, unsigned dst, unsigned a, unsigned b);
+int kf_ntt16_compute_start(uintptr_t base, kf_ntt16_job *job, unsigned op, unsigned dst, unsigned a, unsigned b);
 
 /* The registers, by their byte offsets. README.md describes each field. */
 

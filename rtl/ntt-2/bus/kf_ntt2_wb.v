@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // kf_ntt2 as a Wishbone B4 slave, 32 bits wide, for classic and pipelined masters. A response comes
 // 2 cycles after its request.
 //
@@ -5,19 +7,28 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt2_wb (
+  (* X_INTERFACE_INFO = "xilinx.com:signal:clock:1.0 clk CLK" *)
+  (* X_INTERFACE_PARAMETER = "ASSOCIATED_RESET rst" *)
   input  wire         clk,         // clock, rising edge
+  (* X_INTERFACE_INFO = "xilinx.com:signal:reset:1.0 rst RST" *)
+  (* X_INTERFACE_PARAMETER = "POLARITY ACTIVE_HIGH" *)
   input  wire         rst,         // synchronous reset, active high
-  input  wire         wb_cyc_i,
-  input  wire         wb_stb_i,
-  input  wire         wb_we_i,
-  input  wire [11:0]  wb_adr_i,    // in bytes
-  input  wire [31:0]  wb_dat_i,
-  input  wire [3:0]   wb_sel_i,    // must be all ones in a write
-  output wire         wb_ack_o,
+  input  wire         wb_cyc_i,    // a bus cycle is under way; a master that lowers it early gets no response
+  input  wire         wb_stb_i,    // an access is requested; one cycle is enough
+  input  wire         wb_we_i,     // it is a write
+  input  wire [11:0]  wb_adr_i,    // its address, in bytes
+  input  wire [31:0]  wb_dat_i,    // the word to write
+  input  wire [3:0]   wb_sel_i,    // the bytes to write; must be all ones in a write
+  output wire         wb_ack_o,    // the access was carried out
   output wire         wb_err_o,    // instead of wb_ack_o, when the access is refused
-  output wire         wb_stall_o,  // holds a pipelined master until the response; a classic one leaves it open
-  output reg  [31:0]  wb_dat_o,    // zero, except in the response to a read
+  output wire         wb_stall_o,  // holds a pipelined master until the response; any other leaves it open
+  output reg  [31:0]  wb_dat_o,    // the word that was read; zero, except in the response to a read
+  (* X_INTERFACE_INFO = "xilinx.com:signal:interrupt:1.0 irq INTERRUPT" *)
+  (* X_INTERFACE_PARAMETER = "SENSITIVITY LEVEL_HIGH" *)
   output wire         irq          // high while an event of STATUS is set and enabled
 );
   reg acting;
@@ -25,35 +36,55 @@ module kf_ntt2_wb (
   wire asked = wb_cyc_i & wb_stb_i;
   wire begins = asked & ~(acting | answering);
   always @(posedge clk)
-    if (rst) acting <= 1'b0;
-    else acting <= begins;
+    if (rst)
+      acting <= 1'b0;
+    else
+      acting <= begins;
+
   wire registers_refused;
   wire [31:0] registers_answer;
   wire registers_irq;
   wire write = begins & wb_we_i;
   wire read = begins & ~wb_we_i;
   kf_ntt2_bus_registers registers (
-    .clk(clk), .rst(rst), .write(write), .read(read), .write_address(wb_adr_i),
-    .read_address(wb_adr_i), .data(wb_dat_i), .offered(wb_stb_i), .strobes(wb_sel_i),
-    .refused(registers_refused), .answer(registers_answer), .irq(registers_irq)
+    .clk(clk),
+    .rst(rst),
+    .write(write),
+    .read(read),
+    .write_address(wb_adr_i),
+    .read_address(wb_adr_i),
+    .data(wb_dat_i),
+    .offered(wb_stb_i),
+    .strobes(wb_sel_i),
+    .refused(registers_refused),
+    .answer(registers_answer),
+    .irq(registers_irq)
   );
 
-  // A master that gives up gets no response, though its access has taken effect.
-  wire awaited = acting & asked;
+  // Only CYC must stay. A master that lowers it gets no response, though its access has taken effect.
+  wire awaited = acting & wb_cyc_i;
   always @(posedge clk)
-    if (rst) answering <= 1'b0;
-    else answering <= awaited;
+    if (rst)
+      answering <= 1'b0;
+    else
+      answering <= awaited;
+
   reg failed;
-  always @(posedge clk) failed <= registers_refused;
-  wire responds = answering & asked;
   always @(posedge clk)
-    if (rst) wb_dat_o <= 32'd0;
-    else wb_dat_o <= awaited ? registers_answer : 32'd0;
+    failed <= registers_refused;
+
+  wire responds = answering & wb_cyc_i;
+  always @(posedge clk)
+    if (rst)
+      wb_dat_o <= 32'd0;
+    else
+      wb_dat_o <= awaited ? registers_answer : 32'd0;
 
   assign wb_ack_o = responds & ~failed;
   assign wb_err_o = responds & failed;
   assign wb_stall_o = wb_cyc_i & ~answering;
   assign irq = registers_irq;
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire

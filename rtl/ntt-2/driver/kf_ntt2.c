@@ -9,50 +9,22 @@
 #define KF_NTT2_POLLS 1000000u
 #endif
 
-#ifndef KF_NTT2_CUSTOM_IO
+/* Macros, because a compiler that saves space would make a call for each word. */
+#ifdef KF_NTT2_CUSTOM_IO
+#define READ(offset) kf_ntt2_read(base, offset)
+#define WRITE(offset, word) kf_ntt2_write(base, offset, word)
+#else
+#define READ(offset) (*(volatile uint32_t *)(base + (offset)))
+#define WRITE(offset, word) (*(volatile uint32_t *)(base + (offset)) = (word))
+
 uint32_t kf_ntt2_read(uintptr_t base, uint32_t offset) {
-  return *(volatile uint32_t *)(base + offset);
+  return READ(offset);
 }
 
 void kf_ntt2_write(uintptr_t base, uint32_t offset, uint32_t word) {
-  *(volatile uint32_t *)(base + offset) = word;
+  WRITE(offset, word);
 }
 #endif
-
-/* Waits for one of the flags, or for the core to be idle. */
-static int wait_for(uintptr_t base, uint32_t flags, uint32_t *status) {
-  for (uint32_t polls = 0; polls < KF_NTT2_POLLS; polls++) {
-    *status = kf_ntt2_read(base, KF_NTT2_STATUS);
-    if ((*status & flags) || !(*status & KF_NTT2_STATUS_BUSY)) return 0;
-  }
-  return KF_NTT2_TIMED_OUT;
-}
-
-static int start(uintptr_t base, uint32_t command) {
-  uint32_t status;
-  if (wait_for(base, KF_NTT2_STATUS_INPUT | KF_NTT2_STATUS_OUTPUT, &status)) return KF_NTT2_TIMED_OUT;
-  if (status & KF_NTT2_STATUS_BUSY) return KF_NTT2_ABANDONED;
-  kf_ntt2_write(base, KF_NTT2_COMMAND, command);
-  return 0;
-}
-
-/* Accounts for one word of DATA_IN or DATA_OUT. STATUS is read only once the words that it last
- * promised are used up. If the command has ended instead, this returns its result. */
-static int claim(uintptr_t base, uint32_t flag, uint32_t *promised) {
-  if (*promised == 0) {
-    uint32_t status;
-    if (wait_for(base, flag, &status)) return KF_NTT2_TIMED_OUT;
-    if (!(status & flag)) return KF_NTT2_STATUS_RESULT_OF(status) ? (int)KF_NTT2_STATUS_RESULT_OF(status) : KF_NTT2_WRONG_CORE;
-    *promised = KF_NTT2_STATUS_WORDS_OF(status);
-  }
-  --*promised;
-  return 0;
-}
-
-static int finish(uintptr_t base) {
-  uint32_t status;
-  return wait_for(base, 0, &status) ? KF_NTT2_TIMED_OUT : (int)KF_NTT2_STATUS_RESULT_OF(status);
-}
 
 int kf_ntt2_probe(uintptr_t base) {
   const uint32_t id =
@@ -61,49 +33,315 @@ int kf_ntt2_probe(uintptr_t base) {
     KF_NTT2_ID_MAGIC(KF_NTT2_ID_MAGIC_VALUE);
   const uint32_t features =
     KF_NTT2_FEATURES_SLOTS(KF_NTT2_FEATURES_SLOTS_VALUE);
-  return kf_ntt2_read(base, KF_NTT2_ID) == id && kf_ntt2_read(base, KF_NTT2_FEATURES) == features ? 0 : KF_NTT2_WRONG_CORE;
+  return READ(KF_NTT2_ID) == id && READ(KF_NTT2_FEATURES) == features ? 0 : KF_NTT2_WRONG_CORE;
+}
+
+static uint32_t word_at(const uint8_t *bytes) {
+  const uint16_t *pair = (const void *)bytes;
+  return pair[0] | (uint32_t)pair[1] << 16;
+}
+
+static void set_word(uint8_t *bytes, uint32_t word) {
+  uint16_t *pair = (void *)bytes;
+  pair[0] = (uint16_t)word;
+  pair[1] = (uint16_t)(word >> 16);
+}
+
+/* Where a word in memory is laid out as on the bus, whole words are moved. C99 alone does not allow that. */
+#if defined(__GNUC__) && defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define WHOLE_WORDS 1
+typedef uint32_t __attribute__((may_alias)) memory_word;
+#else
+#define WHOLE_WORDS 0
+typedef uint32_t memory_word;
+#endif
+
+#define NO_COMMAND UINT32_MAX
+/* What makes a command wait for the driver. */
+#define NEEDS (KF_NTT2_STATUS_INPUT | KF_NTT2_STATUS_OUTPUT | KF_NTT2_STATUS_REFUSED)
+#define IS_WORKING(status) (((status) & (NEEDS | KF_NTT2_STATUS_BUSY)) == KF_NTT2_STATUS_BUSY)
+
+/* Reads STATUS until the command has ended or needs the driver, or the time is up. */
+#define AWAIT(status) \
+  for (uint32_t polls = KF_NTT2_POLLS; status = READ(KF_NTT2_STATUS), IS_WORKING(status) && --polls > 0;) continue
+
+/* Why STATUS is not as the driver expects. A command that has failed by itself gives its own result. */
+static int failure(uint32_t status) {
+  if (IS_WORKING(status)) return KF_NTT2_TIMED_OUT;
+  if (status & (NEEDS | KF_NTT2_STATUS_BUSY)) return KF_NTT2_BUS_FAULT;
+  return KF_NTT2_STATUS_RESULT_OF(status) ? (int)KF_NTT2_STATUS_RESULT_OF(status) : KF_NTT2_BUS_FAULT;
+}
+
+int kf_ntt2_ready(uintptr_t base) {
+  const uint32_t status = READ(KF_NTT2_STATUS);
+  return !IS_WORKING(status);
+}
+
+int kf_ntt2_irq_enable(uintptr_t base) {
+  const uint32_t events = KF_NTT2_IRQ_ENABLE_DONE | KF_NTT2_IRQ_ENABLE_REFUSED |
+    KF_NTT2_IRQ_ENABLE_INPUT | KF_NTT2_IRQ_ENABLE_OUTPUT;
+  WRITE(KF_NTT2_IRQ_ENABLE, events);
+  return READ(KF_NTT2_IRQ_ENABLE) == events ? 0 : KF_NTT2_BUS_FAULT;
+}
+
+void kf_ntt2_irq_disable(uintptr_t base) {
+  WRITE(KF_NTT2_IRQ_ENABLE, 0);
+}
+
+/* Writes CONTROL, and waits until the core is idle. An earlier refusal stays in STATUS, and is no obstacle. */
+static int stop(uintptr_t base, uint32_t action, uint32_t *status) {
+  WRITE(KF_NTT2_CONTROL, action);
+  for (uint32_t polls = 0; polls < KF_NTT2_POLLS; polls++) {
+    *status = READ(KF_NTT2_STATUS);
+    if (*status & (KF_NTT2_STATUS_INPUT | KF_NTT2_STATUS_OUTPUT)) return KF_NTT2_BUS_FAULT;
+    if (!(*status & KF_NTT2_STATUS_BUSY)) return 0;
+  }
+  return KF_NTT2_TIMED_OUT;
 }
 
 int kf_ntt2_zeroize(uintptr_t base) {
-  kf_ntt2_write(base, KF_NTT2_CONTROL, KF_NTT2_CONTROL_ZEROIZE);
-  int result = finish(base);
-  return result == KF_NTT2_RESULT_ZEROIZED ? 0 : result ? result : KF_NTT2_WRONG_CORE;
+  uint32_t status;
+  const int result = stop(base, KF_NTT2_CONTROL_ZEROIZE, &status);
+  if (result) return result;
+  return KF_NTT2_STATUS_RESULT_OF(status) == KF_NTT2_RESULT_ZEROIZED ? 0 : KF_NTT2_BUS_FAULT;
 }
 
-static int begin(uintptr_t base, unsigned op, unsigned dst, unsigned a, unsigned b) {
-  const unsigned slots = KF_NTT2_FEATURES_SLOTS_VALUE;
-  if (op >= 8 || dst >= slots || a >= slots || b >= slots) return KF_NTT2_BAD_ARGUMENT;
-  return start(base, KF_NTT2_COMMAND_OP(op) | KF_NTT2_COMMAND_DST(dst) |
-    KF_NTT2_COMMAND_A(a) | KF_NTT2_COMMAND_B(b));
-}
+/* On a small CPU, a loop's own instructions cost as much as its work. */
+#define TIMES_1(step) step(0)
+#define EIGHT_FROM(step, i) step(i); step(i + 1); step(i + 2); step(i + 3); \
+  step(i + 4); step(i + 5); step(i + 6); step(i + 7)
+#define TIMES_8(step) EIGHT_FROM(step, 0)
+#define TIMES_64(step) EIGHT_FROM(step, 0); \
+  EIGHT_FROM(step, 8); \
+  EIGHT_FROM(step, 16); \
+  EIGHT_FROM(step, 24); \
+  EIGHT_FROM(step, 32); \
+  EIGHT_FROM(step, 40); \
+  EIGHT_FROM(step, 48); \
+  EIGHT_FROM(step, 56)
 
-int kf_ntt2_load(uintptr_t base, unsigned dst, const uint16_t poly[256]) {
-  /* No branch depends on one coefficient, which may be secret. */
-  uint32_t borrows = 0, promised = 0;
-  for (int i = 0; i < 256; i++) borrows |= (uint32_t)3328 - poly[i];
-  int result = borrows >> 31 ? KF_NTT2_BAD_ARGUMENT : begin(base, KF_NTT2_OP_LOAD, dst, 0, 0);
-  for (int i = 0; i < 256 && !result; i += 2) {
-    result = claim(base, KF_NTT2_STATUS_INPUT, &promised);
-    if (!result) kf_ntt2_write(base, KF_NTT2_DATA_IN, poly[i] | (uint32_t)poly[i + 1] << 16);
+/* Runs a step on some of the next words, as many as fill whole blocks of this size. */
+#define IN_BLOCKS(size, some, step) \
+  if ((some) >= size) { \
+    const void *stop = word + (some) / size * size; \
+    do { TIMES_##size(step); } while ((word += size) != stop); \
   }
-  return result ? result : finish(base);
+
+/* Sets words to how many can move now, or returns a failure: STATUS must show this flag and no other need.
+ * Part of a block is left for the next time, unless there is no more. */
+#define CLAIM(flag, left) \
+  uint32_t status; \
+  AWAIT(status); \
+  uint32_t words = KF_NTT2_STATUS_WORDS_OF(status); \
+  if ((status & NEEDS) != (flag) || words == 0) return failure(status); \
+  if (words >= 8) words -= words % 8; \
+  if (words > (left)) words = (left); \
+  (left) -= words
+
+#define WRITE_WORD(i) WRITE(KF_NTT2_DATA_IN, word[i])
+#define READ_WORD(i) (word[i] = READ(KF_NTT2_DATA_OUT))
+
+/* In an unaligned buffer, the first and last of the words go byte by byte. The others are pieced together from
+ * the aligned words between them, so nothing outside the buffer is touched. */
+#define WRITE_SHIFTED(i) (next = word[i], WRITE(KF_NTT2_DATA_IN, carry | next << rest), carry = next >> skew)
+#define READ_SHIFTED(i) (next = READ(KF_NTT2_DATA_OUT), word[i] = carry | next << skew, carry = next >> rest)
+
+static int send_unaligned(uintptr_t base, const uint8_t *bytes, uint32_t left) {
+  const unsigned skew = 8 * ((uintptr_t)bytes % 4), rest = 32 - skew;
+  while (left > 0) {
+    CLAIM(KF_NTT2_STATUS_INPUT, left);
+    if (WHOLE_WORDS) {
+      const memory_word *word = (const void *)(bytes + rest / 8);
+      uint32_t next, carry = word_at(bytes) << skew >> skew;
+      IN_BLOCKS(8, words - 1, WRITE_SHIFTED)
+      IN_BLOCKS(1, (words - 1) % 8, WRITE_SHIFTED)
+      bytes += 4 * (words - 1);
+      words = 1;
+    }
+    for (; words > 0; words--, bytes += 4) WRITE(KF_NTT2_DATA_IN, word_at(bytes));
+  }
+  return 0;
 }
 
-int kf_ntt2_unload(uintptr_t base, unsigned a, uint16_t poly[256]) {
-  uint32_t promised = 0;
-  int result = begin(base, KF_NTT2_OP_UNLOAD, 0, a, 0);
-  for (int i = 0; i < 256 && !result; i += 2) {
-    result = claim(base, KF_NTT2_STATUS_OUTPUT, &promised);
-    if (result) break;
-    uint32_t word = kf_ntt2_read(base, KF_NTT2_DATA_OUT);
-    poly[i] = (uint16_t)word;
-    poly[i + 1] = (uint16_t)(word >> 16);
+static int receive_unaligned(uintptr_t base, uint8_t *bytes, uint32_t left) {
+  const unsigned skew = 8 * ((uintptr_t)bytes % 4), rest = 32 - skew;
+  while (left > 0) {
+    CLAIM(KF_NTT2_STATUS_OUTPUT, left);
+    if (WHOLE_WORDS) {
+      memory_word *word = (void *)(bytes + rest / 8);
+      uint32_t next = READ(KF_NTT2_DATA_OUT), carry = next >> rest;
+      set_word(bytes, next);
+      IN_BLOCKS(8, words - 1, READ_SHIFTED)
+      IN_BLOCKS(1, (words - 1) % 8, READ_SHIFTED)
+      bytes += 4 * words;
+      set_word(bytes - 4, next);
+    } else {
+      for (; words > 0; words--, bytes += 4) set_word(bytes, READ(KF_NTT2_DATA_OUT));
+    }
   }
-  return result ? result : finish(base);
+  return 0;
+}
+
+static int send_aligned(uintptr_t base, const memory_word *word, uint32_t left) {
+  while (left > 0) {
+    CLAIM(KF_NTT2_STATUS_INPUT, left);
+    IN_BLOCKS(64, words, WRITE_WORD)
+    IN_BLOCKS(8, words % 64, WRITE_WORD)
+    IN_BLOCKS(1, words % 8, WRITE_WORD)
+  }
+  return 0;
+}
+
+static int receive_aligned(uintptr_t base, memory_word *word, uint32_t left) {
+  while (left > 0) {
+    CLAIM(KF_NTT2_STATUS_OUTPUT, left);
+    IN_BLOCKS(64, words, READ_WORD)
+    IN_BLOCKS(8, words % 64, READ_WORD)
+    IN_BLOCKS(1, words % 8, READ_WORD)
+  }
+  return 0;
+}
+
+#define IS_ALIGNED(buffer) (WHOLE_WORDS && (uintptr_t)(buffer) % 4 == 0)
+#define MOVE(way, buffer, bytes) \
+  (IS_ALIGNED(buffer) ? way##_aligned(base, buffer, (bytes) / 4) : way##_unaligned(base, buffer, (bytes) / 4))
+
+/* STATUS reads as zero on a dead bus, but also after a command, if a handler has cleared DONE. */
+static int confirm(uintptr_t base, uint32_t status) {
+  return status == 0 && (READ(KF_NTT2_STATUS) != 0 || kf_ntt2_probe(base)) ? KF_NTT2_BUS_FAULT : 0;
+}
+
+/* Waits until the core is idle with no event left over, so that any later one is the next command's. */
+static int prepare(uintptr_t base) {
+  for (uint32_t polls = 0; polls < KF_NTT2_POLLS; polls++) {
+    WRITE(KF_NTT2_CONTROL, KF_NTT2_CONTROL_CLEAR_DONE | KF_NTT2_CONTROL_CLEAR_ERROR);
+    const uint32_t status = READ(KF_NTT2_STATUS);
+    if (!(status & (NEEDS | KF_NTT2_STATUS_BUSY | KF_NTT2_STATUS_DONE))) return 0;
+    if (status & KF_NTT2_STATUS_REFUSED) return KF_NTT2_BUS_FAULT;
+    if (status & NEEDS) return KF_NTT2_ABANDONED;
+  }
+  return KF_NTT2_TIMED_OUT;
+}
+
+/* Volatile, so that the compiler neither drops it nor calls memset. */
+static void wipe(volatile uint8_t *bytes, uint32_t count) {
+  while (count > 0) bytes[--count] = 0;
+}
+
+static void set_outputs(kf_ntt2_job *job, void *first, uint32_t first_bytes, void *second, uint32_t second_bytes) {
+  job->output[0] = first;
+  job->output[1] = second;
+  job->output_bytes[0] = first_bytes;
+  job->output_bytes[1] = second_bytes;
+}
+
+/* Leaves nothing of a failed command in the caller's buffers. */
+static int fail(uintptr_t base, kf_ntt2_job *job, int result) {
+  (void)base;
+  wipe(job->output[0], job->output_bytes[0]);
+  wipe(job->output[1], job->output_bytes[1]);
+  return job->result = result;
+}
+
+static int start(uintptr_t base, kf_ntt2_job *job, uint32_t command,
+    const void *first, uint32_t first_bytes, const void *second, uint32_t second_bytes) {
+  int result = command == NO_COMMAND ? KF_NTT2_BAD_ARGUMENT : prepare(base);
+  if (result) return fail(base, job, result);
+  WRITE(KF_NTT2_COMMAND, command);
+  if (!(READ(KF_NTT2_STATUS) & (KF_NTT2_STATUS_BUSY | KF_NTT2_STATUS_DONE))) return fail(base, job, KF_NTT2_BUS_FAULT);
+  job->result = 0;
+  if (first_bytes) result = MOVE(send, first, first_bytes);
+  if (second_bytes && !result) result = MOVE(send, second, second_bytes);
+  return result ? fail(base, job, result) : 0;
+}
+
+int kf_ntt2_finish(uintptr_t base, kf_ntt2_job *job) {
+  int result = job->result;
+  if (result) return result;
+  if (job->output_bytes[0]) {
+    result = MOVE(receive, job->output[0], job->output_bytes[0]);
+    if (job->output_bytes[1] && !result) result = MOVE(receive, job->output[1], job->output_bytes[1]);
+  }
+  if (!result) {
+    uint32_t status;
+    AWAIT(status);
+    if (status != KF_NTT2_STATUS_DONE) result = status ? failure(status) : confirm(base, status);
+  }
+  if (result) return fail(base, job, result);
+  job->result = KF_NTT2_BAD_ARGUMENT; /* a job is finished only once */
+  return 0;
+}
+
+/* Adding 2^15 - q sets the top bit of a coefficient that is not below q, unless it is set already.
+ * A word tests two at once, and no branch depends on one, since it may be secret. */
+#define TOP_BITS 0x80008000u
+#define MARGINS (TOP_BITS - 3329u * 0x10001u)
+#define CHECK_WORD(i) (pair = word[i], seen |= pair | (pair + MARGINS))
+
+static int is_reduced(const uint16_t poly[256]) {
+  uint32_t pair, seen = 0;
+  if (WHOLE_WORDS) {
+    /* The first and last coefficients go by themselves, and the aligned words between them in pairs. */
+    const unsigned odd = (uintptr_t)poly % 4 != 0;
+    const memory_word *word = (const void *)(poly + odd);
+    pair = poly[0] | (uint32_t)poly[255] << 16;
+    seen = pair | (pair + MARGINS);
+    IN_BLOCKS(8, 128 - odd, CHECK_WORD)
+    IN_BLOCKS(1, (128 - odd) % 8, CHECK_WORD)
+  } else {
+    for (int i = 0; i < 256; i++) seen |= poly[i] | (poly[i] + MARGINS);
+  }
+  return !(seen & TOP_BITS);
+}
+
+int kf_ntt2_load_start(uintptr_t base, kf_ntt2_job *job, unsigned dst,
+    const uint16_t poly[256]) {
+  const int valid = dst < KF_NTT2_FEATURES_SLOTS_VALUE &&
+    is_reduced(poly);
+  const uint32_t command = KF_NTT2_COMMAND_OP(KF_NTT2_OP_LOAD) |
+    KF_NTT2_COMMAND_DST(dst);
+  set_outputs(job, 0, 0, 0, 0);
+  return start(base, job, valid ? command : NO_COMMAND, poly, 2 * 256, 0, 0);
+}
+
+int kf_ntt2_load(uintptr_t base, unsigned dst,
+    const uint16_t poly[256]) {
+  kf_ntt2_job job;
+  kf_ntt2_load_start(base, &job, dst, poly);
+  return kf_ntt2_finish(base, &job);
+}
+
+int kf_ntt2_unload_start(uintptr_t base, kf_ntt2_job *job, unsigned a,
+    uint16_t poly[256]) {
+  const int valid = a < KF_NTT2_FEATURES_SLOTS_VALUE;
+  const uint32_t command = KF_NTT2_COMMAND_OP(KF_NTT2_OP_UNLOAD) |
+    KF_NTT2_COMMAND_A(a);
+  set_outputs(job, poly, 2 * 256, 0, 0);
+  return start(base, job, valid ? command : NO_COMMAND, 0, 0, 0, 0);
+}
+
+int kf_ntt2_unload(uintptr_t base, unsigned a,
+    uint16_t poly[256]) {
+  kf_ntt2_job job;
+  kf_ntt2_unload_start(base, &job, a, poly);
+  return kf_ntt2_finish(base, &job);
+}
+
+int kf_ntt2_compute_start(uintptr_t base, kf_ntt2_job *job, unsigned op, unsigned dst, unsigned a, unsigned b) {
+  const int valid = op < 8 && op != KF_NTT2_OP_LOAD && op != KF_NTT2_OP_UNLOAD &&
+    dst < KF_NTT2_FEATURES_SLOTS_VALUE &&
+    a < KF_NTT2_FEATURES_SLOTS_VALUE &&
+    b < KF_NTT2_FEATURES_SLOTS_VALUE;
+  const uint32_t command = KF_NTT2_COMMAND_OP(op) |
+    KF_NTT2_COMMAND_DST(dst) |
+    KF_NTT2_COMMAND_A(a) |
+    KF_NTT2_COMMAND_B(b);
+  set_outputs(job, 0, 0, 0, 0);
+  return start(base, job, valid ? command : NO_COMMAND, 0, 0, 0, 0);
 }
 
 int kf_ntt2_compute(uintptr_t base, unsigned op, unsigned dst, unsigned a, unsigned b) {
-  if (op == KF_NTT2_OP_LOAD || op == KF_NTT2_OP_UNLOAD) return KF_NTT2_BAD_ARGUMENT;
-  int result = begin(base, op, dst, a, b);
-  return result ? result : finish(base);
+  kf_ntt2_job job;
+  kf_ntt2_compute_start(base, &job, op, dst, a, b);
+  return kf_ntt2_finish(base, &job);
 }

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: MIT
+//
 // A FIFO of 256 words in block RAM. The oldest word waits in the RAM's read register, from 2 cycles
 // after it came.
 //
@@ -5,16 +7,20 @@
 
 `default_nettype none
 
+// There are no delays here, so the design around this module may have a timescale or not.
+/* verilator lint_save */
+/* verilator lint_off TIMESCALEMOD */
 module kf_ntt4_bus_fifo (
   input  wire         clk,        // clock, rising edge
   input  wire         rst,        // synchronous reset, active high
-  input  wire         in_valid,
-  input  wire [31:0]  in_data,
-  input  wire         out_ready,
-  output wire         in_ready,
-  output reg          out_valid,
-  output wire [31:0]  out_data,
-  output reg  [8:0]   level       // how many words it holds
+  input  wire         in_valid,   // the newest word: a beat is offered
+  input  wire [31:0]  in_data,    // the word
+  input  wire         out_ready,  // the oldest word: a beat can be taken
+  output reg  [8:0]   level,      // how many words it holds
+  output wire         erased,     // no word that has left still waits to be overwritten
+  output wire         in_ready,   // the newest word: a beat can be taken
+  output reg          out_valid,  // the oldest word: a beat is offered
+  output wire [31:0]  out_data    // the word
 );
   reg [7:0] head;
   reg [7:0] tail;
@@ -22,30 +28,51 @@ module kf_ntt4_bus_fifo (
   wire push = in_valid & in_ready;
   wire pop = out_valid & out_ready;
   always @(posedge clk)
-    if (rst) level <= 9'd0;
-    else if (push ^ pop) level <= push ? (level + 9'd1) : (level - 9'd1);
+    if (rst)
+      level <= 9'd0;
+    else if (push ^ pop)
+      level <= push ? (level + 9'd1) : (level - 9'd1);
+
   always @(posedge clk)
-    if (rst) tail <= 8'd0;
-    else if (push) tail <= tail + 8'd1;
+    if (rst)
+      tail <= 8'd0;
+    else if (push)
+      tail <= tail + 8'd1;
 
   // The read register holds a word of any full FIFO, so equal addresses always mean an empty RAM.
   wire stored = ~(head == tail);
   wire free = out_ready | ~out_valid;
   wire fetch = stored & free;
   always @(posedge clk)
-    if (rst) head <= 8'd0;
-    else if (fetch) head <= head + 8'd1;
-  always @(posedge clk)
-    if (rst) out_valid <= 1'b0;
-    else if (free) out_valid <= stored;
-  (* ram_style = "block", no_rw_check *) reg [31:0] words [0:255];
-  reg [31:0] words_out;
-  always @(posedge clk) begin
-    if (push) words[tail] <= in_data;
-    if (fetch) words_out <= words[head];
-  end
+    if (rst)
+      head <= 8'd0;
+    else if (fetch)
+      head <= head + 8'd1;
 
-  assign out_data = words_out;
+  always @(posedge clk)
+    if (rst)
+      out_valid <= 1'b0;
+    else if (free)
+      out_valid <= stored;
+
+  wire [7:0] write_address = tail;
+  wire [31:0] write_data = in_data;
+  wire write = push;
+  wire read = fetch;
+  wire [31:0] store_read_data;
+  kf_ntt4_bus_fifo_ram_256x32 store (
+    .clk(clk),
+    .write_enable(write),
+    .write_address(write_address),
+    .write_data(write_data),
+    .read_address(head),
+    .read_enable(read),
+    .read_data(store_read_data)
+  );
+
+  assign erased = 1'b1;
+  assign out_data = store_read_data;
 endmodule
+/* verilator lint_restore */
 
 `default_nettype wire
