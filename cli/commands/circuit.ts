@@ -8,13 +8,14 @@ import { integer, kemOption } from '../arguments.ts';
 import { type BackendOptions, addBackendOptions, sideOption, withBackend } from '../backend.ts';
 import { withHardwareText } from '../board-text.ts';
 import { printResult, table } from '../output.ts';
-import { describeKem } from './handshake.ts';
+import { describeKem, padOption } from './handshake.ts';
 
 interface Options extends BackendOptions {
   hops: number;
   path?: string[];
   kem: HandshakeName;
   policy?: Policy;
+  pad?: boolean;
   bytes: number;
   echo?: string;
   timeout: number;
@@ -29,24 +30,30 @@ function asText({ hops, data, buildMilliseconds, secrecy, trace = [] }: CircuitR
     cost.bytes,
     cost.milliseconds.toFixed(1),
   ];
-  const rows = hops.map((hop, index) => [`hop ${index + 1}`, hop.relay, describeKem(hop.kem), ...costs(hop)]);
-  if (data.echoed > 0) rows.push(['data', '', `${data.echoed} bytes came back intact`, ...costs(data)]);
-  const classical = hops.flatMap(({ kem }, index) => (kem === 'none' ? [`hop ${index + 1}`] : []));
+  const rows = hops.map((hop, index) => [
+    `hop ${index + 1}`,
+    hop.relay,
+    hop.tlsGroup ?? 'not seen',
+    `${describeKem(hop.kem)}${hop.padded ? ', padded' : ''}`,
+    ...costs(hop),
+  ]);
+  if (data.echoed > 0) rows.push(['data', '', '', `${data.echoed} bytes came back intact`, ...costs(data)]);
+  const classical = hops.slice(0, -1).flatMap(({ kem }, index) => (kem === 'none' ? [`hop ${index + 1}`] : []));
   return [
     ...trace.map(
       ({ milliseconds, direction, command }) =>
         `${milliseconds.toFixed(3).padStart(10)} ms  ${direction.padEnd(8)}  ${command}`,
     ),
-    table(['', 'Relay', 'What', 'Cells out', 'Cells in', 'Bytes', 'ms'], rows),
+    table(['', 'Relay', "Its link's TLS", 'What', 'Cells out', 'Cells in', 'Bytes', 'ms'], rows),
     `Built in ${buildMilliseconds.toFixed(1)} ms, with the opening of links. Cells and bytes are those of the client's link.`,
     'Against someone who records the links now and has a quantum computer later:',
     `  content  ${secrecy.content ? 'stays secret: the last hop is hybrid' : 'is exposed: the last hop is classical'}`,
-    `  path     ${secrecy.path ? 'stays secret: every hop is hybrid' : `is exposed at ${classical.join(', ')} (classical)`}`,
+    `  path     ${secrecy.path ? 'stays secret: no EXTEND2 is encrypted to a classical hop' : `is exposed at ${classical.join(', ')} (classical)`}`,
   ].join('\n');
 }
 
 async function run(options: Options): Promise<void> {
-  const { hops, path, kem, policy, bytes, echo, timeout, trace, json } = options;
+  const { hops, path, kem, policy, pad, bytes, echo, timeout, trace, json } = options;
   const { parsePlace } = await import('../../src/network/address.ts');
   const { readDescriptor, runCircuit } = await import('../../src/network/index.ts');
   if (kem === 'none' && policy && policy !== 'classical') throw new UsageError(`--policy ${policy} needs a KEM`);
@@ -66,6 +73,7 @@ async function run(options: Options): Promise<void> {
         relay: { kems: Object.values(relay), exitTo: echo && !path ? [echo] : [] },
         limits: { timeoutMs: timeout * 1000 },
         echo: place,
+        pad,
         bytes,
         trace,
       }),
@@ -87,6 +95,7 @@ export function register(program: Command): void {
     .option('--path <files...>', 'use running relays instead: their descriptors, first hop first')
     .addOption(kemOption('--kem <name>', '"none" means --policy classical', ['none']).default('ML-KEM-768'))
     .addOption(new Option('--policy <name>', 'which hops must be hybrid (default: every-hop)').choices(POLICIES))
+    .addOption(padOption())
     .option('--bytes <n>', 'how much data to send and get back', integer(0, 1e9), 10_000)
     .option('--echo <address:port>', 'a TCP echo server to exit to (default: the echo inside the last hop)')
     .option('--timeout <seconds>', 'for each step', integer(1, 86_400), DEFAULT_LIMITS.timeoutMs / 1000)

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { HandshakeName } from '../../src/handshake/index.ts';
 import type { HandshakeReport } from '../../src/network/exchange.ts';
 import { kemOption } from '../arguments.ts';
@@ -14,6 +14,8 @@ const ROUTES = {
 };
 
 export const describeKem = (kem: HandshakeName): string => (kem === 'none' ? 'ntor v3' : `ntor v3 + ${kem}`);
+
+export const padOption = (): Option => new Option('--pad', 'give every handshake the size of the largest');
 
 export function handshakeSummary({ kem, bytes, cells }: HandshakeReport): string {
   return [
@@ -39,14 +41,15 @@ export function register(program: Command): void {
     .command('handshake')
     .description('run one circuit handshake and show it cell by cell')
     .addOption(kemOption('--kem <name>', '"none" gives plain ntor v3', ['none']).default('ML-KEM-768'))
+    .addOption(padOption())
     .option('--json', 'print one JSON object');
   addBackendOptions(command)
     .addOption(sideOption('relay'))
-    .action(async (options: BackendOptions & { kem: HandshakeName; json?: boolean }) => {
+    .action(async (options: BackendOptions & { kem: HandshakeName; pad?: boolean; json?: boolean }) => {
       const { runHandshake } = await import('../../src/network/exchange.ts');
-      const { kem } = options;
+      const { kem, pad } = options;
       const report = await withBackend(options, ({ client, relay }) =>
-        runHandshake(kem === 'none' ? { kem: null } : { kem: client[kem], relayKem: relay[kem] }),
+        runHandshake(kem === 'none' ? { kem: null, pad } : { kem: client[kem], relayKem: relay[kem], pad }),
       );
       printResult(report, options.json, withHardwareText(cellByCell));
     });

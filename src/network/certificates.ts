@@ -13,6 +13,7 @@ import {
 import { createSecureContext, type SecureContext } from 'node:tls';
 import { counted, prefixed, ProtocolError, Reader, Reason, uint } from '../cells/wire.ts';
 import type { RelayKeys } from './keys.ts';
+import { TLS_GROUPS } from './tls-groups.ts';
 import { selfSigned } from './x509.ts';
 
 export const CertType = { RSA_IDENTITY: 2, SIGNING: 4, TLS: 5, AUTHENTICATION: 6, CROSS: 7 } as const;
@@ -81,7 +82,7 @@ export function issueCredentials(keys: RelayKeys, now = Date.now()): Credentials
   const key = tlsKey.export({ type: 'pkcs8', format: 'pem' });
   return {
     identity,
-    tls: createSecureContext({ key, cert: tlsCertificate.toString(), minVersion: 'TLSv1.3' }),
+    tls: createSecureContext({ key, cert: tlsCertificate.toString(), minVersion: 'TLSv1.3', ecdhCurve: TLS_GROUPS }),
     tlsCertificate: tlsCertificate.raw,
     responderCerts: counted(1, [...chain, ed25519Entry(CertType.TLS, sha256(tlsCertificate.raw), signingKey)]),
     initiatorCerts: counted(1, [

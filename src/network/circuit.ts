@@ -8,13 +8,14 @@ import { PACKED, PACKED_EXTENSION } from '../cells/packed-layout.ts';
 import { type ReceivedMessage, RelayCommand } from '../cells/relay-message.ts';
 import { nameOf, ProtocolError, Reason, uint } from '../cells/wire.ts';
 import { Failure, UsageError } from '../errors.ts';
-import { decodeExtensions, encodeExtensions, type HandshakeName, startHandshake } from '../handshake/index.ts';
+import { decodeExtensions, type HandshakeName, startHandshake } from '../handshake/index.ts';
 import type { Kem } from '../mlkem/index.ts';
 import { formatPlace, parsePlace } from './address.ts';
 import type { Channel } from './channel.ts';
 import type { Descriptor } from './descriptor.ts';
 import { Endpoint } from './endpoint.ts';
 import type { Link } from './link.ts';
+import { extensionList, PADDING_EXTENSION } from './padding.ts';
 import { type PlannedHop, type Secrecy, secrecyOf } from './policy.ts';
 import { Stream } from './stream.ts';
 
@@ -24,6 +25,7 @@ const IPV6_ALLOWED = 1;
 export interface HopReport {
   readonly relay: Descriptor;
   readonly kem: HandshakeName;
+  readonly padded: boolean;
   /** The cells that adding this hop put on the client's link. */
   readonly cellsSent: number;
   readonly cellsReceived: number;
@@ -39,6 +41,8 @@ export interface CellEvent {
 export interface Circuit {
   readonly hops: readonly HopReport[];
   readonly secrecy: Secrecy;
+  /** The key exchange of the client's own link, such as "X25519". A client cannot see those of the others. */
+  readonly tlsGroup: string | undefined;
   /** Resolves when the circuit is over: with the cause, or with nothing after `close`. */
   readonly closed: Promise<Error | undefined>;
   /** Opens a stream from the last hop. */
@@ -49,6 +53,7 @@ export interface Circuit {
 export class ClientCircuit implements Circuit {
   readonly hops: HopReport[] = [];
   readonly closed: Promise<Error | undefined>;
+  readonly tlsGroup: string | undefined;
   readonly #channel: Channel;
   readonly #layers: HopLayers[] = [];
   readonly #endpoints: Endpoint[] = [];
@@ -58,6 +63,7 @@ export class ClientCircuit implements Circuit {
   #lastStreamId = 0;
 
   constructor(link: Link, onCell?: (event: CellEvent) => void) {
+    this.tlsGroup = link.tlsGroup;
     this.closed = new Promise((resolve) => (this.#resolveClosed = resolve));
     this.#channel = link.openChannel({
       onMessage: (command, body) => this.#receive(command, body),
@@ -79,7 +85,7 @@ export class ClientCircuit implements Circuit {
     const [start, before] = [performance.now(), { ...this.#cells }];
     const timer = this.#deadline((error) => this.#channel.fail(error));
     try {
-      await this.#whileOpen(this.#handshake(hop.relay, hop.kem === 'none' ? null : kem));
+      await this.#whileOpen(this.#handshake(hop, hop.kem === 'none' ? null : kem));
     } catch (error) {
       this.#channel.fail(error as Error);
       throw error;
@@ -124,10 +130,11 @@ export class ClientCircuit implements Circuit {
     this.#release(undefined);
   }
 
-  async #handshake(relay: Descriptor, kem: Kem | null): Promise<void> {
+  async #handshake({ relay, padded, kem: name }: PlannedHop, kem: Kem | null): Promise<void> {
+    const asked = [...(relay.fragments ? [PACKED_EXTENSION] : []), ...(padded ? [PADDING_EXTENSION] : [])];
     const pending = await startHandshake(
       { identity: Buffer.from(relay.identity, 'hex'), onionKey: Buffer.from(relay.onionKey, 'hex') },
-      { kem, message: encodeExtensions(new Map(relay.fragments ? [[PACKED_EXTENSION, new Uint8Array()]] : [])) },
+      { kem, message: extensionList(asked, name, 'request') },
     );
     try {
       const [create2, last] = [encodeCreate2(pending), this.#endpoints.at(-1)];
@@ -137,8 +144,12 @@ export class ClientCircuit implements Circuit {
 
       const { keys, message } = await pending.finish(reply);
       const layers = hopLayers(relay.fragments ? PACKED : CLASSIC, keys);
-      if (decodeExtensions(message).has(PACKED_EXTENSION) !== relay.fragments) {
+      const granted = decodeExtensions(message);
+      if (granted.has(PACKED_EXTENSION) !== relay.fragments) {
         throw new ProtocolError('the relay and its descriptor disagree on whether it fragments');
+      }
+      if (granted.has(PADDING_EXTENSION) !== padded) {
+        throw new ProtocolError(`the relay ${padded ? 'did not pad its reply' : 'padded its reply unasked'}`);
       }
       this.#addEndpoint(layers);
     } finally {

@@ -12,6 +12,8 @@ export interface ClientOptions {
   readonly policy?: Policy;
   /** The ML-KEM back end, which also picks the parameter set. Default: ML-KEM-768 in software. */
   readonly kem?: Kem;
+  /** Gives every handshake the size of the largest, so that its cells do not show which it is. */
+  readonly pad?: boolean;
   readonly limits?: Partial<Limits>;
 }
 
@@ -32,20 +34,22 @@ export class CircuitError extends Failure {
 export class Client {
   readonly #policy: Policy;
   readonly #kem: Kem;
+  readonly #pad: boolean;
   readonly #pool: LinkPool;
   readonly #circuits = new Set<Circuit>();
   #closed = false;
 
-  constructor({ policy = 'every-hop', kem = KEMS['ML-KEM-768'], limits }: ClientOptions = {}) {
+  constructor({ policy = 'every-hop', kem = KEMS['ML-KEM-768'], pad = false, limits }: ClientOptions = {}) {
     this.#policy = policy;
     this.#kem = kem;
+    this.#pad = pad;
     this.#pool = new LinkPool(limits);
   }
 
   /** Makes one attempt. `onCell` sees each of the circuit's cells on the client's link. */
   async build(path: readonly Descriptor[], options: { onCell?: (event: CellEvent) => void } = {}): Promise<Circuit> {
     if (this.#closed) throw new UsageError('the client is closed');
-    const plan = planPath(path, this.#policy, kemName(this.#kem));
+    const plan = planPath(path, this.#policy, kemName(this.#kem), this.#pad);
     let index = 0;
     try {
       const circuit = new ClientCircuit(await this.#pool.open(plan[0]!.relay), options.onCell);

@@ -17,6 +17,8 @@ export interface Descriptor {
   readonly handshakes: readonly string[];
   /** Whether it speaks both kinds of fragmentation: on links, and inside circuits. */
   readonly fragments: boolean;
+  /** Whether it pads its reply when asked to. */
+  readonly padding?: boolean;
 }
 
 export const HANDSHAKE_LABELS: Readonly<Record<HandshakeName, string>> = {
@@ -49,6 +51,7 @@ export const descriptorSchema: z.ZodType<Descriptor> = z.object({
   onionKey: hexBytes(32),
   handshakes: z.array(z.string().transform(canonicalLabel)),
   fragments: z.boolean(),
+  padding: z.boolean().optional(),
 });
 
 export function readDescriptor(path: string): Promise<Descriptor> {

@@ -10,6 +10,7 @@ import { Failure } from '../errors.ts';
 import { answerHandshake, type HandshakeName, startHandshake, x25519KeyPair } from '../handshake/index.ts';
 import { handshakeName, kemName } from '../handshake/kem.ts';
 import { type Kem, KEMS } from '../mlkem/index.ts';
+import { extensionList, PADDING_EXTENSION } from './padding.ts';
 
 type MessageName = 'create2' | 'created2' | 'extend2' | 'extended2';
 /** Names and lengths, in wire order. */
@@ -34,6 +35,7 @@ export interface ExchangeOptions {
   readonly kem?: Kem | null;
   /** Default: the same parameter set in software. */
   readonly relayKem?: Kem;
+  readonly pad?: boolean;
 }
 
 /** Deals a message's fields out to its cells, each of which has room for `capacity` bytes. */
@@ -54,6 +56,7 @@ function traced(message: MessageName, commands: number[], capacity: number, fiel
 export async function runHandshake({
   kem = KEMS['ML-KEM-768'],
   relayKem,
+  pad,
 }: ExchangeOptions = {}): Promise<HandshakeReport> {
   const trace: TracedCell[] = [];
   const overLink = (message: MessageName, command: number, body: Buffer, fields: Fields): Buffer => {
@@ -84,10 +87,12 @@ export async function runHandshake({
     rsaFingerprint: '00'.repeat(20),
     identity: relay.identity.toString('hex'),
   };
-  const client = await startHandshake({ ...relay, onionKey: relay.onionKey.publicKey }, { kem });
+  const [name, extensions] = [handshakeName(kem), pad ? [PADDING_EXTENSION] : []];
+  const [CM, SM] = [extensionList(extensions, name, 'request'), extensionList(extensions, name, 'reply')];
+  const client = await startHandshake({ ...relay, onionKey: relay.onionKey.publicKey }, { kem, message: CM });
   const { publicKey: EK = 0, cipherText: CT = 0 } = kem?.lengths ?? {};
-  const request = { HTYPE: 2, HLEN: 2, ID: 32, B: 32, X: 32, EK, encCM: 1, msg_mac: 32 };
-  const reply = { HLEN: 2, Y: 32, CT, AUTH: 32, encSM: 1 };
+  const request = { HTYPE: 2, HLEN: 2, ID: 32, B: 32, X: 32, EK, encCM: CM.length, msg_mac: 32 };
+  const reply = { HLEN: 2, Y: 32, CT, AUTH: 32, encSM: SM.length };
 
   const create2 = create.encodeCreate2(client);
   const extend2 = create.encodeExtend2({ target, create2 });
@@ -98,15 +103,16 @@ export async function runHandshake({
   const atRelay = overLink('create2', Command.CREATE2, create.decodeExtend2(atPrevious).create2, request);
   const answer = await answerHandshake(relay, create.decodeCreate2(atRelay).request, {
     kem: kem && (relayKem ?? KEMS[kemName(kem)]),
+    respond: () => SM,
   });
   const created2 = overLink('created2', Command.CREATED2, create.encodeCreated2(answer.reply), reply);
   const extended2 = inCircuit('extended2', RelayCommand.EXTENDED2, created2, reply);
   const { keys } = await client.finish(create.decodeCreated2(extended2));
   if (Buffer.compare(keys, answer.keys) !== 0) throw new Failure('client and relay derived different keys');
 
-  const count = (name: MessageName): number => trace.filter(({ message }) => message === name).length;
+  const count = (wanted: MessageName): number => trace.filter(({ message }) => message === wanted).length;
   return {
-    kem: handshakeName(kem),
+    kem: name,
     cells: {
       create2: count('create2'),
       created2: count('created2'),

@@ -9,6 +9,7 @@ import { DEFAULT_LIMITS, type Limits } from './settings.ts';
 import { initiate, respond } from './link-handshake.ts';
 import { Link, type LinkOwner } from './link.ts';
 import type { ReassemblySlot } from './reassembly-slot.ts';
+import { TLS_GROUPS } from './tls-groups.ts';
 
 /** What makes a pool a relay's. */
 export interface RelayRole {
@@ -49,7 +50,12 @@ export class LinkPool implements LinkOwner {
       throw new ProtocolError('there are too many links', Reason.RESOURCELIMIT);
     }
     // The web's PKI plays no part: the CERTS cell vouches for the TLS certificate.
-    const socket = connect({ host: target.address, port: target.port, rejectUnauthorized: false });
+    const socket = connect({
+      host: target.address,
+      port: target.port,
+      rejectUnauthorized: false,
+      ecdhCurve: TLS_GROUPS,
+    });
     const link = this.#add(new Link(this, socket, true, initiate(socket, target, this.#relay?.credentials())));
     this.#outgoing.set(key, link);
     void link.closed.then(() => this.#outgoing.get(key) === link && this.#outgoing.delete(key));

@@ -6,6 +6,7 @@ import { ProtocolError, Reason } from '../cells/wire.ts';
 import { type Carrier, Channel, type ChannelListener, type ChannelPool } from './channel.ts';
 import type { LinkHandshake } from './link-handshake.ts';
 import type { ReassemblyQuota, ReassemblySlot } from './reassembly-slot.ts';
+import { tlsGroupOf } from './tls-groups.ts';
 
 const TOP_BIT = 2 ** 31;
 /** A circuit's turn is long enough for the fragments of one message to stay together. */
@@ -30,6 +31,8 @@ export class Link implements Carrier {
   readonly closed: Promise<void>;
   /** The peer's RSA fingerprint, if it proved to be a relay. */
   peer: string | undefined;
+  /** Such as "X25519", once the link is open. Only the side that connected knows it. */
+  tlsGroup: string | undefined;
   error: Error | undefined;
 
   readonly #socket: TLSSocket;
@@ -133,6 +136,7 @@ export class Link implements Carrier {
       const step = this.#opening!.steps.next(cell);
       if (!step.done) return;
       this.peer = step.value;
+      if (this.#initiator) this.tlsGroup = tlsGroupOf(this.#socket);
       clearTimeout(this.#deadline);
       this.#opening!.resolve(this);
       this.#opening = undefined;

@@ -10,7 +10,7 @@ import { Client, type ClientOptions } from './client.ts';
 import type { Descriptor } from './descriptor.ts';
 import { ECHO } from './exit.ts';
 import type { Secrecy } from './policy.ts';
-import { type RelayOptions, startRelay } from './relay.ts';
+import { type Relay, type RelayOptions, startRelay } from './relay.ts';
 import { DEFAULT_LIMITS } from './settings.ts';
 
 export interface ProbeOptions extends ClientOptions {
@@ -33,8 +33,16 @@ export interface Cost {
   readonly milliseconds: number;
 }
 
+export interface ProbedHop extends Cost {
+  readonly relay: string;
+  readonly kem: HandshakeName;
+  readonly padded: boolean;
+  /** Of the link that leads to this hop. Null between relays in other processes, where it cannot be seen. */
+  readonly tlsGroup: string | null;
+}
+
 export interface CircuitReport {
-  readonly hops: readonly (Cost & { readonly relay: string; readonly kem: HandshakeName })[];
+  readonly hops: readonly ProbedHop[];
   /** The whole build, with the opening of the client's link. */
   readonly buildMilliseconds: number;
   readonly data: Cost & { readonly echoed: number };
@@ -64,7 +72,13 @@ export async function echoThrough(stream: Duplex, data: Buffer, timeoutMs = DEFA
   }
 }
 
-async function probe(client: Client, path: readonly Descriptor[], options: ProbeOptions): Promise<CircuitReport> {
+/** `local` has the relays of the path, if they are in this process. */
+async function probe(
+  client: Client,
+  path: readonly Descriptor[],
+  local: readonly Relay[],
+  options: ProbeOptions,
+): Promise<CircuitReport> {
   const { bytes = 10_000, echo = ECHO } = options;
   const data = randomBytes(bytes);
   const trace: (CellEvent & { milliseconds: number })[] = [];
@@ -81,9 +95,11 @@ async function probe(client: Client, path: readonly Descriptor[], options: Probe
   cells = { sent: 0, received: 0 };
   if (bytes > 0) await echoThrough(await circuit.connect(echo.host, echo.port), data, options.limits?.timeoutMs);
   return {
-    hops: circuit.hops.map(({ relay, kem, cellsSent, cellsReceived, milliseconds }) => ({
+    hops: circuit.hops.map(({ relay, kem, padded, cellsSent, cellsReceived, milliseconds }, index) => ({
       relay: formatPlace(relay.address, relay.port),
       kem,
+      padded,
+      tlsGroup: (index === 0 ? circuit.tlsGroup : local[index - 1]?.tlsGroupTo(relay)) ?? null,
       ...cost(cellsSent, cellsReceived, milliseconds),
     })),
     buildMilliseconds,
@@ -96,13 +112,14 @@ async function probe(client: Client, path: readonly Descriptor[], options: Probe
 export async function runCircuit(options: ProbeOptions = {}): Promise<CircuitReport> {
   const { path = 3 } = options;
   const client = new Client(options);
-  const relays = [];
+  const relays: Relay[] = [];
   try {
-    if (typeof path !== 'number') return await probe(client, path, options);
+    if (typeof path !== 'number') return await probe(client, path, [], options);
     while (relays.length < path) relays.push(await startRelay({ limits: options.limits, ...options.relay }));
     return await probe(
       client,
       relays.map((relay) => relay.descriptor),
+      relays,
       options,
     );
   } finally {

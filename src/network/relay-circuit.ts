@@ -6,17 +6,17 @@ import { type HopLayers, hopLayers } from '../cells/onion.ts';
 import { PACKED, PACKED_EXTENSION } from '../cells/packed-layout.ts';
 import { EndReason, type ReceivedMessage, RelayCommand } from '../cells/relay-message.ts';
 import { nameOf, ProtocolError, Reason } from '../cells/wire.ts';
-import { answerHandshake, decodeExtensions, encodeExtensions, type X25519KeyPair } from '../handshake/index.ts';
+import { answerHandshake, decodeExtensions, type X25519KeyPair } from '../handshake/index.ts';
+import { handshakeName } from '../handshake/kem.ts';
 import type { Kem } from '../mlkem/index.ts';
 import { type AddressPolicy, formatPlace } from './address.ts';
 import type { Channel, ChannelListener } from './channel.ts';
 import { Endpoint } from './endpoint.ts';
 import type { Exit } from './exit.ts';
 import type { LinkPool } from './link-pool.ts';
+import { extensionList, PADDING_EXTENSION } from './padding.ts';
 
 const MAX_EARLY_CELLS = 8;
-const CONFIRM_PACKED = encodeExtensions(new Map([[PACKED_EXTENSION, new Uint8Array()]]));
-const NO_EXTENSIONS = encodeExtensions(new Map());
 
 /** What all the circuits of a relay share. */
 export interface RelayContext {
@@ -92,8 +92,10 @@ export class RelayCircuit implements ChannelListener {
     if (kem === undefined) throw new ProtocolError(`handshake type ${type} is not offered here`);
     let packed = false;
     const respond = (message: Uint8Array): Uint8Array => {
-      packed = decodeExtensions(message).has(PACKED_EXTENSION) && this.#relay.fragments;
-      return packed ? CONFIRM_PACKED : NO_EXTENSIONS;
+      const asked = decodeExtensions(message);
+      const granted = [PACKED_EXTENSION, PADDING_EXTENSION].filter((type) => asked.has(type) && this.#relay.fragments);
+      packed = granted.includes(PACKED_EXTENSION);
+      return extensionList(granted, handshakeName(kem), 'reply');
     };
     const { reply, keys } = await answerHandshake(this.#relay, request, { kem, respond });
 

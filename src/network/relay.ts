@@ -49,6 +49,8 @@ export interface Relay {
   readonly descriptor: Descriptor;
   /** What it holds now of each limited resource. */
   load(): RelayLoad;
+  /** The TLS group of a link that this relay has opened to another. */
+  tlsGroupTo(relay: Descriptor): string | undefined;
   /** Drops every connection at once. */
   close(): Promise<void>;
 }
@@ -105,7 +107,10 @@ export async function startRelay(options: RelayOptions = {}): Promise<Relay> {
       onionKey: Buffer.from(keys.onionKey.publicKey).toString('hex'),
       handshakes: kems.map((kem) => HANDSHAKE_LABELS[handshakeName(kem)]),
       fragments,
+      padding: fragments,
     },
+    tlsGroupTo: ({ rsaFingerprint }) =>
+      [...pool.links].find((link) => link.peer === rsaFingerprint && link.tlsGroup)?.tlsGroup,
     load: () => ({
       links: pool.links.size,
       circuits: circuits.size,

@@ -2,8 +2,8 @@
 
 export const MAX_HOPS = 8;
 
-/** Hybrid on every hop; hybrid wherever it can be, and on one hop at least; ntor v3 throughout. */
-export const POLICIES = ['every-hop', 'some-hop', 'classical'] as const;
+/** Where the hybrid is demanded. All but `classical` also use it wherever else they can. */
+export const POLICIES = ['every-hop', 'last-hop', 'some-hop', 'classical'] as const;
 export type Policy = (typeof POLICIES)[number];
 
 /** What a client or a relay will spend on its peers. */

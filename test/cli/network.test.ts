@@ -31,7 +31,7 @@ it('circuit runs over relay processes, which keep their keys private and across 
   await writeFile(first.file, `\uFEFF${(await readFile(first.file, 'utf8')).replaceAll('\n', '\r\n')}`);
   const { stdout } = await kemforge('circuit', '--path', first.file, last.file, '--policy', 'some-hop');
   expect(stdout).toContain('10000 bytes came back intact');
-  expect(stdout).toMatch(/content +is exposed.*\n +path +is exposed at hop 2/);
+  expect(stdout).toMatch(/content +is exposed.*\n +path +stays secret/);
 
   expect(await first.stop()).toBe(0);
   expect((await relay(folders[0])).descriptor).toEqual({ ...first.descriptor, port: expect.any(Number) });

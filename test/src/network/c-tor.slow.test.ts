@@ -26,9 +26,9 @@ beforeEach((context) => {
 });
 
 const HYBRID = 'ML-KEM-768';
-const carried = (kems, content) => ({
+const carried = (kems, content, path = false) => ({
   kems,
-  secrecy: { content, path: false },
+  secrecy: { content, path },
   bytes: 5e6,
   sha256: results.file.sha256,
 });
@@ -42,7 +42,7 @@ it('is hybrid on the last hop behind a C tor first hop', () => {
 });
 
 it('reaches a C tor exit through two hybrid hops, which must authenticate to it', () => {
-  expect(results.torLast).toEqual(carried([HYBRID, HYBRID, 'none'], false));
+  expect(results.torLast).toEqual(carried([HYBRID, HYBRID, 'none'], false, true));
 });
 
 it('refuses a C tor hop under the default policy', () => {

@@ -28,7 +28,7 @@ describe.each(Object.entries(CELLS))('with %s', (name, cells) => {
       ...Array.from({ length: path - 1 }, () => [name, cells.extend2, cells.extended2]),
     ]);
     expect(trace.filter(({ command }) => command === 'RELAY_EARLY')).toHaveLength(path - 1);
-    expect(secrecy).toEqual({ content: !policy, path: !policy });
+    expect(secrecy).toEqual({ content: !policy, path: !policy || path === 1 });
   });
 });
 
@@ -63,6 +63,38 @@ it('builds many circuits at once on shared links, and frees them', async () => {
   for (const relay of relays) await expect.poll(() => relay.load()).toMatchObject(IDLE);
 });
 
+describe('padding', () => {
+  it.each(Object.keys(CELLS))('gives %s the bytes and cells of ML-KEM-1024', async (name) => {
+    const exchange = await runHandshake({ kem: KEMS[name] ?? null, pad: true });
+    expect(exchange).toMatchObject({ bytes: { request: 1701, reply: 1637 }, cells: CELLS['ML-KEM-1024'] });
+    const { hops } = await runCircuit({ kem: KEMS[name], policy: KEMS[name] ? undefined : 'classical', pad: true });
+    const hop = { kem: name, padded: true, cellsSent: 4, cellsReceived: 4 };
+    expect(hops).toMatchObject([hop, hop, hop]);
+  });
+
+  it('is left out only where no fragment can go', async () => {
+    const { path } = await newPath(CLASSICAL, {}, { kems: [] }, {});
+    const { hops } = await newClient({ policy: 'last-hop', pad: true }).build(path);
+    expect(hops.map(({ cellsSent, cellsReceived }) => cellsSent + cellsReceived)).toEqual([2, 2, 8, 8]);
+    expect(hops.map(({ padded }) => padded)).toEqual([false, false, true, true]);
+  });
+
+  it('refuses a relay that would not pad, before any connection', async () => {
+    const { relays, path } = await newPath({});
+    const build = newClient({ pad: true }).build([{ ...path[0], padding: undefined }]);
+    await expect(build).rejects.toThrow(/hop 1 .* does not pad its replies/);
+    expect(relays[0].load().links).toBe(0);
+  });
+});
+
+it('reports the TLS group of each link that it can see, which is the hybrid if Node has it', async () => {
+  const [major, minor] = process.versions.openssl.split('.').map(Number);
+  const group = major > 3 || minor >= 5 ? 'X25519MLKEM768' : 'X25519';
+  const groups = async (path) => (await runCircuit({ path })).hops.map(({ tlsGroup }) => tlsGroup);
+  expect(await groups(3)).toEqual([group, group, group]);
+  expect(await groups((await newPath({}, {})).path)).toEqual([group, null]);
+});
+
 describe('policies', () => {
   it('refuse a classical hop by default, before any connection', async () => {
     const { relays, path } = await newPath({}, CLASSICAL, {});
@@ -80,11 +112,20 @@ describe('policies', () => {
   it.each([
     [[CLASSICAL, {}, {}], ['none', 'none', 'ML-KEM-768'], { content: true, path: false }],
     [[{}, { kems: [ml_kem512] }, {}], ['ML-KEM-768', 'none', 'ML-KEM-768'], { content: true, path: false }],
-    [[{}, {}, CLASSICAL], ['ML-KEM-768', 'ML-KEM-768', 'none'], { content: false, path: false }],
+    [[{}, {}, CLASSICAL], ['ML-KEM-768', 'ML-KEM-768', 'none'], { content: false, path: true }],
   ])('use the hybrid wherever mixed path %# allows it', async (options, kems, secrecy) => {
     const circuit = await newClient({ policy: 'some-hop' }).build((await newPath(...options)).path);
     expect([circuit.hops.map(({ kem }) => kem), circuit.secrecy]).toEqual([kems, secrecy]);
     await echoThrough(await circuit.connect(ECHO.host, ECHO.port), randomBytes(5000));
+  });
+
+  it('last-hop refuses a classical exit, which some-hop accepts', async () => {
+    const { relays, path } = await newPath(CLASSICAL, {}, {});
+    const client = newClient({ policy: 'last-hop' });
+    await expect(client.build(path.toReversed())).rejects.toThrow(/with the last hop, but hop 3 .* does not offer/);
+    await expect(client.build(path.slice(0, 2))).rejects.toThrow(/with the last hop, but hop 2 .* cannot pass on/);
+    expect(relays.map((relay) => relay.load().links)).toEqual([0, 0, 0]);
+    expect((await client.build(path)).hops.map(({ kem }) => kem)).toEqual(['none', 'none', 'ML-KEM-768']);
   });
 
   it('never fall back after a failure', async () => {
