@@ -1,11 +1,17 @@
 /** What one whole handshake costs, both sides together, beside its bare X25519 operations: npm run bench:handshake */
 import { diffieHellman, generateKeyPairSync, randomBytes } from 'node:crypto';
-import { table } from '../cli/output.ts';
+import { markdownTable } from '../hw-gen/docs/markdown.ts';
+import { marginOf, spread } from '../src/evaluation/statistics.ts';
 import { answerHandshake, startHandshake, x25519KeyPair } from '../src/handshake/index.ts';
 import { type Kem, KEMS } from '../src/mlkem/index.ts';
+import { describeMachine } from '../study/machine.ts';
+import { withMargin } from '../study/text.ts';
+import { benchCommand, showFigures } from './publish.ts';
 
 const [ROUNDS, PER_ROUND] = [31, 200];
 const BAR = 1.5;
+const PAGE = 'docs/network.md';
+const { publish } = benchCommand('handshake', PAGE).parse().opts<{ publish?: boolean }>();
 
 const relay = { identity: randomBytes(32), onionKey: x25519KeyPair() };
 const published = { identity: relay.identity, onionKey: relay.onionKey.publicKey };
@@ -41,9 +47,18 @@ for (let round = 0; round < ROUNDS; round++) {
   }
 }
 
-const medians = cases.map(({ samples }) => samples.toSorted((a, b) => a - b)[ROUNDS >> 1]!);
+const ratioOf = (samples: readonly number[]): number[] =>
+  samples.map((time, round) => time / cases[0]!.samples[round]!);
+const medians = cases.map(({ samples }) => spread(samples).median);
 const ratios = medians.map((median) => median / medians[0]!);
-const rows = cases.map(({ name }, i) => [name, medians[i]!.toFixed(0), ratios[i]!.toFixed(2)]);
-console.log(table(['', 'CPU µs, median', '× bare'], rows));
-console.log(`Bar: ntor v3 at most ${BAR} × bare: ${ratios[1]! <= BAR ? 'met' : 'MISSED'}`);
+const rows = cases.map(({ name, samples }, i) => [
+  name,
+  withMargin(medians[i]!, marginOf(samples)),
+  i === 0 ? '1' : `${ratios[i]!.toFixed(2)} ± ${marginOf(ratioOf(samples)).toFixed(2)}`,
+  i === 1 ? `≤ ${BAR}: ${ratios[1]! <= BAR ? 'met' : 'MISSED'}` : '',
+]);
+const method = `Medians of ${ROUNDS} interleaved rounds, ± half of a 95% interval, on ${describeMachine()}.`;
+await showFigures(publish, PAGE, {
+  handshake: `${markdownTable(['Handshake', 'CPU µs', '× bare', 'Bar'], rows)}\n\n${method}`,
+});
 process.exitCode = ratios[1]! <= BAR ? 0 : 1;

@@ -1,9 +1,11 @@
 /** Relays in processes of their own, under load from this one over loopback TLS: npm run bench:relay */
 import { randomBytes } from 'node:crypto';
-import { table } from '../cli/output.ts';
+import { markdownTable } from '../hw-gen/docs/markdown.ts';
 import { KEMS } from '../src/mlkem/index.ts';
 import { Client, type ClientOptions, ECHO } from '../src/network/index.ts';
 import { echoThrough } from '../src/network/probe.ts';
+import { describeMachine } from '../study/machine.ts';
+import { benchCommand, showFigures } from './publish.ts';
 import { relayProcess } from './relay-process.ts';
 
 const [WARM_UP, EXCHANGES] = [2000, 10_000];
@@ -17,6 +19,8 @@ const ECHOES = [
   [400, 1],
   [40, 1000],
 ] as const;
+const PAGE = 'docs/network.md';
+const { publish } = benchCommand('relay', PAGE).parse().opts<{ publish?: boolean }>();
 
 const relays = await Promise.all([relayProcess(), relayProcess(), relayProcess()]);
 const path = relays.map((relay) => relay.descriptor);
@@ -66,28 +70,28 @@ for (const [megabytes, count] of ECHOES) {
     ...[megabytes / wall, (1000 * cpu) / megabytes, Math.max(...peaks)].map((x) => x.toFixed(1)),
   ]);
 }
-const head = [
-  'MB through three hops and back',
-  'Streams',
-  'MB/s',
-  'CPU ms per MB, all four processes',
-  "A relay's peak, MiB",
-];
-console.log(table(head, echoes.slice(1)));
 
 let built = 0;
 const burst = await seconds(() => Promise.allSettled(times(AT_ONCE, () => client.build(path).then(() => built++))));
-console.log(
-  `${built} of ${AT_ONCE} three-hop ML-KEM-768 circuits started at once were built, in ${burst.toFixed(2)} s`,
-);
 await client.close();
 
 const rates: Record<string, number> = { 'ntor v3': await exchangeRate({ policy: 'classical' }, 64) };
 for (const kem of Object.values(KEMS)) rates[kem.name] = await exchangeRate({ kem }, 64);
 rates['ML-KEM-768, one at a time'] = await exchangeRate({}, 1);
-console.log(table(['CREATE2, 64 in flight', "Exchanges per second of the relay's CPU time"], Object.entries(rates)));
-
-const met = built === AT_ONCE && rates['ML-KEM-768']! >= EXCHANGE_BAR;
-console.log(`Bars: every circuit built, and ${EXCHANGE_BAR} ML-KEM-768 exchanges a second: ${met ? 'met' : 'MISSED'}`);
 for (const relay of relays) relay.kill();
-process.exitCode = met ? 0 : 1;
+
+const fastEnough = rates['ML-KEM-768']! >= EXCHANGE_BAR;
+const rateRows = Object.entries(rates).map(([name, rate]) => [
+  name,
+  rate.toLocaleString('en-US'),
+  name === 'ML-KEM-768' ? `≥ ${EXCHANGE_BAR.toLocaleString('en-US')}: ${fastEnough ? 'met' : 'MISSED'}` : '',
+]);
+await showFigures(publish, PAGE, {
+  relay: [
+    markdownTable(['CREATE2, 64 in flight', "Exchanges per second of a relay's CPU time", 'Bar'], rateRows),
+    `Of ${AT_ONCE} three-hop ML-KEM-768 circuits started at once, ${built} were built (bar: all), in ${burst.toFixed(1)} s.`,
+    markdownTable(['MB', 'Streams', 'MB/s each way', 'CPU ms for each MB', "A relay's peak, MiB"], echoes.slice(1)),
+    `One run, on ${describeMachine()}.`,
+  ].join('\n\n'),
+});
+process.exitCode = built === AT_ONCE && fastEnough ? 0 : 1;

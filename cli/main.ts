@@ -8,6 +8,7 @@ import * as flow from './commands/flow.ts';
 import * as gen from './commands/gen.ts';
 import * as handshake from './commands/handshake.ts';
 import * as list from './commands/list.ts';
+import * as model from './commands/model.ts';
 import * as pnr from './commands/pnr.ts';
 import * as relay from './commands/relay.ts';
 import * as report from './commands/report.ts';
@@ -22,7 +23,23 @@ const program = new Command('kemforge')
   .description('Generate, verify, place and route ML-KEM hardware')
   .configureOutput({ writeOut: printText })
   .exitOverride();
-const commands = [flow, gen, verify, synth, pnr, soc, explore, handshake, circuit, relay, bench, report, list, tools];
+const commands = [
+  flow,
+  gen,
+  verify,
+  synth,
+  pnr,
+  soc,
+  explore,
+  handshake,
+  circuit,
+  relay,
+  bench,
+  report,
+  model,
+  list,
+  tools,
+];
 for (const command of commands) command.register(program);
 
 try {

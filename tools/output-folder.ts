@@ -27,7 +27,9 @@ const manifestSchema = z.strictObject({
 });
 type Manifest = Map<string, { owner: string; sha256: string[] }>;
 
-export type Contents = Readonly<Record<string, string | Uint8Array>>;
+/** A file that is too large for memory is written beforehand, on the same file system, and then moved. */
+type Content = string | Uint8Array | { readonly onDisk: string };
+export type Contents = Readonly<Record<string, Content>>;
 
 export interface Destination {
   readonly folder: string;
@@ -46,10 +48,28 @@ export interface Output {
   readonly secondNames?: Readonly<Record<string, string>>;
 }
 
+const isOnDisk = (content: Content): content is { readonly onDisk: string } =>
+  typeof content === 'object' && 'onDisk' in content;
+
+function* chunksOf(path: string): Generator<Buffer> {
+  const [file, buffer] = [fs.openSync(path, 'r'), Buffer.alloc(65_536)];
+  try {
+    for (let length; (length = fs.readSync(file, buffer)) > 0;) yield buffer.subarray(0, length);
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
 /** Git may check text out with CRLF, which is no edit. */
-function hashOf(content: string | Uint8Array): string {
-  const text = Buffer.from(content).toString('latin1').replaceAll('\r\n', '\n');
-  return createHash('sha256').update(text, 'latin1').digest('hex');
+function hashOf(content: Content): string {
+  const hash = createHash('sha256');
+  let carried = '';
+  for (const chunk of isOnDisk(content) ? chunksOf(content.onDisk) : [Buffer.from(content)]) {
+    const text = carried + chunk.toString('latin1');
+    carried = text.endsWith('\r') ? '\r' : '';
+    hash.update(text.slice(0, text.length - carried.length).replaceAll('\r\n', '\n'), 'latin1');
+  }
+  return hash.update(carried).digest('hex');
 }
 
 function attempt<Result>(action: string, path: string, work: (path: string) => Result): Result {
@@ -68,7 +88,7 @@ function hashAt(path: string): string | undefined {
   const stats = statOf(path);
   if (stats?.isDirectory()) throw new UsageError(`cannot write ${path}: it is a folder`);
   if (!stats) return undefined;
-  return stats.isFile() ? hashOf(attempt('read', path, () => fs.readFileSync(path))) : 'not a file';
+  return stats.isFile() ? attempt('read', path, () => hashOf({ onDisk: path })) : 'not a file';
 }
 
 async function readManifest({ folder, onConflict }: Destination): Promise<Manifest> {
@@ -95,7 +115,7 @@ function caseTwin(folder: string, name: string): string | undefined {
 interface Plan {
   /** The new hash of each file. */
   readonly hashes: Map<string, string>;
-  readonly write: [name: string, content: string | Uint8Array][];
+  readonly write: [name: string, content: Content][];
   readonly remove: string[];
   /** The user's files that stand in the way. */
   readonly conflicts: { name: string; why: string; willBeReplaced: boolean }[];
@@ -146,10 +166,11 @@ function refuseConflicts({ folder, onConflict }: Destination, { conflicts }: Pla
 
 const draftOf = (path: string): string => join(dirname(path), `.${basename(path)}.kemforge-draft`);
 
-function writeDraft(path: string, content: string | Uint8Array): void {
+function writeDraft(path: string, content: Content): void {
   attempt('write', path, () => {
     fs.rmSync(draftOf(path), { force: true });
-    fs.writeFileSync(draftOf(path), content, { flag: 'wx' });
+    if (isOnDisk(content)) fs.renameSync(content.onDisk, draftOf(path));
+    else fs.writeFileSync(draftOf(path), content, { flag: 'wx' });
   });
 }
 

@@ -54,7 +54,10 @@ export function register(program: Command): void {
     .option('--scenarios <file>', 'networks of your own for the model, as JSON')
     .option('--fpga <file>', 'routed figures of your own (default: the published ones)')
     .addOption(
-      new Option('--testbed [builds]', 'check the model against real relays in network namespaces (about 10 minutes)')
+      new Option(
+        '--testbed [builds]',
+        'check the model against real relays in network namespaces (about 10 minutes for 1000)',
+      )
         .preset('1000')
         .argParser(integer(100, 10_000)),
     )

@@ -2,40 +2,41 @@
 import { UsageError } from '../errors.ts';
 import type { HandshakeName } from '../handshake/index.ts';
 import { BACKEND_NAMES, type BackendName, loadKem } from '../mlkem/backends/index.ts';
-import { type Kem, KEM_NAMES, type KemName, KEMS, type SyncKem } from '../mlkem/index.ts';
-import { runHandshake } from '../network/exchange.ts';
+import { KEM_NAMES, type KemName, KEMS, type SyncKem } from '../mlkem/index.ts';
+import { costsOf, HOPS } from './circuit-costs.ts';
 import { hashingShare, kemShare, stageByStage, whole, x25519Share } from './components.ts';
 import { handshakeExperiment, x25519Experiment } from './experiments.ts';
 import { kemExperiment, type KemStep } from './kem-experiment.ts';
 import { interleave } from './interleave.ts';
-import { type Costs, crossings } from './model/costs.ts';
+import type { Costs } from './model/costs.ts';
 import { circuitStages, type Role, type Stage } from './stages.ts';
+import { marginOf } from './statistics.ts';
 
-export const HOPS = 3;
 export const ROLES = ['client', 'relay'] as const;
 export const COMPONENTS = ['x25519', 'mlkem', 'hashing', 'codecs', 'onion'] as const;
+export const COLUMNS = [...COMPONENTS, 'sum', 'whole'] as const;
+type Columns = Readonly<Record<(typeof COLUMNS)[number], number>>;
 /** How far the sum of the components may lie from the whole. */
 export const SUM_TOLERANCE = 0.1;
 /** One round runs over a thousand handshakes, so the compilers finish early. */
 const WARM_UP_ROUNDS = 6;
 
 /** Microseconds of CPU time. "relay" is all the relays that the hop's messages reach. */
-export interface Share extends Readonly<Record<(typeof COMPONENTS)[number], number>> {
+export interface Share extends Columns {
   readonly kem: HandshakeName;
   /** ntor v3 stands under the default back end, which it does not use. */
   readonly backend: BackendName;
   readonly hop: number | 'circuit';
   readonly role: Role;
-  readonly sum: number;
-  readonly whole: number;
+  /** Half the width of each figure's 95% interval. */
+  readonly margins: Columns;
 }
 
 export interface Operations extends Readonly<Record<KemStep, number>> {
   readonly kem: KemName;
 }
 
-export interface Breakdown {
-  readonly rounds: number;
+export interface Timings {
   /** One agreement. */
   readonly x25519: number;
   readonly operations: readonly (Operations & { readonly backend: BackendName })[];
@@ -45,6 +46,12 @@ export interface Breakdown {
     readonly backend: BackendName;
     readonly total: number;
   }[];
+}
+
+/** Its own timings are the medians of those in `byRound`. */
+export interface Breakdown extends Timings {
+  readonly rounds: number;
+  readonly byRound: readonly Timings[];
   readonly shares: readonly Share[];
   /** On the default back end. */
   readonly costs: Readonly<Record<HandshakeName, Costs>>;
@@ -62,19 +69,6 @@ async function presentBackends(): Promise<[Map<BackendName, SyncKem[]>, Breakdow
     }
   }
   return [present, absent];
-}
-
-async function costsOf(kem: Kem | null, shares: readonly Share[]): Promise<Costs> {
-  const time = (role: Role, hop: Share['hop']): number =>
-    shares.find((s) => s.kem === (kem?.name ?? 'none') && s.backend === 'simd' && s.role === role && s.hop === hop)!
-      .whole;
-  const answerUs = time('relay', 1);
-  return {
-    cells: (await runHandshake({ kem })).cells,
-    clientUs: time('client', 'circuit') / HOPS,
-    answerUs,
-    passUs: Math.max(0, time('relay', 'circuit') - HOPS * answerUs) / (crossings(HOPS) - 2 * HOPS),
-  };
 }
 
 export async function measureBreakdown(rounds: number): Promise<Breakdown> {
@@ -104,6 +98,9 @@ export async function measureBreakdown(rounds: number): Promise<Breakdown> {
   ];
   await interleave([agreement, x25519, ...experiments], rounds, WARM_UP_ROUNDS);
 
+  const eachRound = <Figure>(at: (round: number) => Figure): Figure[] =>
+    Array.from({ length: rounds }, (_, i) => at(i));
+
   const hops = [...Array.from({ length: HOPS }, (_, index) => index + 1), 'circuit' as const];
   const shares = subjects.flatMap(({ labels, set, mlkem, circuit }) =>
     hops.flatMap((hop) =>
@@ -111,30 +108,47 @@ export async function measureBreakdown(rounds: number): Promise<Breakdown> {
         const within = (stage: Stage): boolean => stage.role === role && (hop === 'circuit' || stage.hop === hop - 1);
         const count = hop === 'circuit' ? HOPS : 1;
         const steps = role === 'client' ? (['start', 'finish'] as const) : (['answer'] as const);
-        const parts = {
-          x25519: count * x25519.times()[role].median,
-          mlkem: count * steps.reduce((sum, step) => sum + (mlkem?.times()[step].median ?? 0), 0),
-          hashing: count * set.hashing.times().side.median,
-          codecs: set.cells.microseconds((stage) => within(stage) && stage.part === 'codecs'),
-          onion: set.cells.microseconds((stage) => within(stage) && stage.part === 'onion'),
+        const columnsAt = (round?: number): Columns => {
+          const parts = {
+            x25519: count * x25519.at(role, round),
+            mlkem: count * steps.reduce((sum, step) => sum + (mlkem?.at(step, round) ?? 0), 0),
+            hashing: count * set.hashing.at('side', round),
+            codecs: set.cells.microseconds((stage) => within(stage) && stage.part === 'codecs', round),
+            onion: set.cells.microseconds((stage) => within(stage) && stage.part === 'onion', round),
+          };
+          const sum = Object.values(parts).reduce((a, b) => a + b);
+          return { ...parts, sum, whole: circuit.microseconds(within, round) };
         };
-        const sum = Object.values(parts).reduce((a, b) => a + b);
-        return { ...labels, hop, role, ...parts, sum, whole: circuit.microseconds(within) };
+        const samples = eachRound(columnsAt);
+        const margins = COLUMNS.map((column) => [column, marginOf(samples.map((sample) => sample[column]))]);
+        return { ...labels, hop, role, ...columnsAt(), margins: Object.fromEntries(margins) };
       }),
     ),
   );
-  const costs = await Promise.all(sets.map(async ({ kem }) => [kem?.name ?? 'none', await costsOf(kem, shares)]));
-  return {
-    rounds,
-    x25519: agreement.times().agree.median,
+  const timingsAt = (round?: number): Timings => ({
+    x25519: agreement.at('agree', round),
     operations: subjects.flatMap(({ labels: { kem, backend }, operations }) => {
       if (kem === 'none') return [];
-      const { keygen, encapsulate, decapsulate } = operations!.times();
-      return { kem, backend, keygen: keygen.median, encapsulate: encapsulate.median, decapsulate: decapsulate.median };
+      const time = (step: KemStep): number => operations!.at(step, round);
+      return {
+        kem,
+        backend,
+        keygen: time('keygen'),
+        encapsulate: time('encapsulate'),
+        decapsulate: time('decapsulate'),
+      };
     }),
-    handshakes: subjects.map(({ labels, handshake }) => ({ ...labels, total: handshake.times().total.median })),
+    handshakes: subjects.map(({ labels, handshake }) => ({ ...labels, total: handshake.at('total', round) })),
+  });
+  const costs = subjects
+    .filter(({ labels }) => labels.backend === 'simd')
+    .map(async ({ labels, set, circuit }) => [labels.kem, await costsOf(set.kem, circuit)]);
+  return {
+    rounds,
+    ...timingsAt(),
+    byRound: eachRound(timingsAt),
     shares,
-    costs: Object.fromEntries(costs),
+    costs: Object.fromEntries(await Promise.all(costs)),
     absent,
   };
 }

@@ -1,11 +1,20 @@
-/** The study's four claims, and the rule that decides each. The rules do not depend on the results. */
+/**
+ * Four claims, and the rule that decides each. Between "holds" and "does not hold" lies a band of "inconclusive", so
+ * that noise cannot carry a verdict from one to the other.
+ */
+import { KEM_NAMES } from '../mlkem/params.ts';
 import type { Breakdown } from './breakdown.ts';
 import { KEM_STEPS } from './kem-experiment.ts';
 import type { Forecast } from './model/forecast.ts';
-import type { Scenario } from './model/scenario.ts';
+import { mayHave, type Scenario, type Settings, settingsOf } from './model/scenario.ts';
 import { segmentsOf } from './model/wire.ts';
-import { CLAIMED, type Platform } from './platforms.ts';
-import { KEM_NAMES } from '../mlkem/params.ts';
+import { CLAIMED, type Figures, type Platform } from './platforms.ts';
+import { type Estimate, type Interval, medianInterval, MIN_SAMPLES } from './statistics.ts';
+
+export const CLAIMS_SOURCE =
+  'The four claims are from the abstract of “Design and Comparative Evaluation of a Hybrid Post-Quantum Key Exchange ' +
+  'Protocol for Quantum-Resistant Onion Routing Networks”. We have neither its authors nor its body, so the wording and ' +
+  'the rules are our reading of that abstract.';
 
 export const CLAIMS = {
   a: 'Every ML-KEM operation, at all three sets, is faster than one X25519 multiplication',
@@ -14,50 +23,81 @@ export const CLAIMS = {
   d: 'Fragmentation, with congestion and loss, and not computation, is the dominant cost',
 } as const;
 
-/** "About 12%" is read as within a third of it. */
-export const ABOUT_12_PERCENT = [8, 16] as const;
+/** An operation counts against (a) only if it takes this many X25519 multiplications. */
+const CLEARLY_SLOWER = 1.1;
+/** "About 12%" holds within a third of it, and fails beyond a half. */
+const [ABOUT_12, FAR_FROM_12] = [
+  { low: 8, high: 16 },
+  { low: 6, high: 18 },
+];
+const STANDARD_ERRORS = 3;
+
+export const RULES = {
+  a: `It holds if every operation's interval lies below X25519's time, and fails if one lies above ${CLEARLY_SLOWER} times that.`,
+  b: `It holds if the interval lies within ${ABOUT_12.low} to ${ABOUT_12.high}%, and fails if it lies outside ${FAR_FROM_12.low} to ${FAR_FROM_12.high}%.`,
+  c: 'The cells are counted in the real codec.',
+  d:
+    'A scenario with congestion or loss counts for it if longer messages add more than computation does, by ' +
+    `${STANDARD_ERRORS} standard errors, and against it if they add as clearly less. A verdict needs most such scenarios, and none on the other side.`,
+} as const;
 
 export interface Verdict {
   readonly claim: keyof typeof CLAIMS;
   readonly platform: string;
-  readonly outcome: 'holds' | 'does not hold' | 'undecided';
+  readonly outcome: 'holds' | 'does not hold' | 'inconclusive';
   readonly reason: string;
+  /** For (a), the slowest operation in X25519 multiplications; for (b), percent; for (d), computation's ms in one hop. */
+  readonly measured?: Interval;
 }
-type Finding = Pick<Verdict, 'outcome' | 'reason'>;
+type Finding = Omit<Verdict, 'claim' | 'platform'>;
 
 /** What ML-KEM-768 adds to the mean time of a build because of its longer messages alone. */
-export interface Fragmentation {
-  readonly scenario: Scenario;
-  readonly ms: number;
-  readonly errorMs: number;
+export interface Fragmentation extends Estimate {
+  readonly scenario: Settings;
+  /** It has congestion or loss. */
+  readonly strained: boolean;
 }
 
 /** Three significant digits. */
 export const figure = (value: number): string => value.toLocaleString('en-US', { maximumSignificantDigits: 3 });
-const outcome = (holds: boolean): Verdict['outcome'] => (holds ? 'holds' : 'does not hold');
-const NO_FIGURES: Finding = { outcome: 'undecided', reason: `There are no figures for ${CLAIMED}.` };
+export const withInterval = ({ median, low, high }: Interval, unit = ''): string =>
+  `${figure(median)}${unit} (${figure(low)} to ${figure(high)})`;
 
-function fasterThanX25519({ operations, x25519 }: Platform): Finding {
-  const all = operations.flatMap((row) => KEM_STEPS.map((step) => ({ what: `${row.kem} ${step}`, time: row[step] })));
-  const slowest = all.reduce((a, b) => (b.time > a.time ? b : a));
-  const faster = all.filter(({ time }) => time < x25519).length;
-  const incomplete = faster === all.length && operations.length < KEM_NAMES.length;
-  return {
-    outcome: incomplete ? 'undecided' : outcome(faster === all.length),
-    reason:
-      `${faster} of ${all.length} operations beat X25519's ${figure(x25519)} µs. ` +
-      `The slowest, ${slowest.what}, takes ${figure(slowest.time)} µs.${incomplete ? ' Not every set has figures.' : ''}`,
-  };
+const NO_FIGURES: Finding = { outcome: 'inconclusive', reason: `There are no figures for ${CLAIMED}.` };
+const intervalOf = ({ byRound }: Platform, pick: (round: Figures) => number): Interval =>
+  medianInterval(byRound.map(pick));
+
+function decide({ byRound }: Platform, holds: boolean, fails: boolean, reason: string, measured: Interval): Finding {
+  if (byRound.length < MIN_SAMPLES) {
+    return { outcome: 'inconclusive', reason: `${reason} An interval needs ${MIN_SAMPLES} rounds.`, measured };
+  }
+  return { outcome: holds ? 'holds' : fails ? 'does not hold' : 'inconclusive', reason, measured };
 }
 
-function twelvePercent({ classical, added, kind }: Platform): Finding {
-  if (added === undefined) return NO_FIGURES;
-  const percent = (100 * added) / classical;
-  const base = kind === 'native' ? 'six X25519 multiplications, with no hashing on either side' : 'ntor v3';
-  return {
-    outcome: outcome(percent >= ABOUT_12_PERCENT[0] && percent <= ABOUT_12_PERCENT[1]),
-    reason: `It adds ${figure(percent)}%: ${figure(added)} µs to the ${figure(classical)} µs of ${base}.`,
-  };
+function fasterThanX25519(platform: Platform): Finding {
+  const ratios = platform.operations.flatMap(({ kem }, index) =>
+    KEM_STEPS.map((step) => ({
+      what: `${kem} ${step}`,
+      ratio: intervalOf(platform, ({ operations, x25519 }) => operations[index]![step] / x25519),
+    })),
+  );
+  const slowest = ratios.reduce((a, b) => (b.ratio.median > a.ratio.median ? b : a));
+  const faster = ratios.filter(({ ratio }) => ratio.high < 1).length;
+  const complete = platform.operations.length === KEM_NAMES.length;
+  const reason =
+    `${faster} of ${ratios.length} operations clearly beat X25519's ${figure(platform.x25519)} µs. The slowest, ` +
+    `${slowest.what}, takes ${withInterval(slowest.ratio, ' times as long')}.${complete ? '' : ' Not every set has figures.'}`;
+  const fails = ratios.some(({ ratio }) => ratio.low > CLEARLY_SLOWER);
+  return decide(platform, complete && faster === ratios.length, fails, reason, slowest.ratio);
+}
+
+function twelvePercent(platform: Platform): Finding {
+  if (platform.added === undefined) return NO_FIGURES;
+  const percent = intervalOf(platform, ({ added, classical }) => (100 * added!) / classical);
+  const base = platform.kind === 'native' ? 'six X25519 multiplications, with no hashing on either side' : 'ntor v3';
+  const reason = `It adds ${withInterval(percent, '%')} to the ${figure(platform.classical)} µs of ${base}.`;
+  const holds = percent.low >= ABOUT_12.low && percent.high <= ABOUT_12.high;
+  return decide(platform, holds, percent.high < FAR_FROM_12.low || percent.low > FAR_FROM_12.high, reason, percent);
 }
 
 function tripledCells(costs: Breakdown['costs']): Finding {
@@ -66,7 +106,7 @@ function tripledCells(costs: Breakdown['costs']): Finding {
   const total = (cells: typeof before, measure = (count: number): number => count): number =>
     messages.reduce((sum, message) => sum + measure(cells[message]), 0);
   return {
-    outcome: outcome(total(after) === 3 * total(before)),
+    outcome: total(after) === 3 * total(before) ? 'holds' : 'does not hold',
     reason:
       `The four messages of an extension take ${total(after)} cells in place of ${total(before)}, ` +
       `in ${total(after, segmentsOf)} TCP segments in place of ${total(before, segmentsOf)}.`,
@@ -74,7 +114,7 @@ function tripledCells(costs: Breakdown['costs']): Finding {
 }
 
 /** What ML-KEM-768 adds to the computation of a whole circuit. */
-export const computationMs = (added: number, { hops }: Scenario): number => (hops * added) / 1000;
+export const computationMs = (added: number, { hops }: Pick<Scenario, 'hops'>): number => (hops * added) / 1000;
 
 /** The model ran on `host`, whose computation is taken out again. */
 export function fragmentation(
@@ -84,31 +124,32 @@ export function fragmentation(
 ): Fragmentation[] {
   return scenarios.flatMap((scenario) => {
     const { builds } = forecasts.find((row) => row.scenario === scenario.name && row.kem === CLAIMED)!;
-    return builds
-      ? { scenario, ms: builds.addedMs - computationMs(host.added!, scenario), errorMs: builds.addedErrorMs }
-      : [];
+    if (!builds) return [];
+    return {
+      scenario: settingsOf(scenario),
+      strained: mayHave(scenario, 'load') || mayHave(scenario, 'loss'),
+      ms: builds.addedMs - computationMs(host.added!, scenario),
+      errorMs: builds.addedErrorMs,
+    };
   });
 }
 
-/** It must dominate, by two standard errors, in every scenario with congestion or loss. */
-function fragmentationDominates({ added }: Platform, costs: readonly Fragmentation[]): Finding {
-  if (added === undefined) return NO_FIGURES;
-  const margins = costs.map((cost) => ({ ...cost, margin: cost.ms - computationMs(added, cost.scenario) }));
-  const strained = margins.filter(({ scenario }) => scenario.load > 0 || scenario.loss > 0);
-  if (strained.length === 0)
-    return { outcome: 'undecided', reason: 'No scenario with congestion or loss has a result.' };
-  const refuting = strained.find(({ margin, errorMs }) => margin + 2 * errorMs < 0);
-  const shown = refuting ?? strained.reduce((a, b) => (b.margin - 2 * b.errorMs < a.margin - 2 * a.errorMs ? b : a));
-  const calm = margins
-    .filter((cost) => !strained.includes(cost) && cost.margin < 0)
-    .map(({ scenario }) => `“${scenario.name}”`);
-  return {
-    outcome: refuting ? 'does not hold' : shown.margin > 2 * shown.errorMs ? 'holds' : 'undecided',
-    reason:
-      `In ${refuting ? '' : 'the closest case, '}“${shown.scenario.name}”, longer messages add ${figure(shown.ms)} ± ` +
-      `${figure(Number(shown.errorMs.toPrecision(1)))} ms to a build, and computation ${figure(computationMs(added, shown.scenario))} ms.` +
-      (calm.length > 0 ? ` Without congestion or loss, computation is the larger in ${calm.join(' and ')}.` : ''),
-  };
+function fragmentationDominates(platform: Platform, costs: readonly Fragmentation[]): Finding {
+  if (platform.added === undefined) return NO_FIGURES;
+  const cases = costs.filter(({ strained }) => strained);
+  if (cases.length === 0)
+    return { outcome: 'inconclusive', reason: 'No scenario with congestion or loss has a result.' };
+  const perHop = intervalOf(platform, ({ added }) => computationMs(added!, { hops: 1 }));
+  const more = cases.filter(
+    ({ ms, errorMs, scenario }) => ms - STANDARD_ERRORS * errorMs > scenario.hops * perHop.high,
+  );
+  const less = cases.filter(({ ms, errorMs, scenario }) => ms + STANDARD_ERRORS * errorMs < scenario.hops * perHop.low);
+  const named = less.map(({ scenario, ms }) => `“${scenario.name}” (${figure(ms)} ms)`).join(', ');
+  const reason =
+    `Computation adds ${withInterval(perHop, ' ms a hop')}. Of ${cases.length} scenarios with congestion or loss, ` +
+    `longer messages add clearly more in ${more.length}, and clearly less in ${less.length}${named && `: ${named}`}.`;
+  const carries = (side: unknown[], other: unknown[]): boolean => other.length === 0 && 2 * side.length > cases.length;
+  return decide(platform, carries(more, less), carries(less, more), reason, perHop);
 }
 
 export function judgeClaims(

@@ -9,8 +9,8 @@ import { Experiment } from './interleave.ts';
 import { Build, type Role, type Stage } from './stages.ts';
 
 export interface StagedExperiment extends Pick<Experiment<string>, 'run'> {
-  /** The sum of the medians of the stages that match. */
-  microseconds(match: (stage: Stage) => boolean): number;
+  /** The sum over the stages that match, of their times in one round or, by default, of their medians. */
+  microseconds(match: (stage: Stage) => boolean, round?: number): number;
 }
 
 /** Reads the clock around each group of stages. A group counts under its first stage. */
@@ -29,10 +29,8 @@ function staged(groups: readonly Stage[][]): StagedExperiment {
   });
   return {
     run: (counted) => experiment.run(counted),
-    microseconds(match) {
-      const times = experiment.times();
-      return groups.reduce((sum, [first], index) => sum + (match(first!) ? times[`${index}`]!.median : 0), 0);
-    },
+    microseconds: (match, round) =>
+      groups.reduce((sum, [first], index) => sum + (match(first!) ? experiment.at(`${index}`, round) : 0), 0),
   };
 }
 

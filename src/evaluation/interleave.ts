@@ -58,6 +58,12 @@ export class Experiment<Step extends string> {
     record('total', total);
   }
 
+  /** The time of a step in one of the counted rounds or, by default, its median. */
+  at(step: Step | 'total', round?: number): number {
+    const samples = this.#samples.get(step)!;
+    return round === undefined ? spread(samples).median : samples[round]!;
+  }
+
   times(): Times<Step> {
     return Object.fromEntries([...this.#samples].map(([step, samples]) => [step, spread(samples)])) as Times<Step>;
   }

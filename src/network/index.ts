@@ -1,4 +1,9 @@
 /** A client and a relay for Tor's link and circuit protocols, with the hybrid handshake. They give no anonymity. */
+export { type Cell, Command, encodeCells } from '../cells/cell.ts';
+export { decodeCreate2, decodeCreated2, encodeCreate2, encodeCreated2 } from '../cells/create.ts';
+export { Defragmenter, fragment } from '../cells/fragments.ts';
+export { PACKED } from '../cells/packed-layout.ts';
+export { RelayCommand } from '../cells/relay-message.ts';
 export { ProtocolError } from '../cells/wire.ts';
 export type { CellEvent, Circuit, HopReport } from './circuit.ts';
 export { CircuitError, Client, type ClientOptions } from './client.ts';

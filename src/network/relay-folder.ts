@@ -1,5 +1,5 @@
 /** The folder of `kemforge relay`: one relay at a time, and always under the same identity. */
-import { open } from 'node:fs/promises';
+import { open, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { tryLock } from 'fs-native-extensions';
 import { UsageError } from '../errors.ts';
@@ -39,10 +39,11 @@ async function readFolder(folder: string): Promise<RelayFolder> {
     keys: await loadRelayKeys(keyFile),
     async publish(descriptor) {
       // A damaged descriptor proves nothing, and all of it can be made again.
-      const last = await readDescriptor(descriptorFile).catch(() => descriptor);
-      const changed = PUBLIC_KEYS.find((key) => last[key] !== descriptor[key]);
+      const last = await readDescriptor(descriptorFile).catch(() => undefined);
+      const changed = PUBLIC_KEYS.find((key) => last && last[key] !== descriptor[key]);
       if (changed) throw new UsageError(`${keyFile} gives another ${changed} than this relay had. ${remedy}`);
-      await writeDescriptor(descriptorFile, descriptor);
+      // A link is followed only to this relay's own descriptor, so that it cannot lead to the keys.
+      await writeDescriptor(last ? await realpath(descriptorFile) : descriptorFile, descriptor);
       return descriptorFile;
     },
   };

@@ -1,15 +1,8 @@
 /** The files of a report. */
-import { csvFormat } from 'd3-dsv';
+import { csv } from '../text.ts';
 import type { Findings } from './findings.ts';
 import { reportPage } from './page.ts';
 import { headlinePlot } from './plots.ts';
-
-/** A spreadsheet would run text that starts like a formula. */
-const inert = (value: unknown): unknown => (typeof value === 'string' ? value.replace(/^[=+\-@\t\r]/, "'$&") : value);
-
-function csv(rows: readonly object[]): string {
-  return `${csvFormat(rows.map((row) => Object.fromEntries(Object.entries(row).map(([name, value]) => [name, inert(value)]))))}\n`;
-}
 
 export const REPORT_FILES = [
   'report.html',
@@ -33,7 +26,7 @@ export async function reportFiles(findings: Findings): Promise<Record<(typeof RE
     'report.json': `${JSON.stringify(findings, null, 2)}\n`,
     'build-times.svg': await headlinePlot(findings),
     'testbed-results.json': `${JSON.stringify(testbed.recording)}\n`,
-    'verdicts.csv': csv(verdicts),
+    'verdicts.csv': csv(verdicts.map(({ measured, ...verdict }) => ({ ...verdict, ...measured }))),
     'operations.csv': csv(
       platforms.flatMap(({ name, x25519, operations }) =>
         operations.map(({ kem, keygen, encapsulate, decapsulate }) => ({
@@ -46,7 +39,7 @@ export async function reportFiles(findings: Findings): Promise<Record<(typeof RE
         })),
       ),
     ),
-    'breakdown.csv': csv(breakdown.shares),
+    'breakdown.csv': csv(breakdown.shares.map(({ margins, ...share }) => ({ ...share, wholeMargin: margins.whole }))),
     'memory.csv': csv(memory),
     'model.csv': csv(forecasts.map(({ builds, capacity, ...labels }) => ({ ...labels, ...builds, ...capacity }))),
     'testbed.csv': csv(

@@ -1,5 +1,4 @@
 /** Everything that the report says, as data. */
-import { cpus, loadavg, release, type } from 'node:os';
 import { type FpgaResult, readFpgaResults } from '../../fpga/results.ts';
 import { Failure, UsageError } from '../../src/errors.ts';
 import { type Arm64Result, arm64ResultSchema } from '../../src/evaluation/arm64.ts';
@@ -7,22 +6,28 @@ import { type Breakdown, measureBreakdown } from '../../src/evaluation/breakdown
 import { type Fragmentation, fragmentation, judgeClaims, type Verdict } from '../../src/evaluation/claims.ts';
 import { type Footprint, measureMemory } from '../../src/evaluation/memory.ts';
 import { type Forecast, forecast } from '../../src/evaluation/model/forecast.ts';
-import { type Assumptions, DEFAULT_ASSUMPTIONS, readAssumptions } from '../../src/evaluation/model/scenario.ts';
+import { DEFAULT_ASSUMPTIONS, readAssumptions } from '../../src/evaluation/model/assumptions.ts';
+import { type Scenario, type Settings, settingsOf } from '../../src/evaluation/model/scenario.ts';
+import { pointName } from '../../src/evaluation/model/sweep.ts';
 import * as platform from '../../src/evaluation/platforms.ts';
 import { readJson } from '../../src/files.ts';
+import { commandLine } from '../../tools/invocation.ts';
 import type { Progress } from '../../tools/jobs.ts';
 import { packagePath } from '../../tools/workspace.ts';
+import { describeMachine } from '../machine.ts';
 import { type Comparison, compare } from '../testbed/comparison.ts';
-import { type Recording, recordingSchema, trials } from '../testbed/plan.ts';
-import { runTestbed } from '../testbed/testbed.ts';
+import { type Recording, recordingSchema } from '../testbed/plan.ts';
+import { recordTestbed } from '../testbed/testbed.ts';
 import { kemCores } from './fpga.ts';
 import { measureNative } from './native.ts';
+
+const MAX_POINTS = 50;
 
 export interface ReportOptions {
   /** Files. Default: the built-in scenarios, and the published routed figures. */
   readonly scenarios?: string;
   readonly fpga?: string;
-  /** Builds in each of the testbed's trials. Default: it does not run. */
+  /** Builds in the testbed's longest trials. Default: it does not run. */
   readonly testbed?: number;
   readonly rounds: number;
   readonly inFlight: readonly number[];
@@ -38,7 +43,12 @@ export interface Findings {
   /** The tools, or why they are missing. */
   readonly native: { readonly tools: string } | { readonly absent: string };
   readonly memory: readonly Footprint[];
-  readonly assumptions: Assumptions & { readonly file?: string };
+  readonly assumptions: {
+    readonly version: 1;
+    readonly fpgaLinkMbps: number;
+    readonly scenarios: readonly Settings[];
+    readonly file?: string;
+  };
   readonly forecasts: readonly Forecast[];
   readonly fragmentation: readonly Fragmentation[];
   /** With `notRun`, the recording is the published one. */
@@ -56,13 +66,7 @@ async function testbedFindings(
   let notRun = 'it runs only with --testbed';
   try {
     if (builds) {
-      const observations = await runTestbed(trials(builds), progress);
-      const recording = {
-        version: 1,
-        machine: describeMachine(),
-        costs: { none: costs.none, 'ML-KEM-768': costs['ML-KEM-768'] },
-        observations,
-      } as const;
+      const recording = await recordTestbed(builds, costs, progress);
       return { ...compare(recording), recording };
     }
   } catch (error) {
@@ -73,15 +77,21 @@ async function testbedFindings(
   return { ...compare(recording), notRun, recording };
 }
 
-function describeMachine(): string {
-  const { node, openssl } = process.versions;
-  const processor = `${cpus().length} cores of ${cpus()[0]?.model ?? 'an unknown processor'} (${process.arch})`;
-  return `${processor}, ${type()} ${release()}, Node ${node} with OpenSSL ${openssl}, load average ${loadavg()[0]!.toFixed(1)}`;
+/** A swept scenario becomes one for each of its points. */
+async function readScenarios(file: string | undefined): Promise<{ scenarios: Scenario[]; fpgaLinkMbps: number }> {
+  const { points, handshakes, fpgaLinkMbps } = file ? await readAssumptions(file) : DEFAULT_ASSUMPTIONS;
+  const hint = `use "${commandLine(['model'])}"`;
+  if (handshakes) throw new UsageError(`${file}: handshakes: the report has ML-KEM only. For others, ${hint}`);
+  if (points.length > MAX_POINTS) {
+    throw new UsageError(`${file}: scenarios: the report takes ${MAX_POINTS} points. For ${points.length}, ${hint}`);
+  }
+  const scenarios = points.map(({ scenario, swept }) => ({ ...scenario, name: pointName(scenario.name, swept) }));
+  return { scenarios, fpgaLinkMbps };
 }
 
 export async function gather(options: ReportOptions, progress: Progress): Promise<Findings> {
   // The user's files come first, so that a mistake in one costs no wait.
-  const assumptions = options.scenarios ? await readAssumptions(options.scenarios) : DEFAULT_ASSUMPTIONS;
+  const { scenarios, fpgaLinkMbps } = await readScenarios(options.scenarios);
   const results = await readFpgaResults(options.fpga);
   const arm64 = await readJson(packagePath('docs/arm64.json'), arm64ResultSchema);
 
@@ -93,7 +103,7 @@ export async function gather(options: ReportOptions, progress: Progress): Promis
   const counts = [...new Set(options.inFlight)].toSorted((a, b) => a - b);
   progress(`[3/5] Measuring memory with ${counts.join(' and ')} handshakes in flight`);
   const memory = await measureMemory(counts);
-  const forecasts = assumptions.scenarios.flatMap((scenario) => {
+  const forecasts = scenarios.flatMap((scenario) => {
     progress(`[4/5] Simulating ${JSON.stringify(scenario.name)}`);
     return forecast(scenario, breakdown.costs);
   });
@@ -104,9 +114,9 @@ export async function gather(options: ReportOptions, progress: Progress): Promis
   const platforms = [
     ...software,
     ...(typeof native === 'string' ? [] : [platform.nativePlatform(native)]),
-    ...kemCores(results).map((core) => platform.fpgaPlatform(core, assumptions.fpgaLinkMbps, software[0]!)),
+    ...kemCores(results).map((core) => platform.fpgaPlatform(core, fpgaLinkMbps, software[0]!)),
   ];
-  const added = fragmentation(assumptions.scenarios, forecasts, software[0]!);
+  const added = fragmentation(scenarios, forecasts, software[0]!);
   return {
     version: 1,
     date: new Date().toISOString().slice(0, 10),
@@ -116,7 +126,7 @@ export async function gather(options: ReportOptions, progress: Progress): Promis
     breakdown,
     native: typeof native === 'string' ? { absent: native } : { tools: native.tools },
     memory,
-    assumptions: { ...assumptions, file: options.scenarios },
+    assumptions: { version: 1, fpgaLinkMbps, scenarios: scenarios.map(settingsOf), file: options.scenarios },
     forecasts,
     fragmentation: added,
     testbed,

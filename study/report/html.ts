@@ -21,7 +21,7 @@ export function markup(literals: TemplateStringsArray, ...contents: Content[]): 
   return new Markup(literals.map((literal, i) => literal + render(contents[i])).join(''));
 }
 
-/** The first `labels` columns are text, and the rest are figures. A wide table scrolls by itself. */
+/** The first `labels` columns are text, and the rest are figures. Cells wrap to fit the page, but on a phone the table scrolls. */
 export function table(labels: number, head: readonly string[], rows: readonly (readonly Content[])[]): Markup {
   const kind = (column: number): string => (column < labels ? 'label' : 'figure');
   const headings = head.map((text, column) => markup`<th class="${kind(column)}">${text}</th>`);
@@ -50,9 +50,9 @@ summary { cursor: pointer; margin: .6rem 0 }
 table { border-collapse: collapse; font-size: .88rem; overflow-wrap: normal }
 th, td { padding: .25rem .6rem; border-bottom: 1px solid #e4e4e4 }
 th { vertical-align: bottom }
-td { white-space: nowrap }
 .label { text-align: left }
 .figure { text-align: right; font-variant-numeric: tabular-nums }
+@media (max-width: 60rem) { td { white-space: nowrap } }
 .plots { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(25rem, 100%), 1fr)); gap: 1rem }
 svg { max-width: 100%; height: auto }
 .verdict { display: grid; grid-template-columns: 7.5rem 9rem 1fr; gap: 0 .6rem; padding: .25rem 0; border-top: 1px solid #e4e4e4; font-size: .92rem }

@@ -1,72 +1,61 @@
 /** The report's sections on the model, and on the testbed that checks it. */
 import { figure } from '../../src/evaluation/claims.ts';
-import type { Percentiles } from '../../src/evaluation/model/forecast.ts';
-import { type Scenario, scenarioSchema } from '../../src/evaluation/model/scenario.ts';
-import { KS_LIMIT } from '../testbed/comparison.ts';
+import { scenarioSchema, type Settings } from '../../src/evaluation/model/scenario.ts';
+import { AGREEMENT, type Difference, PRECISION } from '../testbed/comparison.ts';
+import { addedTimeTable, distributionTable, testbedMethod } from '../testbed/tables.ts';
+import { handshakeName, percentileText, withError } from '../text.ts';
 import type { Findings } from './findings.ts';
 import { folded, type Markup, markup, paragraph, plots, section, table } from './html.ts';
-import { buildTimePlots, handshakeName } from './plots.ts';
+import { buildTimePlots, headlinePlot } from './plots.ts';
 
 const DEFAULTS = scenarioSchema.parse({ name: 'defaults', network: {} });
-const times = ({ medianMs, p90Ms, p99Ms }: Percentiles): string[] => [medianMs, p90Ms, p99Ms].map(figure);
 
-export function testbedSummary({ testbed: { matches, notRun } }: Findings): string {
-  const distances = matches.filter(({ fitted }) => !fitted).map(({ distance }) => distance);
-  const within = distances.filter((distance) => distance <= KS_LIMIT).length;
+export function testbedSummary({ testbed: { differences, notRun } }: Findings): string {
+  const count = (wanted: Difference['outcome']): number =>
+    differences.filter(({ outcome }) => outcome === wanted).length;
   return (
-    `${notRun ? `The testbed did not run here: ${notRun}. In its published run, the` : 'The testbed ran here. The'} model is within ` +
-    `a Kolmogorov-Smirnov distance of ${KS_LIMIT} in ${within} of ${distances.length} trials; the largest is ${Math.max(...distances).toFixed(3)}.`
+    `${notRun ? `The testbed did not run here: ${notRun}. In its published run, the` : 'The testbed ran here. The'} model's added time ` +
+    `is within ${100 * AGREEMENT}% of the testbed's in ${count('agrees')} conditions, and is not in ${count('disagrees')}. ` +
+    `In ${count('inconclusive')} more, the testbed's standard error is over ${100 * PRECISION}% of its figure, which decides nothing.`
   );
 }
 
 export async function testbedSection(findings: Findings): Promise<Markup> {
-  const { matches, overheadMs, recording } = findings.testbed;
+  const { testbed } = findings;
   return section(
     'The model beside a real network',
     paragraph(markup`<b>${testbedSummary(findings)}</b>`),
     paragraph(
-      `Real relay processes ran in network namespaces, on ${recording.machine}, with an MTU of 1,500, no offloads, a delay on each `,
-      `packet, competing UDP traffic and drops on ingress. One number is fitted, to the calibration alone: ${overheadMs.toFixed(2)} ms of `,
-      "overhead for each message. The calibration's own spread is the machine's jitter, which the model does not try to match.",
+      'Real relay processes ran in network namespaces, with an MTU of 1,500, no offloads, a delay on each packet, competing UDP ',
+      'traffic and drops on ingress. ',
+      testbedMethod(testbed),
     ),
-    plots(...(await buildTimePlots(findings))),
-    table(
-      3,
-      [
-        'Trial',
-        'Handshake',
-        'Link: RTT, rate, load',
-        'Builds',
-        'Dropped',
-        'Testbed, ms: 50 / 90 / 99%',
-        'Model, ms',
-        'KS',
-      ],
-      matches.map(({ scenario, kem, packets, testbed, model, distance, fitted }) => [
-        scenario.name,
-        handshakeName(kem),
-        `${scenario.rttMs} ms, ${scenario.bandwidthMbps} Mbit/s, ${100 * scenario.load}%`,
-        figure(scenario.builds),
-        `${((100 * packets.dropped) / packets.tcp).toFixed(1)}%`,
-        times(testbed).join(' / '),
-        times(model).join(' / '),
-        fitted
-          ? `(${distance.toFixed(3)})`
-          : markup`<b class="${distance <= KS_LIMIT ? 'good' : 'bad'}">${distance.toFixed(3)}</b>`,
-      ]),
+    plots(await headlinePlot(findings)),
+    table(2, ...addedTimeTable(testbed)),
+    folded(
+      'Each distribution, with its Kolmogorov-Smirnov distance',
+      plots(...(await buildTimePlots(findings))),
+      table(2, ...distributionTable(testbed)),
     ),
   );
 }
 
-function inputs(scenarios: readonly Scenario[]): Markup {
-  const flat = ({ network, ...rest }: Scenario): Record<string, number | string> => ({ ...rest, ...network });
-  const defaults = Object.entries(flat(DEFAULTS)).filter(([field]) => field !== 'name');
-  const cell = (value: number | string | undefined, assumed: number | string): string =>
-    value === undefined ? '' : `${value}${value === assumed ? '*' : ''}`;
+function inputs(scenarios: readonly Settings[]): Markup {
+  const flat = ({ name: _name, network, links, ...rest }: Settings): Record<string, number | string | undefined> => ({
+    ...rest,
+    ...network,
+    links: links && JSON.stringify(links),
+  });
+  const [defaults, columns] = [flat(DEFAULTS), scenarios.map(flat)];
+  const fields = [
+    ...new Set(columns.flatMap((column) => Object.keys(column).filter((field) => column[field] !== undefined))),
+  ];
+  const cell = (value: number | string | undefined, field: string): string =>
+    value === undefined ? '' : `${value}${value === defaults[field] ? '*' : ''}`;
   return table(
     1,
     ['Input', ...scenarios.map(({ name }) => name)],
-    defaults.map(([field, assumed]) => [field, ...scenarios.map((scenario) => cell(flat(scenario)[field], assumed))]),
+    fields.map((field) => [field, ...columns.map((column) => cell(column[field], field))]),
   );
 }
 
@@ -87,9 +76,8 @@ export function modelSection({ assumptions: { scenarios, file }, forecasts }: Fi
       [
         'Scenario',
         'Handshake',
-        'Median, ms',
-        '90%, ms',
-        '99%, ms',
+        'ms: 50 / 90 / 99%',
+        'Mean added, ms',
         'Cell bytes',
         'Wire bytes',
         'Resent',
@@ -100,13 +88,14 @@ export function modelSection({ assumptions: { scenarios, file }, forecasts }: Fi
       forecasts.map(({ scenario, kem, builds, cellBytes, capacity }) => [
         kem === 'none' && [scenario, isNetwork(scenario) && ' (network)'],
         handshakeName(kem),
-        ...(builds ? times(builds) : ['overloaded', '', '']),
+        builds ? percentileText(builds) : 'overloaded',
+        kem !== 'none' && builds && withError({ ms: builds.addedMs, errorMs: builds.addedErrorMs }),
         cellBytes.toLocaleString('en-US'),
         builds && figure(builds.wireBytes),
         builds?.retransmissions.toFixed(2),
         builds?.headOfLineMs.toFixed(1),
-        figure(capacity.byCpu),
-        figure(capacity.byBandwidth),
+        capacity && figure(capacity.byCpu),
+        capacity && figure(capacity.byBandwidth),
       ]),
     ),
   );

@@ -1,14 +1,15 @@
 /** The report as one page: verdicts, evidence, method. */
-import { COMPONENTS, HOPS, type Share, SUM_TOLERANCE } from '../../src/evaluation/breakdown.ts';
-import { ABOUT_12_PERCENT, CLAIMS, figure } from '../../src/evaluation/claims.ts';
-import { KEM_STEPS } from '../../src/evaluation/kem-experiment.ts';
+import { SUM_TOLERANCE } from '../../src/evaluation/breakdown.ts';
+import { HOPS } from '../../src/evaluation/circuit-costs.ts';
+import { CLAIMS, CLAIMS_SOURCE, figure, RULES } from '../../src/evaluation/claims.ts';
 import { BATCH } from '../../src/evaluation/interleave.ts';
 import { allThree, CLAIMED } from '../../src/evaluation/platforms.ts';
 import type { BackendName } from '../../src/mlkem/backends/index.ts';
 import type { Findings } from './findings.ts';
 import { type Content, folded, type Markup, markup, page, paragraph, plots, section, table } from './html.ts';
 import { modelSection, testbedSection } from './network-sections.ts';
-import { addedTimePlot, breakdownPlot, COMPONENT_NAMES, handshakeName, operationsPlot } from './plots.ts';
+import { addedTimePlot, breakdownPlot, operationsPlot } from './plots.ts';
+import { gapOf, memoryTable, operationsTable, sharesTable } from './tables.ts';
 
 const BACKENDS: Record<BackendName, string> = {
   simd: "kemforge's own WebAssembly",
@@ -16,7 +17,7 @@ const BACKENDS: Record<BackendName, string> = {
   liboqs: 'that library as WebAssembly',
   openssl: "Node's own ML-KEM",
 };
-const TONES = { holds: 'good', 'does not hold': 'bad', undecided: '' };
+const TONES = { holds: 'good', 'does not hold': 'bad', inconclusive: '' };
 
 function verdictSection({ verdicts, native, fpga, platforms, testbed }: Findings): Markup {
   const claims = Object.entries(CLAIMS).map(([claim, text]) => [
@@ -31,6 +32,7 @@ function verdictSection({ verdicts, native, fpga, platforms, testbed }: Findings
   const cores = platforms.some(({ kind }) => kind === 'fpga');
   return section(
     'Verdicts',
+    paragraph(CLAIMS_SOURCE),
     claims,
     paragraph(
       platforms.map(({ name, kind }) => kind === 'software' && `${name} is ${BACKENDS[name as BackendName]}. `),
@@ -46,36 +48,13 @@ function verdictSection({ verdicts, native, fpga, platforms, testbed }: Findings
 
 async function computationSection(findings: Findings): Promise<Markup> {
   const { platforms, breakdown } = findings;
-  const gap = ({ sum, whole }: Share): number => sum / whole - 1;
   const shares = (perCircuit: boolean): Markup =>
-    table(
-      4,
-      ['Handshake', 'Back end', 'Hop', 'Side', ...Object.values(COMPONENT_NAMES), 'Sum', 'Whole', 'Gap'],
-      breakdown.shares
-        .filter(({ hop }) => (hop === 'circuit') === perCircuit)
-        .map((share) => [
-          handshakeName(share.kem),
-          share.kem !== 'none' && share.backend,
-          perCircuit ? 'all' : share.hop,
-          share.role,
-          ...[...COMPONENTS, 'sum' as const, 'whole' as const].map((column) => share[column].toFixed(1)),
-          `${(100 * gap(share)).toFixed(1)}%`,
-        ]),
-    );
-  const gaps = breakdown.shares.map((share) => Math.abs(gap(share)));
+    table(2, ...sharesTable(breakdown.shares.filter(({ hop }) => (hop === 'circuit') === perCircuit)));
+  const gaps = breakdown.shares.map((share) => Math.abs(gapOf(share)));
   return section(
     'Computation',
     plots(await operationsPlot(findings), await addedTimePlot(findings)),
-    folded(
-      'Each operation, µs',
-      table(
-        2,
-        ['Platform', 'Set', 'KeyGen', 'Encaps', 'Decaps', 'X25519'],
-        platforms.flatMap(({ name, operations, x25519 }) =>
-          operations.map((row) => [name, row.kem, ...[...KEM_STEPS.map((step) => row[step]), x25519].map(figure)]),
-        ),
-      ),
-    ),
+    folded('Each operation, µs', table(2, ...operationsTable(platforms))),
     paragraph(
       `The components of a circuit of ${HOPS} hops are timed alone, and the whole apart from them. Their sum is within `,
       `${100 * SUM_TOLERANCE}% of the whole in ${gaps.filter((size) => size <= SUM_TOLERANCE).length} of ${gaps.length} rows; `,
@@ -95,16 +74,7 @@ function memorySection({ memory }: Findings): Markup {
       "Resident is the growth of the whole process: it also has OpenSSL's keys, and pages that the allocators keep. ",
       'A relay has no ntor v3 handshake in flight, since it answers that one cell at once.',
     ),
-    table(
-      2,
-      ['Side', 'Handshake', 'At once', 'Heap, B', 'Buffers, B', 'Resident, B', 'All, MiB'],
-      memory.map(({ role, kem, count, heap, outsideHeap, resident }) => [
-        role,
-        handshakeName(kem),
-        count.toLocaleString('en-US'),
-        ...[heap, outsideHeap, resident, (count * resident) / 2 ** 20].map(figure),
-      ]),
-    ),
+    table(2, ...memoryTable(memory)),
   );
 }
 
@@ -170,10 +140,11 @@ function methodSection({ date, machine, breakdown }: Findings): Markup {
       Object.entries(breakdown.absent).map(([backend, reason]) => `Without ${backend}: ${reason}. `),
     ),
     paragraph(
-      `Claim (b) holds from ${ABOUT_12_PERCENT[0]}% to ${ABOUT_12_PERCENT[1]}%. Claim (d) holds if longer messages add more to the mean build time `,
-      'than computation does, by two standard errors, in every scenario with congestion or loss. All data is in report.json and ',
-      'the CSV files beside this page.',
+      'A range in brackets is a 95% interval for a median over the rounds, and ± on a CPU time is half of one. ',
+      'It covers the noise within this run, and not that between machines or days. On a time of the network, ± is one standard error.',
     ),
+    Object.entries(RULES).map(([claim, rule]) => paragraph(`(${claim}) ${rule}`)),
+    paragraph('All data is in report.json and the CSV files beside this page.'),
   );
 }
 

@@ -3,19 +3,12 @@ import { COMPONENTS } from '../../src/evaluation/breakdown.ts';
 import { computationMs, figure } from '../../src/evaluation/claims.ts';
 import { KEM_STEPS } from '../../src/evaluation/kem-experiment.ts';
 import type { Role } from '../../src/evaluation/stages.ts';
-import type { HandshakeName } from '../../src/handshake/index.ts';
 import { KEM_NAMES } from '../../src/mlkem/params.ts';
 import { type PlotSpec, plotSvg } from '../../tools/plot.ts';
+import { colour, CONFIG, ROWS } from '../plot-style.ts';
 import type { Match } from '../testbed/comparison.ts';
+import { handshakeName } from '../text.ts';
 import type { Findings } from './findings.ts';
-
-/** Okabe and Ito's, which colour-blind readers can tell apart. */
-const COLOURS = ['#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00'];
-const CONFIG = {
-  axis: { labelFontSize: 11, titleFontWeight: 'normal', labelLimit: 230, gridColor: '#eee' },
-  legend: { orient: 'bottom', title: null, labelFontSize: 11 },
-  title: { anchor: 'start' },
-} as const;
 
 export const COMPONENT_NAMES = {
   x25519: 'X25519',
@@ -24,11 +17,6 @@ export const COMPONENT_NAMES = {
   codecs: 'Codecs',
   onion: 'Onion layers',
 };
-export const handshakeName = (kem: HandshakeName): string => (kem === 'none' ? 'ntor v3' : kem);
-
-const colour = (field: string, domain: readonly string[]) =>
-  ({ field, type: 'nominal', scale: { domain: [...domain], range: COLOURS } }) as const;
-const rows = { field: 'label', type: 'nominal', sort: null, title: null } as const;
 
 export function operationsPlot({ platforms }: Findings): Promise<string> {
   const values = platforms.flatMap(({ name, operations, x25519 }) =>
@@ -44,7 +32,7 @@ export function operationsPlot({ platforms }: Findings): Promise<string> {
       {
         mark: { type: 'point', filled: true, size: 50 },
         encoding: {
-          y: rows,
+          y: ROWS,
           x: { field: 'ratio', type: 'quantitative', scale: { type: 'log' }, title: 'Time, in X25519 multiplications' },
           color: colour('kem', KEM_NAMES),
         },
@@ -74,7 +62,7 @@ export function breakdownPlot({ breakdown }: Findings, role: Role): Promise<stri
     config: { ...CONFIG, legend: { ...CONFIG.legend, columns: 3 } },
     width: 270,
     data: { values },
-    encoding: { y: rows },
+    encoding: { y: ROWS },
     layer: [
       {
         mark: 'bar',
@@ -106,7 +94,7 @@ export function addedTimePlot({ platforms, fragmentation, assumptions }: Finding
     config: { ...CONFIG, legend: { ...CONFIG.legend, columns: 1 } },
     width: 200,
     data: { values },
-    encoding: { y: rows, x: { field: 'ms', type: 'quantitative', title: 'Mean time added, ms' } },
+    encoding: { y: ROWS, x: { field: 'ms', type: 'quantitative', title: 'Mean time added, ms' } },
     layer: [
       { mark: 'bar', encoding: { color: colour('kind', kinds) } },
       { mark: { type: 'text', align: 'left', dx: 3 }, encoding: { text: { field: 'text' } } },
@@ -152,18 +140,29 @@ export function buildTimePlots(findings: Findings): Promise<string[]> {
   return Promise.all(panels(findings).map((panel) => plotSvg({ ...panel, config: CONFIG })));
 }
 
-/** The three rates of loss in one picture. */
-export function headlinePlot(findings: Findings): Promise<string> {
-  const { hops, rttMs, bandwidthMbps, load, builds } = findings.testbed.matches.find(({ fitted }) => !fitted)!.scenario;
+/** What ML-KEM-768 adds in each of the testbed's conditions. */
+export function headlinePlot({ testbed }: Findings): Promise<string> {
+  const sources = ['testbed', 'model'] as const;
+  const values = testbed.differences.flatMap((difference) =>
+    sources.map((source) => {
+      const { ms, errorMs } = difference[source];
+      return { label: difference.scenario.name, source, ms, from: ms - 2 * errorMs, to: ms + 2 * errorMs };
+    }),
+  );
+  const x = (field: string) => ({ field, type: 'quantitative', title: 'Mean time added to ntor v3, ms' }) as const;
   return plotSvg({
     title: {
-      text: 'Circuit build times: real relays beside the model',
-      subtitle: `${figure(builds)} builds of ${hops} hops. Each link: ${rttMs} ms round trip, ${bandwidthMbps} Mbit/s, ${100 * load}% taken by other traffic.`,
-      offset: 14,
+      text: 'What ML-KEM-768 adds to a 3-hop build',
+      subtitle: 'Real relays beside the model. Lines span ± 2 standard errors.',
     },
     config: CONFIG,
-    hconcat: panels(findings).slice(0, 3),
-    bounds: 'flush',
-    spacing: 70,
+    width: 380,
+    height: { step: 11 },
+    data: { values },
+    encoding: { y: ROWS, yOffset: { field: 'source', sort: [...sources] } },
+    layer: [
+      { mark: 'bar', encoding: { x: x('ms'), color: colour('source', sources) } },
+      { mark: 'rule', encoding: { x: x('from'), x2: { field: 'to' } } },
+    ],
   });
 }

@@ -7,10 +7,15 @@
  * which no sender can do for a bottleneck further along a real path.
  */
 import { join } from 'node:path';
+import { pathsOf } from '../../src/evaluation/model/paths.ts';
 import type { Scenario } from '../../src/evaluation/model/scenario.ts';
+import { TICK_MS } from '../../src/evaluation/model/tcp-sender.ts';
+import type { LinkSettings } from '../../src/evaluation/model/wire.ts';
 import { run } from '../../tools/run.ts';
 import type { Observation } from './plan.ts';
 
+/** A UDP packet to this port starts an outage at the address that it is sent to. */
+export const OUTAGE_PORT = 10;
 const MTU = 1500;
 /** The testbed's own time limit comes first. */
 const FOREVER = { timeoutSeconds: 86_400 };
@@ -23,22 +28,24 @@ type Side = (typeof SIDES)[number];
 export class Chain {
   readonly #root: string;
   readonly #index: number;
-  readonly #scenario: Scenario;
+  readonly #links: readonly LinkSettings[];
 
   /** `root` holds the unpacked tools. */
   constructor(root: string, index: number, scenario: Scenario) {
     this.#root = root;
     this.#index = index;
-    this.#scenario = scenario;
+    this.#links = pathsOf(scenario)();
   }
 
   get hosts(): number[] {
-    return Array.from({ length: this.#scenario.hops + 1 }, (_, host) => host);
+    return Array.from({ length: this.#links.length + 1 }, (_, host) => host);
   }
 
-  /** The addresses of all hosts, one for each end of each link. */
-  get addresses(): string[] {
-    return this.hosts.slice(1).flatMap((link) => SIDES.map((side) => this.address(link, side)));
+  /** Both ends of each link. */
+  get ends(): { readonly address: string; readonly settings: LinkSettings }[] {
+    return this.#links.flatMap((settings, i) =>
+      SIDES.map((side) => ({ address: this.address(i + 1, side), settings })),
+    );
   }
 
   address(link: number, side: Side): string {
@@ -73,20 +80,33 @@ export class Chain {
 
   /** On ingress, so that the sender's kernel learns of a loss only as it would on a real path. */
   #rules(): string {
+    const losses = this.ends.map(({ address, settings: { loss, lossBurstMs } }) => {
+      const lost = lossBurstMs > 0 ? 'ip daddr @outages' : `numgen random mod 1000000 lt ${Math.round(loss * 1e6)}`;
+      return `ip daddr ${address} ${lost} counter name n_dropped drop ;`;
+    });
+    // An element expires at a tick of the kernel's clock, which on average is half a tick early.
+    const outages = this.ends
+      .filter(({ settings }) => settings.lossBurstMs > 0)
+      .map(
+        ({ address, settings }) =>
+          `ip daddr ${address} udp dport ${OUTAGE_PORT} update @outages { ip daddr timeout ${settings.lossBurstMs + TICK_MS / 2}ms } drop ;`,
+      );
     return `table ip testbed {
+      set outages { type ipv4_addr ; flags dynamic,timeout ; size 65535 ; } ;
       ${COUNTERS.map((name) => `counter n_${name} { } ;`).join(' ')}
       chain arrivals {
         type filter hook prerouting priority 0 ;
         meta length > ${MTU} counter name n_oversized ;
+        ${outages.join(' ')}
         ip protocol udp counter name n_competing drop ;
         counter name n_tcp ;
-        numgen random mod 1000000 lt ${Math.round(this.#scenario.loss * 1e6)} counter name n_dropped drop ;
+        ${losses.join(' ')}
       } ;
     }`;
   }
 
   async #connect(link: number): Promise<void> {
-    const { rttMs, bandwidthMbps, burstBytes } = this.#scenario;
+    const { rttMs, bandwidthMbps, burstBytes, congestionControl } = this.#links[link - 1]!;
     const device = (kind: string, side: Side): string => `${kind}${this.#index}l${link}s${side}`;
     const hardware = (side: Side): string => `02:00:00:00:0${link}:0${side}`;
     const hub = `/run/${device('hub', 1)}`;
@@ -111,7 +131,7 @@ export class Chain {
         `bin/ip link set ${card} address ${hardware(side)} mtu ${MTU} gso_max_segs 1 up`,
         `sbin/ethtool --offload ${card} tx off tso off gso off gro off`,
         `bin/ip address add ${own}/32 dev ${card}`,
-        `bin/ip route add ${peer} dev ${card} congctl reno`,
+        `bin/ip route add ${peer} dev ${card} congctl ${congestionControl}`,
         `bin/ip neighbour add ${peer} lladdr ${hardware(other)} dev ${card}`,
       ];
       for (const line of outside) await this.#tool(line);

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { csvParse } from 'd3-dsv';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { readFpgaResults } from '../../fpga/results.ts';
 import { launchChromium } from '../support/chromium.ts';
 import { kemforge } from '../support/cli.ts';
 
@@ -31,10 +32,17 @@ beforeAll(async () => {
     work: { name: 'ML-KEM-768 keygen + encaps + decaps', cycles: 6000 },
     tools: { yosys: '1.2' },
   };
-  await writeFile(inFolder('f.json'), JSON.stringify({ version: 1, results: [core] }));
+  await writeFile(inFolder('f.json'), JSON.stringify({ version: 1, results: [core, ...(await readFpgaResults())] }));
+  const standIns = {
+    speed_kem: `printf 'OQS version: 0.0\\nkeygen | 1 | 1 | 7\\nencaps | 1 | 1 | 7\\ndecaps | 1 | 1 | 8\\n'`,
+    openssl: `printf 'OpenSSL 0.0\\n+F5:0:253:45000\\n'`,
+  };
+  for (const [name, line] of Object.entries(standIns))
+    await writeFile(inFolder(name), `#!/bin/sh\n${line}\n`, { mode: 0o755 });
+  const env = { PATH: `${folder}:${process.env.PATH}` };
   const files = ['--out', folder, '--scenarios', inFolder('s.json'), '--fpga', inFolder('f.json')];
   const small = ['--rounds', '3', '--in-flight', '2000', '--json'];
-  const { stdout, stderr, exitCode } = await kemforge(['report', ...files, ...small]);
+  const { stdout, stderr, exitCode } = await kemforge(['report', ...files, ...small], { env });
   if (exitCode !== 0) throw new Error(stderr);
   [findings, progress] = [JSON.parse(stdout), stderr];
 }, 600_000);
@@ -47,6 +55,14 @@ it('shows progress, and writes the data that it prints', async () => {
   expect(rows.map((row) => [row.scenario, Number(row.p99Ms)])).toEqual(
     findings.forecasts.map(({ builds }) => [`'${NAME}`, builds.p99Ms]),
   );
+});
+
+it('gives no verdict from too few rounds, nor on a figure at the edge of its range', () => {
+  const verdict = (platform, claim) =>
+    findings.verdicts.find((row) => row.platform === platform && row.claim === claim);
+  expect(verdict('simd', 'a')).toMatchObject({ outcome: 'inconclusive', reason: expect.stringContaining('6 rounds') });
+  expect(verdict('native', 'a').outcome).toBe('holds');
+  expect(verdict('native', 'b')).toMatchObject({ outcome: 'inconclusive', measured: { median: expect.closeTo(16.5) } });
 });
 
 it('times every component, and takes its cells from the codec', () => {
@@ -63,7 +79,7 @@ it('finds the reassembly buffers and the secret key outside the heap', () => {
   expect(client - classical).toBeGreaterThan(2048 + 2400);
 });
 
-it.for([1280, 375])('opens offline, %i pixels wide, with the verdicts first', async (width, context) => {
+it.for([1280, 1150, 375])('opens offline, %i pixels wide, with the verdicts first', async (width, context) => {
   const page = await (await launchChromium(context)).newPage({ viewport: { width, height: 800 }, offline: true });
   const [requests, complaints] = [[], []];
   page
@@ -73,10 +89,16 @@ it.for([1280, 375])('opens offline, %i pixels wide, with the verdicts first', as
   await page.goto(url);
   expect({ requests, complaints }).toEqual({ requests: [url], complaints: [] });
   expect(await page.locator('section').first().locator('.verdict').count()).toBe(findings.verdicts.length);
-  expect(await page.locator('svg').count()).toBe(9);
+  expect(await page.locator('svg').count()).toBe(5 + findings.testbed.differences.length);
 
   for (const summary of await page.locator('summary').all()) await summary.click();
   expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(width);
+  const cutOff = await page.$$eval(
+    '.scroll',
+    (boxes) => boxes.filter((box) => box.scrollWidth > box.clientWidth).length,
+  );
+  // On a phone, tables scroll.
+  expect(cutOff > 0).toBe(width < 1000);
   const text = await page.locator('main').innerText();
   for (const words of [NAME, `${DESIGN} on t`, 'yosys 1.2', 'The testbed did not run here'])
     expect(text).toContain(words);

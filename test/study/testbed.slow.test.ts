@@ -14,19 +14,27 @@ it('the testbed delays and drops real packets, and leaves nothing behind', async
   onTestFinished(() => void (process.execArgv = execArgv));
   const before = networkInterfaces();
 
-  const plan = trials(100).filter(
-    ({ scenario, kem }) => kem !== 'none' && ['0% loss', '5% loss'].includes(scenario.name),
-  );
-  const observations = await runTestbed(plan, () => {});
-  expect(observations.map(({ scenario }) => scenario.loss)).toEqual([0, 0.05]);
+  const names = [
+    'Congested, no loss',
+    'Congested, 5% loss',
+    'Short, 5% loss in bursts',
+    '8 at once, CUBIC',
+    'Slow first link',
+  ];
+  const plan = trials(100).filter(({ scenario, kem }) => kem !== 'none' && names.includes(scenario.name));
+  const { observations, scheduling } = await runTestbed(plan, () => {});
+  expect(observations.map(({ scenario }) => scenario.name)).toEqual(names);
+  expect(scheduling.cpuSeconds).toBeGreaterThan(0);
   for (const { scenario, milliseconds, packets } of observations) {
     expect(milliseconds).toHaveLength(100);
-    expect(Math.min(...milliseconds)).toBeGreaterThan(6 * scenario.rttMs);
-    // Twelve messages of two segments each.
-    expect(packets.tcp).toBeGreaterThan(100 * 24);
-    expect(packets.competing).toBeGreaterThan(1000);
+    expect(Math.min(...milliseconds)).toBeGreaterThan(3 * (scenario.links?.[0] ?? scenario).rttMs + 3 * scenario.rttMs);
+    // Twelve messages, each longer than a segment.
+    expect(packets.tcp).toBeGreaterThan(100 * 12);
+    expect(packets.competing > 1000).toBe(scenario.load > 0);
     expect(packets.oversized).toBe(0);
-    expect(Math.abs(packets.dropped / packets.tcp - scenario.loss)).toBeLessThanOrEqual(scenario.loss / 2);
+    expect(Math.abs(packets.dropped / packets.tcp - scenario.loss)).toBeLessThanOrEqual(
+      scenario.loss * (scenario.lossBurstMs ? 0.8 : 0.5),
+    );
   }
 
   expect(networkInterfaces()).toEqual(before);

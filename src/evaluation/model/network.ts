@@ -7,8 +7,8 @@ import { frameBytes } from './wire.ts';
 /** Past this load, queues take too long to settle for the simulation to say anything. */
 const MAX_LOAD = 0.97;
 
-/** A relay, and the link that leads to it. */
-export interface Hop {
+/** What the network decides of a relay, and of the link that leads to it. */
+interface DrawnHop {
   readonly rttMs: number;
   readonly bandwidthMbps: number;
   readonly load: number;
@@ -69,7 +69,7 @@ export class RelayNetwork {
   }
 
   /** A link is as fast as the slower of its relays. */
-  drawPath(): Hop[] {
+  drawPath(): DrawnHop[] {
     const relays = Array.from({ length: this.#hops }, () => this.#drawBandwidth());
     return relays.map((bandwidth, i) => ({
       rttMs: this.#rtt(),

@@ -1,15 +1,15 @@
 /**
- * The sending half of TCP, as Linux runs it with Reno: selective acknowledgements, RACK and the tail loss probe
+ * The sending half of TCP, as Linux runs it: selective acknowledgements, RACK and the tail loss probe
  * (RFC 8985), and the retransmission timer (RFC 6298). Handshake messages have one or two segments, so the timers
  * matter far more than the window does.
  */
+import { Cubic, Reno } from './congestion.ts';
 import { MSS, type Wire } from './wire.ts';
 
 const MIN_RTO_MS = 200;
 const MAX_RTO_MS = 120_000;
 /** The kernel's timers fire about one tick late. */
 export const TICK_MS = 4;
-const INITIAL_WINDOW = 10;
 const DUPLICATE_THRESHOLD = 3;
 
 /** Bytes from `start` up to `end`. */
@@ -37,13 +37,13 @@ interface Segment extends Span {
 export class TcpSender {
   readonly #wire: Wire;
   readonly #transmit: (span: Span) => void;
-  #unacknowledged: Segment[] = [];
+  readonly #unacknowledged: Segment[] = [];
   #written = 0;
   #sent = 0;
   #order = 0;
+  #lastSentAt = 0;
 
-  #window = INITIAL_WINDOW;
-  #threshold = Infinity;
+  readonly #window: Reno;
   #windowFull = false;
   /** Recovery, and a probe, last until these bytes are acknowledged. */
   #recovery: number | undefined;
@@ -60,12 +60,15 @@ export class TcpSender {
     this.#wire = wire;
     this.#transmit = transmit;
     this.#smoothedRtt = wire.settings.rttMs;
+    this.#window = wire.settings.congestionControl === 'cubic' ? new Cubic(wire.settings.rttMs) : new Reno();
   }
 
   /** Returns where these bytes lie in the stream. */
   write(bytes: number): Span {
     const span = { start: this.#written, end: (this.#written += bytes) };
     const idle = this.#unacknowledged.length === 0;
+    const { now } = this.#wire.world;
+    if (idle) this.#window.onResume(now - this.#lastSentAt, now);
     if (this.#fillWindow() && (idle || this.#mayProbe())) {
       this.#armTimer(this.#unacknowledged[0]!.sentAt + this.#timeout());
     }
@@ -74,19 +77,25 @@ export class TcpSender {
 
   onAck({ upTo, beyond, duplicate }: Ack): void {
     const { now } = this.#wire.world;
-    const advanced = this.#unacknowledged[0] !== undefined && this.#unacknowledged[0].end <= upTo;
-    const news = this.#unacknowledged.filter(
-      ({ start, end, state }) => state !== 'arrived' && (end <= upTo || beyond.includes(start)),
-    );
-    if (!advanced && news.length === 0) return;
-    for (const segment of news) this.#onArrival(segment);
-    if (news[0] && !news.some(({ resent }) => resent)) this.#onRtt(now - news[0].sentAt);
-    this.#unacknowledged = this.#unacknowledged.filter(({ end }) => end > upTo);
+    const segments = this.#unacknowledged;
+    let firstNews: Segment | undefined;
+    let anyResent = false;
+    for (const segment of segments) {
+      if (segment.state === 'arrived' || (segment.end > upTo && !beyond.includes(segment.start))) continue;
+      firstNews ??= segment;
+      anyResent ||= segment.resent;
+      this.#onArrival(segment);
+    }
+    if (firstNews && !anyResent) this.#onRtt(now - firstNews.sentAt);
+    const before = segments.length;
+    while (segments.length > 0 && segments[0]!.end <= upTo) segments.shift();
+    const advanced = segments.length < before;
+    if (!advanced && !firstNews) return;
 
     if (this.#probe !== undefined && upTo >= this.#probe) {
       this.#probe = undefined;
       // Unless it came twice, the probe repaired a loss.
-      if (!duplicate) this.#halveWindow();
+      if (!duplicate) this.#window.onLoss();
     }
     if (upTo >= (this.#recovery ?? Infinity)) this.#recovery = undefined;
     const waiting = this.#detectLosses();
@@ -101,8 +110,8 @@ export class TcpSender {
     const credible = !segment.resent || rtt >= this.#wire.settings.rttMs;
     if (credible && segment.order > this.#newest.order) this.#newest = { order: segment.order, rtt };
     if (!this.#windowFull) return;
-    if (this.#window < this.#threshold) this.#window++;
-    else if (this.#recovery === undefined) this.#window += 1 / Math.floor(this.#window);
+    if (this.#window.size < this.#window.threshold) this.#window.size++;
+    else if (this.#recovery === undefined) this.#window.avoidCongestion(this.#wire.world.now);
   }
 
   #onRtt(rtt: number): void {
@@ -113,14 +122,15 @@ export class TcpSender {
 
   /** RACK: a segment is lost once a later one has arrived, and time for reordering has passed. Says if it waits. */
   #detectLosses(): boolean {
+    if (this.#unacknowledged.length === 0) return false;
     const overtaken = this.#in('flying').filter(({ order }) => order < this.#newest.order);
     if (overtaken.length === 0) return false;
-    const patient = this.#recovery === undefined && this.#in('arrived').length < DUPLICATE_THRESHOLD;
+    const patient = this.#recovery === undefined && this.#count('arrived') < DUPLICATE_THRESHOLD;
     const retransmit = (): void => {
       const lost = overtaken.filter(({ state }) => state === 'flying');
       for (const segment of lost) segment.state = 'lost';
       if (this.#recovery === undefined && lost[0]) {
-        this.#halveWindow();
+        this.#window.onLoss();
         this.#startRecovery();
         this.#send(lost[0]);
       }
@@ -147,7 +157,7 @@ export class TcpSender {
   }
 
   #mayProbe(): boolean {
-    return this.#recovery === undefined && this.#probe === undefined && this.#in('arrived').length === 0;
+    return this.#recovery === undefined && this.#probe === undefined && this.#count('arrived') === 0;
   }
 
   #onProbe(): void {
@@ -160,8 +170,8 @@ export class TcpSender {
   }
 
   #onTimeout(): void {
-    if (this.#recovery === undefined) this.#halveWindow();
-    this.#window = 1;
+    if (this.#recovery === undefined) this.#window.onLoss();
+    this.#window.onTimeout();
     this.#backoff *= 2;
     this.#startRecovery();
     for (const segment of this.#in('flying')) segment.state = 'lost';
@@ -179,10 +189,6 @@ export class TcpSender {
     this.#wire.world.at(time + TICK_MS, () => timer === this.#timer && action());
   }
 
-  #halveWindow(): void {
-    this.#window = this.#threshold = Math.max(Math.floor(this.#window / 2), 2);
-  }
-
   #startRecovery(): void {
     this.#recovery = this.#sent;
     this.#probe = undefined;
@@ -192,18 +198,25 @@ export class TcpSender {
     return this.#unacknowledged.filter((segment) => segment.state === state);
   }
 
+  #count(state: Segment['state']): number {
+    let count = 0;
+    for (const segment of this.#unacknowledged) if (segment.state === state) count++;
+    return count;
+  }
+
   /** Sends what was lost, then what is new. Says whether anything went. */
   #fillWindow(): boolean {
     const before = this.#order;
-    let room = Math.floor(this.#window) - this.#in('flying').length;
-    for (const segment of this.#in('lost')) if (room-- > 0) this.#send(segment);
+    let room = Math.floor(this.#window.size) - this.#count('flying');
+    for (const segment of this.#unacknowledged) if (segment.state === 'lost' && room-- > 0) this.#send(segment);
     for (; room > 0 && this.#sent < this.#written; room--) this.#send(this.#nextSegment());
     if (this.#order > before) this.#windowFull = room <= 0;
     return this.#order > before;
   }
 
   #nextSegment(): Segment {
-    const [start, end] = [this.#sent, Math.min(this.#sent + MSS, this.#written)];
+    const start = this.#sent;
+    const end = Math.min(start + MSS, this.#written);
     const segment: Segment = { start, end, state: 'flying', sentAt: 0, order: 0, resent: false };
     this.#sent = end;
     this.#unacknowledged.push(segment);
@@ -214,7 +227,7 @@ export class TcpSender {
     segment.resent = segment.order > 0;
     if (segment.resent) this.#wire.tally.retransmissions++;
     segment.state = 'flying';
-    segment.sentAt = this.#wire.world.now;
+    segment.sentAt = this.#lastSentAt = this.#wire.world.now;
     segment.order = ++this.#order;
     this.#transmit(segment);
   }

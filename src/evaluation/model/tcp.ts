@@ -6,6 +6,7 @@ const DELAYED_ACK_MS = 40;
 /** What a receiver takes for a full segment until it has seen a longer one. */
 const DEFAULT_MSS = 536;
 const CELLS_PER_RECORD = 31;
+const NONE: readonly number[] = [];
 
 interface TlsRecord extends Span {
   readonly deliveries: readonly (() => void)[];
@@ -29,10 +30,10 @@ export class TcpEnd {
   #interactive = false;
 
   /** The two ends of a connection, each of which sends on its own wire. */
-  static pair(forward: Wire, backward: Wire): [TcpEnd, TcpEnd] {
+  static pair(forward: Wire, backward: Wire): { near: TcpEnd; far: TcpEnd } {
     const [near, far] = [new TcpEnd(forward), new TcpEnd(backward)];
     [near.#peer, far.#peer] = [far, near];
-    return [near, far];
+    return { near, far };
   }
 
   private constructor(wire: Wire) {
@@ -58,7 +59,7 @@ export class TcpEnd {
   }
 
   #sendPacket(data?: Span, duplicate = false): void {
-    const ack: Ack = { upTo: this.#received, beyond: [...this.#early.keys()], duplicate };
+    const ack: Ack = { upTo: this.#received, beyond: this.#early.size > 0 ? [...this.#early.keys()] : NONE, duplicate };
     const peer = this.#peer;
     this.#acknowledged = this.#received;
     this.#wire.send(data ? data.end - data.start : 0, () => {
@@ -70,7 +71,7 @@ export class TcpEnd {
   #onData({ start, end }: Span): void {
     const { world, tally } = this.#wire;
     this.#lastArrival = world.now;
-    if (end <= this.#received || this.#early.has(start)) {
+    if (end <= this.#received || (this.#early.size > 0 && this.#early.has(start))) {
       this.#interactive = false;
       return this.#sendPacket(undefined, true);
     }
@@ -79,8 +80,8 @@ export class TcpEnd {
       if (share > 0 && (record.missing -= share) === 0) record.wholeAt = world.now;
     }
     const inOrder = start === this.#received && this.#early.size === 0;
-    this.#early.set(start, end);
-    for (let next; (next = this.#early.get(this.#received)); this.#received = next) this.#early.delete(this.#received);
+    if (inOrder) this.#received = end;
+    else this.#reorder(start, end);
 
     this.#longestSegment = Math.max(this.#longestSegment, end - start);
     if (inOrder && this.#interactive && this.#received - this.#acknowledged <= this.#longestSegment) this.#delayAck();
@@ -91,6 +92,11 @@ export class TcpEnd {
       tally.headOfLineMs += (world.now - record.wholeAt) * record.deliveries.length;
       for (const deliver of record.deliveries) deliver();
     }
+  }
+
+  #reorder(start: number, end: number): void {
+    this.#early.set(start, end);
+    for (let next; (next = this.#early.get(this.#received)); this.#received = next) this.#early.delete(this.#received);
   }
 
   #delayAck(): void {

@@ -1,5 +1,6 @@
 /** One direction of a link: a queue, a delay, and then the chance of loss. */
 import { CELL_LENGTH } from '../../cells/cell.ts';
+import type { CongestionControl } from './congestion.ts';
 import { Server, type World } from './events.ts';
 
 /** An MTU of 1,500 with its Ethernet header. */
@@ -20,7 +21,9 @@ export interface LinkSettings {
   readonly bandwidthMbps: number;
   readonly load: number;
   readonly loss: number;
+  readonly lossBurstMs: number;
   readonly burstBytes: number;
+  readonly congestionControl: CongestionControl;
 }
 
 /** What all the links of a simulation have done. */
@@ -31,12 +34,19 @@ export interface Tally {
   headOfLineMs: number;
 }
 
+/** Outages of `lossBurstMs` start at random, and may overlap. With this mean gap they cover the share `loss` of time. */
+export function outageGapMs({ loss, lossBurstMs }: Pick<LinkSettings, 'loss' | 'lossBurstMs'>): number {
+  return lossBurstMs / -Math.log1p(-loss);
+}
+
 export class Wire {
   readonly world: World;
   readonly settings: LinkSettings;
   readonly tally: Tally;
   readonly #msPerByte: number;
   readonly #queue: Server;
+  #lastDeparture = -Infinity;
+  #lastOutage = -Infinity;
 
   constructor(world: World, settings: LinkSettings, tally: Tally) {
     this.world = world;
@@ -50,6 +60,16 @@ export class Wire {
     const { world, settings } = this;
     this.tally.bytes += payload + HEADERS;
     const sent = this.#queue.serve((payload + HEADERS) * this.#msPerByte) - settings.burstBytes * this.#msPerByte;
-    if (world.random() >= settings.loss) world.at(Math.max(sent, world.now) + settings.rttMs / 2, arrive);
+    const departure = Math.max(sent, world.now);
+    const lost = settings.lossBurstMs > 0 ? this.#inOutage(departure) : world.random() < settings.loss;
+    if (!lost) world.at(departure + settings.rttMs / 2, arrive);
+  }
+
+  /** Only the latest outage matters. Seen backwards from any moment, the time to its start is exponential. */
+  #inOutage(time: number): boolean {
+    const start = time - this.world.exponential(outageGapMs(this.settings));
+    if (start > this.#lastDeparture) this.#lastOutage = start;
+    this.#lastDeparture = time;
+    return time - this.#lastOutage < this.settings.lossBurstMs;
   }
 }

@@ -1,35 +1,58 @@
 import { expect, it } from 'vitest';
 import { judgeClaims } from '../../../src/evaluation/claims.ts';
-import { fpgaPlatform } from '../../../src/evaluation/platforms.ts';
+import { fpgaPlatform, nativePlatform } from '../../../src/evaluation/platforms.ts';
 import { KEM_NAMES } from '../../../src/mlkem/params.ts';
 
 const operations = (time, kems = KEM_NAMES) =>
   kems.map((kem) => ({ kem, keygen: 10, encapsulate: 10, decapsulate: time }));
-const HOST = { name: 'host', kind: 'software', x25519: 30, operations: operations(20), classical: 400, added: 48 };
+const FIGURES = { x25519: 30, operations: operations(20), classical: 400, added: 48 };
 const cells = (n) => ({ cells: { create2: n, created2: n, extend2: n, extended2: n } });
-const lossy = (ms, errorMs) => ({ scenario: { name: 'lossy', hops: 3, load: 0, loss: 0.01 }, ms, errorMs });
-const CALM = { scenario: { name: 'calm', hops: 3, load: 0, loss: 0 }, ms: 0, errorMs: 0 };
+const lossy = (ms, errorMs) => ({ scenario: { name: 'lossy', hops: 3 }, strained: true, ms, errorMs });
+const CALM = { scenario: { name: 'calm', hops: 3 }, strained: false, ms: 0, errorMs: 0 };
 
-function outcomes({ platform = {}, hybridCells = 3, added = [lossy(5, 1), CALM] }) {
-  const verdicts = judgeClaims([{ ...HOST, ...platform }], { none: cells(1), 'ML-KEM-768': cells(hybridCells) }, added);
+/** The rounds take the given changes in turn. */
+function host(changes = [{}], rounds = 12) {
+  const byRound = Array.from({ length: rounds }, (_, i) => ({ ...FIGURES, ...changes[i % changes.length] }));
+  return { name: 'host', kind: 'software', ...byRound[0], byRound };
+}
+
+function outcomes({ platform = host(), hybridCells = 3, added = [lossy(5, 1), CALM] }) {
+  const verdicts = judgeClaims([platform], { none: cells(1), 'ML-KEM-768': cells(hybridCells) }, added);
   return Object.fromEntries(
     verdicts.filter(({ outcome }) => outcome !== 'holds').map((row) => [row.claim, row.outcome]),
   );
 }
 
+const [FAILS, UNCLEAR] = ['does not hold', 'inconclusive'];
+
 it.each([
   [{}, {}],
-  [{ platform: { operations: operations(31) } }, { a: 'does not hold' }],
-  [{ platform: { operations: operations(20, ['ML-KEM-768']) } }, { a: 'undecided' }],
-  [{ platform: { added: 65 } }, { b: 'does not hold' }],
-  [{ platform: { added: 31 } }, { b: 'does not hold' }],
-  [{ platform: { added: undefined } }, { b: 'undecided', d: 'undecided' }],
-  [{ hybridCells: 4 }, { c: 'does not hold' }],
-  [{ added: [lossy(5, 1), lossy(0.1, 0.01)] }, { d: 'does not hold' }],
-  [{ added: [lossy(5, 3)] }, { d: 'undecided' }],
-  [{ added: [CALM] }, { d: 'undecided' }],
+  [{ platform: host([{ operations: operations(34) }]) }, { a: FAILS }],
+  [{ platform: host([{ operations: operations(31) }]) }, { a: UNCLEAR }],
+  [{ platform: host([{ operations: operations(40) }, {}]) }, { a: UNCLEAR }],
+  [{ platform: host([{ operations: operations(20, ['ML-KEM-768']) }]) }, { a: UNCLEAR }],
+  [{ platform: host([{ operations: operations(400), added: 400 }, ...Array.from({ length: 11 }, () => ({}))]) }, {}],
+  [{ platform: host([{ added: 73 }]) }, { b: FAILS }],
+  [{ platform: host([{ added: 23 }]) }, { b: FAILS }],
+  [{ platform: host([{ added: 66 }]) }, { b: UNCLEAR }],
+  [{ platform: host([{ added: 60 }, { added: 80 }]) }, { b: UNCLEAR }],
+  [{ platform: host([{ added: undefined }]) }, { b: UNCLEAR, d: UNCLEAR }],
+  [{ platform: host([{}], 5) }, { a: UNCLEAR, b: UNCLEAR, d: UNCLEAR }],
+  [{ hybridCells: 4 }, { c: FAILS }],
+  [{ added: [lossy(5, 1), lossy(9, 1), lossy(-1.24, 0.5)] }, {}],
+  [{ added: [lossy(5, 1), lossy(9, 1), lossy(-1.24, 0.32)] }, { d: UNCLEAR }],
+  [{ added: [lossy(0.1, 0.01)] }, { d: FAILS }],
+  [{ added: [lossy(5, 3)] }, { d: UNCLEAR }],
+  [{ added: [CALM] }, { d: UNCLEAR }],
 ])('each verdict follows its figures (%#)', (change, expected) => {
   expect(outcomes(change)).toEqual(expected);
+});
+
+it('native runs on either side of 16% are inconclusive', () => {
+  const byRound = [27, 28, 29, 30, 31, 28].map((sum) => ({ x25519: 30, operations: operations(sum - 20) }));
+  const platform = nativePlatform({ tools: '', byRound });
+  expect(platform).toMatchObject({ classical: 180, added: 28.5 });
+  expect(outcomes({ platform })).toEqual({ b: UNCLEAR });
 });
 
 it("a core's time is its cycles at the routed clock, plus transfer", () => {
@@ -39,7 +62,7 @@ it("a core's time is its cycles at the routed clock, plus transfer", () => {
     encapsulate: 20 + 1184 + 32 + 1088 + 32,
     decapsulate: 30 + 2400 + 1088 + 32,
   };
-  expect(fpgaPlatform(core, 8, HOST)).toMatchObject({
+  expect(fpgaPlatform(core, 8, host())).toMatchObject({
     operations: [{ kem: 'ML-KEM-768', ...times }],
     added: 48 - 40 + times.keygen + times.encapsulate + times.decapsulate,
   });

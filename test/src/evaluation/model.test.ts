@@ -1,14 +1,14 @@
-import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { causesOf } from '../../../src/evaluation/model/causes.ts';
 import { simulate } from '../../../src/evaluation/model/circuit.ts';
+import { Cubic } from '../../../src/evaluation/model/congestion.ts';
 import { Server, World } from '../../../src/evaluation/model/events.ts';
 import { forecast } from '../../../src/evaluation/model/forecast.ts';
-import { readAssumptions, scenarioSchema } from '../../../src/evaluation/model/scenario.ts';
+import { scenarioSchema } from '../../../src/evaluation/model/scenario.ts';
 import { TcpEnd } from '../../../src/evaluation/model/tcp.ts';
 import { Wire } from '../../../src/evaluation/model/wire.ts';
-import { ksDistance } from '../../../src/evaluation/statistics.ts';
-import { scratchFolder } from '../../support/cli.ts';
+import { ksDistance, medianInterval } from '../../../src/evaluation/statistics.ts';
 
 const costs = (n, us = 0) => ({
   cells: { create2: n, created2: n, extend2: n, extended2: n },
@@ -49,7 +49,7 @@ describe('a lost segment', () => {
     const settings = { rttMs: 100, bandwidthMbps: 1e9, load: 0, loss: 0.5, burstBytes: 0 };
     let packets = 0;
     world.random = () => (packets++ === lost ? 0 : 0.9);
-    const [near] = TcpEnd.pair(new Wire(world, settings, tally), new Wire(world, settings, tally));
+    const { near } = TcpEnd.pair(new Wire(world, settings, tally), new Wire(world, settings, tally));
     const times = [];
     messages.forEach((cells, i) => world.at(i, () => near.send(cells, () => times.push(Math.round(world.now)))));
     world.run();
@@ -77,6 +77,8 @@ it('every build ends, no sooner than its round trips, in any scenario', () => {
     bandwidthMbps: fc.constantFrom(0.01, 5, 1e6),
     load: fc.constantFrom(0, 0.6),
     loss: fc.constantFrom(0, 0.02, 0.3),
+    lossBurstMs: fc.constantFrom(0, 30),
+    congestionControl: fc.constantFrom('reno', 'cubic'),
     concurrent: fc.constantFrom(1, 3, 64),
     seed: fc.nat(),
   });
@@ -114,13 +116,93 @@ it('the Kolmogorov-Smirnov distance counts ties once', () => {
   expect(ksDistance([10], [1, 9])).toBe(1);
 });
 
+it("a median's interval holds it 95 times in 100, or more", () => {
+  expect(medianInterval([6, 1, 5, 2, 4, 3])).toEqual({ median: 3.5, low: 1, high: 6 });
+  expect(medianInterval(Array.from({ length: 25 }, (_, i) => i + 1))).toEqual({ median: 13, low: 8, high: 18 });
+  expect(medianInterval([7])).toEqual({ median: 7, low: 7, high: 7 });
+  expect(medianInterval(Array.from({ length: 10_000 }, (_, i) => i + 1))).toMatchObject({ low: 4902, high: 5099 });
+});
+
 it.each([
-  [{ rttMs: -1 }, 'scenarios[0].rttMs: Too small'],
-  [{ loss: 1.5 }, 'scenarios[0].loss: must be a fraction'],
-  [{ name: 'a\u001b[2J' }, 'scenarios[0].name: must be one line'],
-  [{ bandwith: 5 }, 'scenarios[0]: Unrecognized key: "bandwith"'],
-  [{ network: { relay: 5 } }, 'scenarios[0].network: Unrecognized key: "relay"'],
-])('a scenario with %j names the field', async (fault, message) => {
-  const folder = scratchFolder({ 's.json': JSON.stringify({ version: 1, scenarios: [{ name: 'mine', ...fault }] }) });
-  await expect(readAssumptions(join(folder, 's.json'))).rejects.toThrow(message);
+  [{ load: 0.8, loss: 0.05 }, 292997.0325425416],
+  [{ loss: 0.02, concurrent: 16, overheadMs: 1, burstBytes: 1514 }, 504298.71458304673],
+  [{ load: 0.5, loss: 0.01, seed: 9, network: {} }, 195190.2850791014],
+  [{ hops: 5, rttMs: 2, loss: 0.3 }, 8450022.870611694],
+])('a scenario of release 0.1.0 gives the same times: %j', (settings, total) => {
+  const { milliseconds } = simulate(scenario({ builds: 500, ...settings }), costs(3, 100));
+  expect(milliseconds.reduce((a, b) => a + b)).toBeCloseTo(total, 5);
+});
+
+it.each([
+  [30, -1],
+  [50, 1],
+])('at %i ms, loss gives the added time the sign %i', (rttMs, sign) => {
+  const settings = scenario({ rttMs, bandwidthMbps: 1000, loss: 0.01, builds: 4000 });
+  const { addedMs, addedErrorMs } = forecast(settings, { none: costs(1), hybrid: costs(3) })[1].builds;
+  expect(sign * addedMs).toBeGreaterThan(3 * addedErrorMs);
+});
+
+describe('links', () => {
+  const fast = { bandwidthMbps: 1e6, rttMs: 10 };
+
+  it('can each differ', () => {
+    const { milliseconds } = simulate(scenario({ ...fast, links: [{ rttMs: 100 }, {}, { rttMs: 1 }] }), costs(1));
+    expect(milliseconds[0]).toBeCloseTo(3 * 100 + 2 * 10 + 1, 2);
+  });
+
+  it('can be drawn from rows, the same for every handshake', () => {
+    const drawn = {
+      ...scenario({ hops: 2, links: [{ rttMs: 100 }] }),
+      linkRows: [1, 7].map((rttMs) => ({ ...fast, rttMs })),
+    };
+    const [classical, hybrid] = [1, 3].map((cells) =>
+      Array.from(simulate(drawn, costs(cells)).milliseconds, Math.round),
+    );
+    expect(new Set(classical)).toEqual(new Set([201, 207]));
+    expect(hybrid).toEqual(classical);
+  });
+
+  it('lose their share of packets in outages, each at least as long as asked', () => {
+    const world = new World(1);
+    const settings = { rttMs: 0, bandwidthMbps: 1e9, load: 0, loss: 0.1, lossBurstMs: 20, burstBytes: 0 };
+    const wire = new Wire(world, settings, { bytes: 0 });
+    const fates = Array.from({ length: 200_000 }, () => 'x');
+    const sendFrom = (ms) => {
+      wire.send(0, () => (fates[ms] = '.'));
+      if (ms + 1 < fates.length) world.at(ms + 1, () => sendFrom(ms + 1));
+    };
+    sendFrom(0);
+    world.run();
+    const outages = fates.join('').match(/(?<=\.)x+(?=\.)/g);
+    expect(outages.join('').length / fates.length).toBeCloseTo(0.1, 2);
+    expect(Math.min(...outages.map(({ length }) => length))).toBe(20);
+  });
+});
+
+it('CUBIC backs off by 0.3, and is back at its old window after the time that its formula gives', () => {
+  const window = Object.assign(new Cubic(400), { size: 100 });
+  window.onLoss();
+  expect(window.size).toBe(70);
+  const sizes = [];
+  for (let now = 0; now < 9000; now += 400 / window.size) {
+    window.avoidCongestion(now);
+    sizes[Math.floor(now / 1000)] = Math.floor(window.size);
+  }
+  // The cube root of 30 / 0.4 is 4.2 s. Reno would gain only 22 segments in all 9 s.
+  expect(sizes[0]).toBeGreaterThan(80);
+  expect([sizes[3], sizes[4]].map((size) => Math.abs(size - 100) <= 1)).toEqual([true, true]);
+  expect(sizes[8]).toBeGreaterThan(130);
+});
+
+it.each([
+  ['computation', { bandwidthMbps: 1e6 }],
+  ['bandwidth', { bandwidthMbps: 2 }],
+  ['loss', { bandwidthMbps: 1000, loss: 0.05, builds: 2000 }],
+])('finds where %s dominates', (dominant, settings) => {
+  const [given, table] = [scenario(settings), { none: costs(1, 100), hybrid: costs(3, 200) }];
+  const { addedMs, addedErrorMs } = forecast(given, table)[1].builds;
+  const causes = causesOf(given, table.hybrid, table.none, { ms: addedMs, errorMs: addedErrorMs });
+  expect(causes.dominant).toBe(dominant);
+  expect(causes.computationMs).toBeCloseTo(6 * 0.1 + 6 * 0.01, 3);
+  expect(causes.lossMs === 0).toBe(!settings.loss);
 });

@@ -1,4 +1,4 @@
-import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { readdir, readFile, readlink, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { startRelay } from '../../../src/network/index.ts';
@@ -39,4 +39,15 @@ it('writes a damaged descriptor again', async () => {
   const identity = await runOnce(folder);
   await writeFile(join(folder, 'descriptor.json'), '{');
   expect(await runOnce(folder)).toBe(identity);
+});
+
+it('writes through a link to its descriptor, but not through one to its keys', async () => {
+  const folder = scratchFolder();
+  const [identity, file] = [await runOnce(folder), join(folder, 'descriptor.json')];
+  await rename(file, join(folder, 'public.json'));
+  await symlink('public.json', file);
+  expect([await runOnce(folder), await readlink(file)]).toEqual([identity, 'public.json']);
+  await rm(file);
+  await symlink('keys.json', file);
+  expect([await runOnce(folder), await runOnce(folder)]).toEqual([identity, identity]);
 });
