@@ -72,7 +72,7 @@ async function inChromium(project: string): Promise<string[]> {
       return [backend, ...[...fastest, fastest.reduce((a, b) => a + b)].map((time) => time.toFixed(1))];
     });
     report('chromium', { head, rows });
-    return [`kemforge-mlkem in ${name}`, cell(await firstCallInChromium(browser, project))];
+    return [`kemforge-mlkem in ${name}, main thread`, cell(await firstCallInChromium(browser, project))];
   } finally {
     await browser.close();
   }

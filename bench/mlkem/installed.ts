@@ -29,7 +29,7 @@ export function firstCallInNode(specifier: string, cwd: string): Promise<Spread>
   return repeated(async () => Number(await run(process.execPath, args, { cwd, timeoutSeconds: 60 })));
 }
 
-/** The same for a page's process. The file is fetched before the clock starts. */
+/** The same for a page's main thread. The file is fetched before the clock starts. */
 export function firstCallInChromium(browser: Browser, project: string): Promise<Spread> {
   return repeated(async () => {
     const page = await pageOn(browser, project);
@@ -39,7 +39,7 @@ export function firstCallInChromium(browser: Browser, project: string): Promise<
     const devTools = await page.context().newCDPSession(page);
     await devTools.send('Performance.enable');
     const cpuTime = async (): Promise<number> =>
-      1000 * (await devTools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ProcessTime')!.value;
+      1000 * (await devTools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime')!.value;
     const before = await cpuTime();
     await page.evaluate(firstKey(url));
     const spent = (await cpuTime()) - before;

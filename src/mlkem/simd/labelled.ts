@@ -6,7 +6,7 @@ import type { Bytes } from '../bytes.ts';
 import type { KemName } from '../params.ts';
 import { NOT_REDUCED, callsOf, read, viewOf } from './calls.ts';
 import { instance } from './instance.ts';
-import { SHA3_256_RATE } from './layout.ts';
+import { SECRET_BYTES, SHA3_256_RATE } from './layout.ts';
 
 type Hashed = 'publicKey' | 'cipherText';
 
@@ -15,7 +15,7 @@ export interface Outcome {
   readonly cipherTextHash: Uint8Array;
 }
 
-/** Nothing of it but the hash may be used after `destroy`, which wipes the key and must be called once only. */
+/** None of its arrays, nor those that it gave, may be used after `destroy`, which wipes the key and must be called once only. */
 export interface LabelledKey {
   readonly publicKey: Uint8Array;
   readonly publicKeyHash: Uint8Array;
@@ -30,7 +30,15 @@ export interface LabelledKem {
   encapsulate(publicKey: Uint8Array, cipherText: Uint8Array, msg?: Uint8Array): Outcome | Promise<Outcome>;
 }
 
-/** Wiped arrays are used again, since making and collecting one costs a quarter as much as KeyGen. */
+/** The arrays of one key, all within `all`. */
+interface Holder extends Pick<LabelledKey, 'publicKey' | 'publicKeyHash'> {
+  readonly all: Bytes;
+  /** dk ‖ Â */
+  readonly key: Bytes;
+  readonly outcome: Outcome;
+}
+
+/** Wiped holders are used again, since making and collecting one costs a quarter as much as KeyGen. */
 const MAX_SPARES = 64;
 
 export function labelledKem(name: KemName, labels: Readonly<Record<Hashed, Uint8Array>>): LabelledKem {
@@ -53,36 +61,51 @@ export function labelledKem(name: KemName, labels: Readonly<Record<Hashed, Uint8
   }
   const [labelKey, labelCipherText] = [labelWriter('publicKey'), labelWriter('cipherText')];
 
-  /** A key is held as dk ‖ Â. */
-  const heldView = viewOf({ at: io.secretKey.at, length: io.secretKey.length + io.matrix.length });
-  const publicKeyAt = io.publicKey.at - io.secretKey.at;
-  const spares: Bytes[] = [];
+  const keyView = viewOf({ at: io.secretKey.at, length: io.secretKey.length + io.matrix.length });
+  const [cipherTextView, secretView, digestView] = [viewOf(io.cipherText), viewOf(io.sharedSecret), viewOf(io.digest)];
+  const spares: Holder[] = [];
 
-  const cipherTextView = viewOf(io.cipherText);
-  const readOutcome = (): Outcome => ({ sharedSecret: read(io.sharedSecret), cipherTextHash: read(io.digest) });
+  function newHolder(): Holder {
+    const all = new Uint8Array(3 * SECRET_BYTES + keyView().length);
+    const field = (i: number): Bytes => all.subarray(SECRET_BYTES * i, SECRET_BYTES * (i + 1));
+    const key = all.subarray(3 * SECRET_BYTES);
+    const publicKey = key.subarray(io.publicKey.at - io.secretKey.at).subarray(0, io.publicKey.length);
+    return {
+      all,
+      key,
+      publicKey,
+      publicKeyHash: field(0),
+      outcome: { sharedSecret: field(1), cipherTextHash: field(2) },
+    };
+  }
 
   const decapsulate = method(
     'decapsulateLabelled',
-    (held: Bytes, cipherText: Uint8Array) => {
-      heldView().set(held);
+    ({ key }: Holder, cipherText: Uint8Array) => {
+      keyView().set(key);
       write.cipherText(cipherText);
       return labelCipherText();
     },
-    readOutcome,
+    ({ outcome }) => {
+      outcome.sharedSecret.set(secretView());
+      outcome.cipherTextHash.set(digestView());
+      return outcome;
+    },
   );
 
   function readKey(): LabelledKey {
-    const held = spares.pop() ?? new Uint8Array(heldView().length);
-    held.set(heldView());
+    const holder = spares.pop() ?? newHolder();
+    holder.key.set(keyView());
+    holder.publicKeyHash.set(digestView());
     return {
-      publicKey: held.subarray(publicKeyAt, publicKeyAt + io.publicKey.length),
-      publicKeyHash: read(io.digest),
+      publicKey: holder.publicKey,
+      publicKeyHash: holder.publicKeyHash,
       decapsulate(cipherText) {
-        return decapsulate(held, cipherText);
+        return decapsulate(holder, cipherText);
       },
       destroy() {
-        held.fill(0);
-        if (spares.length < MAX_SPARES) spares.push(held);
+        holder.all.fill(0);
+        if (spares.length < MAX_SPARES) spares.push(holder);
       },
     };
   }
@@ -113,7 +136,7 @@ export function labelledKem(name: KemName, labels: Readonly<Record<Hashed, Uint8
       },
       (_, cipherText) => {
         cipherText.set(cipherTextView());
-        return readOutcome();
+        return { sharedSecret: read(io.sharedSecret), cipherTextHash: read(io.digest) };
       },
       NOT_REDUCED,
     ),
