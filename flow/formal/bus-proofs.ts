@@ -11,6 +11,8 @@ import { type Edit, anyValue, redefine, stuck } from '../../hw-gen/hdl/variant.t
 import type { Proof } from './model.ts';
 
 const SHALLOW_FIFO_WORDS = 4;
+/** At the real depth, the order of four pointers is too much for the solver. */
+const ERASED_FIFO_WORDS = 16;
 
 function child({ body }: Module, suffix: string): Module {
   return body.children.find(({ name }) => name.endsWith(`_${suffix}`))!;
@@ -27,26 +29,32 @@ function macros(definitions: Record<string, string | number>): string {
 }
 
 function fifoProofs(queue: Module, shape: FifoShape): Proof[] {
-  const shallow = fifo(queue.name, { ...shape, depth: SHALLOW_FIFO_WORDS });
-  const erasure = shape.erases ? ['fifo_erasure'] : [];
+  const ofDepth = (depth: number): Module => fifo(queue.name, { ...shape, depth });
+  const [shallow, short] = [ofDepth(SHALLOW_FIFO_WORDS), ofDepth(ERASED_FIFO_WORDS)];
+  const erasure: Proof = {
+    name: 'fifo-erase',
+    claim: `with ${ERASED_FIFO_WORDS} words, the same FIFO erases every word that has left, and no other`,
+    parts: [[short, 'fifo_level', 'fifo_order', 'fifo_ram', 'fifo_erasure']],
+    faults: { 'erases nothing': redefine(short, 'write', (_, net) => net('push')), 'erases too far': stuck(short, 'stale', 1) },
+  };
   return [
     {
       name: 'fifo',
-      claim: `the FIFO loses, repeats, reorders and changes no word${shape.erases ? ', and keeps none that has left' : ''}`,
-      parts: [[queue, 'fifo_level', 'fifo_order', 'fifo_ram', ...erasure]],
+      claim: 'the FIFO loses, repeats, reorders and changes no word',
+      parts: [[queue, 'fifo_level', 'fifo_order', 'fifo_ram', ...(shape.erases ? ['fifo_spared'] : [])]],
       faults: {
         'overwrites a waiting word': stuck(queue, 'free', 1),
         'changes a word': redefine(queue, 'out_data', (old) => old.or(signal(1))),
-        ...(shape.erases && { 'erases nothing': redefine(queue, 'write', (_, net) => net('push')) }),
       },
     },
     {
       name: 'fifo-full',
       claim: `with ${SHALLOW_FIFO_WORDS} words, the same FIFO can be filled, and only then refuses`,
-      parts: [[shallow, 'fifo_level', 'fifo_order', 'fifo_full', ...erasure]],
+      parts: [[shallow, 'fifo_level', 'fifo_order', 'fifo_full', ...(shape.erases ? ['fifo_erasure'] : [])]],
       realMemory: true,
       faults: { 'takes a word when full': stuck(shallow, 'in_ready', 1) },
     },
+    ...(shape.erases ? [erasure] : []),
   ];
 }
 

@@ -6,7 +6,7 @@ import { kemforgeJson } from '../support/cli.ts';
 import { quiet } from '../support/hardware.ts';
 
 test("all of mlkem-fast's proofs hold", async () => {
-  expect(await kemforgeJson(['verify', 'mlkem-fast', '--formal'])).toMatchObject({ passed: 9, failed: 0 });
+  expect(await kemforgeJson(['verify', 'mlkem-fast', '--formal'])).toMatchObject({ passed: 10, failed: 0 });
 });
 
 test("the proofs of mlkem-vault's DMA and abort hold", async () => {

@@ -7,43 +7,38 @@ always @(posedge clk) begin
   f_started <= rst ? 0 : {f_started, start};
 end
 
-// The registers refuse both while the transfer is busy, and take one write at a time. The master's proof has the third.
+// The registers refuse a command or a buffer while the transfer is busy, and take one write at a time.
 wire assume_set_up_when_idle = !(busy && (start || writes != 0)) && !(start && writes != 0);
 wire assume_responses_follow_requests = !response_valid || f_awaited != 0;
 
-// What the host has given since the last command, kept apart from the DMA's own registers.
-wire [4*30-1:0] f_own_addresses = {out1_address, out0_address, in1_address, in0_address};
-wire [4*10-1:0] f_own_lengths = {out1_length, out0_length, in1_length, in0_length};
-wire [3:0] f_own_placed = {out1_placed, out0_placed, in1_placed, in0_placed};
-reg [4*30-1:0] f_addresses;
-reg [4*10-1:0] f_lengths;
-reg [3:0] f_placed;
-wire [3:0] f_agrees, f_usable;
-genvar f_i;
-for (f_i = 0; f_i < 4; f_i = f_i + 1) begin : f_buffer
-  always @(posedge clk) begin
-    if (writes[2*f_i]) {f_placed[f_i], f_addresses[30*f_i +: 30]} <= {1'b1, word[31:2]};
-    if (writes[2*f_i+1]) f_lengths[10*f_i +: 10] <= word[11:2];
-    if (rst || phase_stopping) {f_placed[f_i], f_lengths[10*f_i +: 10]} <= 0;
-  end
-  wire f_is_empty = f_own_lengths[10*f_i +: 10] == 0;
-  assign f_agrees[f_i] = (f_is_empty || f_own_lengths[10*f_i +: 10] == f_lengths[10*f_i +: 10]) &&
-    (!f_own_placed[f_i] || (f_placed[f_i] && f_own_addresses[30*f_i +: 30] == f_addresses[30*f_i +: 30]));
-  assign f_usable[f_i] = f_is_empty || f_own_placed[f_i];
+// A buffer's registers: whether it has an address, its address and its length.
+wire [40:0] f_in0 = {in0_placed, in0_address, in0_length}, f_in1 = {in1_placed, in1_address, in1_length};
+wire [40:0] f_out0 = {out0_placed, out0_address, out0_length}, f_out1 = {out1_placed, out1_address, out1_length};
+`define BUFFER(i) (i[1] ? (i[0] ? f_out1 : f_out0) : (i[0] ? f_in1 : f_in0))
+
+// They hold what the host has given since the last command, or nothing. The solver picks the buffer.
+reg [1:0] f_watched;
+reg f_placed;
+reg [29:0] f_address;
+reg [9:0] f_length;
+wire [1:0] f_written = writes >> {f_watched, 1'b0};
+wire [40:0] f_held = `BUFFER(f_watched), f_current = `BUFFER(index);
+always @(posedge clk) begin
+  f_watched <= f_watched;
+  if (f_written[0]) {f_placed, f_address} <= {1'b1, word[31:2]};
+  if (f_written[1]) f_length <= word[11:2];
+  if (rst || discard || phase_stopping) {f_placed, f_address, f_length} <= 0;
 end
+wire assert_buffer_is_as_given = f_held == {f_placed, f_address, f_length};
 
 // The part of the current buffer that is still untouched.
 reg [29:0] f_next;
 reg [9:0] f_left;
-reg f_dropped, f_has_failed, f_took_output;
+reg f_has_failed, f_took_output;
 reg [31:0] f_output;
 always @(posedge clk) begin
   if (f_accepted) {f_next, f_left} <= {f_next + 30'd1, f_left - 10'd1};
-  if (phase_loading) begin
-    f_next <= f_addresses[30*index +: 30];
-    f_left <= f_placed[index] ? f_lengths[10*index +: 10] : 0;
-    f_dropped <= f_own_lengths[10*index +: 10] == 0;
-  end
+  if (phase_loading) {f_next, f_left} <= {f_current[39:10], f_current[40] ? f_current[9:0] : 10'd0};
   f_has_failed <= !rst && busy && (f_has_failed || bus_error);
   if (issue) {f_took_output, f_output} <= {pop && has_output, head};
 end
@@ -68,8 +63,9 @@ wire f_has_buffer = phase_priming || phase_moving || phase_stopping;
 wire [10:0] f_unissued = remaining + !phase_priming;
 wire assert_one_phase = phase_idle + phase_checking + phase_loading + f_has_buffer == 1 &&
   phase_priming + phase_moving + phase_stopping <= 1 && phase_checking == f_started[0];
-wire assert_registers_agree = &f_agrees && (phase_idle || (phase_checking && !complete) || phase_stopping || &f_usable);
+`define USABLE(buffer) (buffer[40] || buffer[9:0] == 0)
+wire assert_buffers_were_checked = phase_idle || (phase_checking && !complete) || phase_stopping ||
+  (`USABLE(f_in0) && `USABLE(f_in1) && `USABLE(f_out0) && `USABLE(f_out1));
 wire assert_counts_agree = outstanding == f_awaited + request_valid && (phase_moving || phase_stopping || quiet) &&
   (!f_has_failed || phase_stopping || phase_idle) &&
-  (!(phase_priming || phase_moving) ||
-    (f_dropped ? f_unissued == 0 && !request_valid : cursor == f_next && f_unissued < 1024 && f_unissued + request_valid == f_left));
+  (!(phase_priming || phase_moving) || (cursor == f_next && f_unissued < 1024 && f_unissued + request_valid == f_left));

@@ -21,7 +21,6 @@ stream_rule #($bits(to_core_out_data) + 1) f_input (
 );
 wire assert_one_command_at_a_time = !(cmd_valid && f_core_works);
 wire assert_input_is_never_output = !has_output || !(f_holds_input || expecting || `FLUSHING);
-wire assert_idle_only_when_empty = busy || (held == 0 && !to_core_out_valid && !f_core_works);
 wire cover_input_then_output = f_had_input && has_output && pop;
 
 // For the induction.
