@@ -35,7 +35,10 @@ function fifoProofs(queue: Module, shape: FifoShape): Proof[] {
     name: 'fifo-erase',
     claim: `with ${ERASED_FIFO_WORDS} words, the same FIFO erases every word that has left, and no other`,
     parts: [[short, 'fifo_level', 'fifo_order', 'fifo_ram', 'fifo_erasure']],
-    faults: { 'erases nothing': redefine(short, 'write', (_, net) => net('push')), 'erases too far': stuck(short, 'stale', 1) },
+    faults: {
+      'erases nothing': redefine(short, 'write', (_, net) => net('push')),
+      'erases too far': stuck(short, 'stale', 1),
+    },
   };
   return [
     {

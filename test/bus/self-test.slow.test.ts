@@ -12,13 +12,12 @@ const [FIRST_BEAT, LAST_BEAT] = [0x10, 0x20];
 /** The host's `sabotage` names a command, and whether one bit of its first or its last output beat is flipped. */
 function sabotaged(config: ConfigInput) {
   const core = generate(config);
-  const flip = redefine(core.module, 'out_data', (old, net, m) => {
+  const flip = redefine(core.module, 'machine_out_data', (old, net, m) => {
     const choice = anyValue(m, bits(8));
-    const taken = net('cmd_valid').and(net('cmd_ready'));
-    const output = (name: string) => m.outputs.get(name)!;
+    const taken = net('cmd_valid').and(net('control_cmd_ready'));
     const chosen = m.register('is_sabotaged', net('cmd_op').equals(choice.low(4)), { enable: taken });
-    const first = m.register('is_first_beat', taken, { enable: taken.or(output('out_valid').and(net('out_ready'))) });
-    return old.xor(chosen.and(first.and(choice.bit(4)).or(output('out_last').and(choice.bit(5)))));
+    const first = m.register('is_first_beat', taken, { enable: taken.or(net('machine_out_valid')) });
+    return old.xor(chosen.and(first.and(choice.bit(4)).or(net('machine_out_last').and(choice.bit(5)))));
   });
   return broken(core, flip);
 }
