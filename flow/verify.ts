@@ -71,18 +71,18 @@ export async function chooseSimulators(asked: SimulatorName | undefined, netlist
 }
 
 export function suiteOf(
-  { top, interface: face, module }: Core,
+  { top, interface: ports, module }: Core,
   { randomCases = DEFAULT_RANDOM_CASES, vectors }: Pick<VerifyOptions, 'randomCases' | 'vectors'> = {},
 ): Suite {
-  switch (face.kind) {
+  switch (ports.kind) {
     case 'function':
-      return functionSuite(top, face, randomCases);
+      return functionSuite(top, ports, randomCases);
     case 'engine':
-      return engineSuite(top, face, randomCases, vectors?.engine ?? []);
+      return engineSuite(top, ports, randomCases, vectors?.engine ?? []);
     case 'hash':
-      return hashSuite(top, face, randomCases, vectors?.hash ?? []);
+      return hashSuite(top, ports, randomCases, vectors?.hash ?? []);
     case 'kem':
-      return kemSuite(top, face, stateOf(module, 'core'), randomCases, vectors?.kem ?? []);
+      return kemSuite(top, ports, stateOf(module, 'core'), randomCases, vectors?.kem ?? []);
   }
 }
 

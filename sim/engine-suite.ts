@@ -130,11 +130,11 @@ function timingTrial({ geometry, commands, timing }: EngineInterface, random: Ra
 
 export function engineSuite(
   top: string,
-  face: EngineInterface,
+  ports: EngineInterface,
   randomCases: number,
   references: readonly EngineCase[],
 ): Suite {
-  const { geometry, commands } = face;
+  const { geometry, commands } = ports;
   const { slots, beat } = geometry;
   const programs: EngineCase[] = [
     edgeCase('zeros', slots, () => [constant(0), constant(0)]),
@@ -142,7 +142,7 @@ export function engineSuite(
     edgeCase('first-coefficient', slots, () => [single(0, 1), constant(Q - 1)]),
     edgeCase('last-coefficient', slots, (random) => [single(N - 1, Q - 1), single(random(N), Q - 1)]),
     ...commands.map((command) => backToBackCase(command, commands)),
-    ...commands.map((command) => resetCase(command, face)),
+    ...commands.map((command) => resetCase(command, ports)),
     {
       name: 'stalls',
       write: (program, random) => {
@@ -169,6 +169,6 @@ export function engineSuite(
   return {
     bench: 'engine_bench.v',
     headers: benchHeaders(top, settings, { ...streamConnections(fields, 'done'), in_data: 'offered' }),
-    cases: [{ name: TIMING_CASE, build: (random) => timingTrial(face, random) }, ...programs.map(asCase)],
+    cases: [{ name: TIMING_CASE, build: (random) => timingTrial(ports, random) }, ...programs.map(asCase)],
   };
 }

@@ -57,13 +57,13 @@ function judge(
     : { failure: `more than the ${index} expected results came` };
 }
 
-export function functionSuite(top: string, face: FunctionInterface, randomCases: number): Suite {
-  const { latency, operands, results } = face;
+export function functionSuite(top: string, ports: FunctionInterface, randomCases: number): Suite {
+  const { latency, operands, results } = ports;
   const define = (name: string, build: (random: Random) => Burst[]): Case => ({
     name,
     build: (random): Trial => {
       const bursts = [{ reset: 1 }, ...build(random), { idle: latency + 1 }];
-      return { script: bursts.map(scriptLine).join('\n'), judge: (log) => judge(face, bursts, log) };
+      return { script: bursts.map(scriptLine).join('\n'), judge: (log) => judge(ports, bursts, log) };
     },
   });
   const draw = (random: Random): Burst => ({ operands: operands.map(({ values }) => random(values)), count: 1 });

@@ -41,7 +41,7 @@ function functionInHeadings(headings: readonly string[]): string | undefined {
   return [...fromLengths, ...headings].map(functionIn).findLast((name) => name);
 }
 
-function answerOf(record: VectorRecord, key: string, name: string, face: HashInterface): HashVector | Skipped {
+function answerOf(record: VectorRecord, key: string, name: string, ports: HashInterface): HashVector | Skipped {
   const mode = MODE_NAMES.find((each) => foldName(each) === foldName(name));
   if (!mode) return record.skip(`the core has no ${quoted(name)}`);
   const [written, digest] = [record.bytes('msg'), record.bytes(key)!];
@@ -57,7 +57,7 @@ function answerOf(record: VectorRecord, key: string, name: string, face: HashInt
     throw record.refusal(`has ${8 * message.length} bits, and its length says ${bits}`, 'msg');
   if (digest.length === 0) throw record.refusal('is empty', key);
   if (8 * digest.length !== outputBits) throw record.refusal(`has ${8 * digest.length} bits, not ${outputBits}`, key);
-  const limits = hashLimits(face);
+  const limits = hashLimits(ports);
   if (message.length > limits.message) return record.skip(`the bench takes messages of up to ${limits.message} bytes`);
   if (digest.length > limits.output) return record.skip(`a command gives at most ${limits.output} bytes`);
   return { name: `line-${record.fields.get(key)!.line}`, mode, message, digest };
@@ -66,7 +66,7 @@ function answerOf(record: VectorRecord, key: string, name: string, face: HashInt
 export function* hashCases(
   path: string,
   records: readonly VectorRecord[],
-  face: HashInterface,
+  ports: HashInterface,
 ): Generator<HashVector | Skipped> {
   // A title holds until the next one, and the file's name is the first.
   let titled = functionIn(basename(path));
@@ -89,7 +89,7 @@ export function* hashCases(
       if (answers.length === 0 && (record.has('msg') || record.unknown.length === 0)) throw record.noAnswer('MD');
       if (record.has('md') && !name)
         throw record.refusal(`name this case's function (${MODE_NAMES.join(', ')}) in a comment or in the file's name`);
-      for (const key of answers) yield answerOf(record, key, key === 'md' ? name! : key, face);
+      for (const key of answers) yield answerOf(record, key, key === 'md' ? name! : key, ports);
       yield* record.skipUnknown();
     }
   }

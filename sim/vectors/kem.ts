@@ -65,7 +65,7 @@ function obstacle(
   return undefined;
 }
 
-export function* kemCases(records: readonly VectorRecord[], face: KemInterface): Generator<KemVector | Skipped> {
+export function* kemCases(records: readonly VectorRecord[], ports: KemInterface): Generator<KemVector | Skipped> {
   const expand = seedExpansionOf(records);
   for (const record of records) {
     const label = record.text('tcId') ?? `line-${record.place.line}`;
@@ -74,7 +74,7 @@ export function* kemCases(records: readonly VectorRecord[], face: KemInterface):
         yield found;
         continue;
       }
-      const reason = obstacle(found, face);
+      const reason = obstacle(found, ports);
       yield reason ? record.skip(reason) : { name: `${label}-${record.text('function') ?? found.operation}`, ...found };
     }
   }
