@@ -3,9 +3,8 @@ import { times } from '../../src/times.ts';
 import { type Body, defineModule } from './module.ts';
 import type { Signal } from './signal.ts';
 
-/** `count` copies of `value`, one cycle later. */
-export function repeated(m: Body, prefix: string, name: string, value: Signal, count: number): Signal[] {
-  if (count === 1 || value.value !== undefined) return Array<Signal>(count).fill(m.register(name, value));
+/** `value` one cycle later, in a register that synthesis keeps apart from any other of that value. */
+export function ownCopy(m: Body, prefix: string, name: string, value: Signal): Signal {
   const repeater = defineModule(
     {
       name: `${prefix}_repeater${value.width}`,
@@ -16,5 +15,11 @@ export function repeated(m: Body, prefix: string, name: string, value: Signal, c
     },
     (inner, inputs) => ({ copy: inner.register('copy', inputs.value) }),
   );
-  return times(count, (i) => m.instance(`${name}${i}`, repeater).connect({ value }).copy);
+  return m.instance(name, repeater).connect({ value }).copy;
+}
+
+/** `count` copies of `value`, one cycle later. */
+export function repeated(m: Body, prefix: string, name: string, value: Signal, count: number): Signal[] {
+  if (count === 1 || value.value !== undefined) return Array<Signal>(count).fill(m.register(name, value));
+  return times(count, (i) => ownCopy(m, prefix, `${name}${i}`, value));
 }

@@ -11,7 +11,12 @@ export interface Beats {
  * Registers valid, data and ready without losing throughput, at the cost of two copies of the data.
  * `source` is given the registered ready. The output data is zero while it is not valid.
  */
-export function skidBuffer(m: Body, name: string, downstreamReady: Signal, source: (ready: Signal) => Beats): Beats {
+export function skidBuffer(
+  m: Body,
+  name: string,
+  downstreamReady: Signal,
+  source: (ready: Signal) => Beats,
+): Beats & { readonly nextReady: Signal } {
   const ready = m.state(`${name}_ready`, BIT);
   const upstream = source(ready);
 
@@ -20,11 +25,12 @@ export function skidBuffer(m: Body, name: string, downstreamReady: Signal, sourc
   const free = m.wire(`${name}_free`, downstreamReady.or(valid.not()));
   const waiting = m.wire(`${name}_waiting`, upstream.valid.or(ready.not()));
   const spare = m.register(`${name}_spare`, upstream.data, { enable: ready });
-  m.update(ready, free.or(waiting.not()), { reset: 1 });
+  const nextReady = free.or(waiting.not());
+  m.update(ready, nextReady, { reset: 1 });
   m.update(valid, waiting, { reset: 0, enable: free });
   const data = m.register(`${name}_data`, mux(ready, mux(upstream.valid, upstream.data, 0), spare), {
     reset: 0,
     enable: free,
   });
-  return { valid, data };
+  return { valid, data, nextReady };
 }

@@ -4,6 +4,7 @@ import { constant } from '../hdl/constant.ts';
 import { all, next } from '../hdl/logic.ts';
 import { type Body, type Module, defineModule } from '../hdl/module.ts';
 import { BIT, below, bits } from '../hdl/range.ts';
+import { ownCopy } from '../hdl/repeater.ts';
 import { type Signal, concat, mux, signal } from '../hdl/signal.ts';
 import { skidBuffer } from '../hdl/skid-buffer.ts';
 import { type StreamPorts, type StreamType, streamType } from '../hdl/stream.ts';
@@ -78,13 +79,13 @@ export function unloader(
   geometry: Geometry,
   readLatency: number,
 ): Module<'run' | 'beat', 'word' | 'advance' | 'shift' | 'finishing', StreamPorts, Sources> {
-  const { wordBits, beat, beatsPerWord } = geometry;
+  const { wordBits, beat, beatsPerWord, controlApart } = geometry;
   const spec = {
     name: `${prefix}_unloader`,
     doc: 'Sends one polynomial to the output stream each time that run rises. The RAM waits with the next word while the exchange shifts this one out.',
     inputs: { run: [BIT, 'stays high until finished'], beat: [wordOf(beat), 'from the exchange'] },
     sources: streamsOf(geometry).sources,
-    keepHierarchy: geometry.controlApart,
+    keepHierarchy: controlApart,
     outputs: {
       word: 'the address to read',
       advance: 'the exchange may change',
@@ -95,23 +96,29 @@ export function unloader(
 
   return defineModule(spec, (m, { run, beat: offered }, { sources: { out } }) => {
     const count = m.state('count', bits(wordBits + 1));
-    const shift = m.state('shift', BIT);
+    const shift = m.state(controlApart ? 'own_shift' : 'shift', BIT);
     let advance!: Signal;
+    let nextShift!: Signal;
     const buffered = skidBuffer(m, 'skid', out.ready, (room) => {
       advance = room;
       const exhausted = count.bit(wordBits);
       const settled = m.state('settled', bits(readLatency));
-      const available = m.wire('available', settled.bit(readLatency - 1).and(exhausted.not()));
+      // A wide engine looks for the end a cycle earlier, which takes a gate out of `capture`.
+      const [endsEarly, endsNow] = controlApart ? [exhausted, signal(0)] : [signal(0), exhausted];
+      const available = m.wire('available', settled.bit(readLatency - 1).and(endsNow.not()));
       const capture = m.wire('capture', all(room, shift.not(), available));
       countWhile(m, count, run, capture);
       m.comment('Ones shift in until the RAM has answered a new address.');
-      m.update(settled, mux(run.and(capture.not()), concat(settled, signal(1)).low(readLatency), 0), { reset: 0 });
+      m.update(settled, mux(all(run, capture.not(), endsEarly.not()), concat(settled, signal(1)).low(readLatency), 0), {
+        reset: 0,
+      });
 
       const position = m.state('position', below(Math.max(2, beatsPerWord)));
       m.update(position, mux(shift, next(position), 0), { enable: room });
       const hasNextBeat =
         beatsPerWord === 1 ? signal(0) : mux(shift, position.equals(beatsPerWord - 2).not(), available);
       m.update(shift, hasNextBeat, { reset: 0, enable: room });
+      nextShift = mux(room, hasNextBeat, shift);
       const full = m.register('full', shift.or(available), { reset: 0, enable: room });
       return { valid: full, data: concat(exhausted.and(shift.not()), offered) };
     });
@@ -119,8 +126,9 @@ export function unloader(
     out.send(buffered.valid, { data: buffered.data.low(offered.width), last });
     return {
       word: count.low(wordBits),
-      advance,
-      shift,
+      // Registers that reach a whole wide word would draw the logic here across the chip after them.
+      advance: controlApart ? ownCopy(m, prefix, 'far_advance', buffered.nextReady) : advance,
+      shift: controlApart ? ownCopy(m, prefix, 'far_shift', nextShift) : shift,
       finishing: all(buffered.valid, out.ready, last),
     };
   });
