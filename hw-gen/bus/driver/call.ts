@@ -52,7 +52,7 @@ export function codeOf(call: Call): Code {
     definitions: `${starting} {
   const int valid = ${checks.join(' &&\n    ')};
   const uint32_t command = ${command.join(' |\n    ')};
-  set_outputs(job, ${spans(outputs)});
+  SET_OUTPUTS(${spans(outputs)});
   return start(base, job, valid ? command : NO_COMMAND, ${spans(inputs)});
 }
 

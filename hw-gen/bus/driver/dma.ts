@@ -9,7 +9,7 @@ export const DMA_CODE: Code = {
  *   KF_DMA_COHERENT  a pointer is a bus address, and no cache or write buffer lies between
  *   KF_CUSTOM_DMA    you supply these three functions
  *
- * A buffer must be left alone until its job is finished. */
+ * A job and its buffers must be left alone, and where they are, until it is finished. */
 #define KF_DMA_UNREACHABLE UINTPTR_MAX
 /* The buffer's bus address, or KF_DMA_UNREACHABLE to have the CPU copy it. */
 uintptr_t kf_dma_address(const void *buffer, uint32_t bytes);
@@ -26,13 +26,21 @@ void kf_dma_invalidate(void *buffer, uint32_t bytes);`,
 /* Only the compiler must be told that memory is shared. */
 #define DMA_ADDRESS(buffer, bytes) ((uintptr_t)(buffer))
 #define DMA_FLUSH(buffer, bytes) __asm__ volatile("" : : "r"(buffer) : "memory")
-#define DMA_INVALIDATE DMA_FLUSH
+#define DMA_INVALIDATE(buffer, bytes) __asm__ volatile("" : : : "memory")
 #elif defined(KF_DMA_COHERENT)
 #error "KF_DMA_COHERENT needs GCC or Clang, and a little-endian CPU: define KF_CUSTOM_DMA instead"
 #else
 #define DMA_ADDRESS(buffer, bytes) KF_DMA_UNREACHABLE
 #define DMA_FLUSH(buffer, bytes) (void)(buffer)
 #define DMA_INVALIDATE DMA_FLUSH
+#endif
+
+/* An unaligned m or K goes through the job, so that the long string beside it can still go by DMA.
+ * Not behind a cache, where the job would share its lines with the caller's stack. */
+#if defined(KF_DMA_COHERENT) && !defined(KF_CUSTOM_DMA)
+#define CAN_STAGE(seed, bytes, partner) ((bytes) == sizeof job->stage && !IS_ALIGNED(seed) && IS_ALIGNED(partner))
+#else
+#define CAN_STAGE(seed, bytes, partner) 0
 #endif
 
 #define DMA_ADDRESS_LIMIT 0x${(2 ** 32 - 2 ** DMA_PAGE_BITS).toString(16)}u

@@ -9,16 +9,21 @@ import { type Peripheral, canAbort } from '../peripheral.ts';
 import type { Code } from './call.ts';
 import { copyCode } from './copy.ts';
 
-const DECLARATIONS = `/* Each command has a call that blocks, and one whose name ends in _start. That one returns once the input
+const DMA_FIELDS = `
+  unsigned by_dma;
+  uint32_t stage[8];`;
+
+const declarationsOf = ({
+  dma,
+}: Peripheral): string => `/* Each command has a call that blocks, and one whose name ends in _start. That one returns once the input
  * is on its way, and kf_finish must follow it before any other command starts.
  *
  * A call that fails leaves zeros in all its output buffers. */
 typedef struct {
   /* These are the driver's own. */
   int result;
-  uint32_t command;
   void *output[2];
-  uint32_t output_bytes[2];
+  uint32_t output_bytes[2];${dma ? DMA_FIELDS : ''}
 } kf_job;
 
 /* Waits for the job's command, takes its output, and returns its result, or that of a start that failed. */
@@ -113,12 +118,9 @@ static void wipe(volatile uint8_t *bytes, uint32_t count) {
   while (count > 0) bytes[--count] = 0;
 }
 
-static void set_outputs(kf_job *job, void *first, uint32_t first_bytes, void *second, uint32_t second_bytes) {
-  job->output[0] = first;
-  job->output[1] = second;
-  job->output_bytes[0] = first_bytes;
-  job->output_bytes[1] = second_bytes;
-}`;
+#define SET_OUTPUTS(first, first_bytes, second, second_bytes) \\
+  (job->output[0] = first, job->output_bytes[0] = first_bytes, \\
+   job->output[1] = second, job->output_bytes[1] = second_bytes)`;
 
 /** An engine's polynomials would not survive a zeroize, so only the caller may choose that. */
 function recovery(peripheral: Peripheral): string | undefined {
@@ -126,22 +128,56 @@ function recovery(peripheral: Peripheral): string | undefined {
   return canAbort(peripheral) ? 'kf_abort' : 'kf_zeroize';
 }
 
+const STAGING = `/* The bits of a job's by_dma. */
+#define DMA_WRITES 1u
+#define STAGED_INPUT 2u
+#define STAGED_OUTPUT 4u
+
+static void copy_seed(volatile uint8_t *to, const uint8_t *from) {
+  for (int i = 0; i < 32; i++) to[i] = from[i];
+}
+
+static void erase_stage(kf_job *job) {
+  for (int i = 0; i < 8; i++) ((volatile uint32_t *)job->stage)[i] = 0;
+}
+
+`;
+
+/** The DMA has read all of m before it writes K, so one stage serves both. */
 const LEND_BUFFERS = `\
+  unsigned by_dma = 0;
+  void *target = job->output[0];
+  if (((uintptr_t)second | (uintptr_t)target) % 4) {
+    if (CAN_STAGE(second, second_bytes, first)) {
+      copy_seed((uint8_t *)job->stage, second);
+      second = job->stage;
+      by_dma = STAGED_INPUT;
+    }
+    if (CAN_STAGE(target, job->output_bytes[0], job->output[1])) {
+      target = job->stage;
+      by_dma |= STAGED_OUTPUT;
+    }
+  }
   if (lend(base, KF_DMA_IN0_ADDRESS, first, first_bytes, second, second_bytes)) {
     command |= KF_COMMAND_DMA_IN;
     first_bytes = second_bytes = 0;
   }
-  if (lend(base, KF_DMA_OUT0_ADDRESS, job->output[0], job->output_bytes[0],
-      job->output[1], job->output_bytes[1])) {
+  if (lend(base, KF_DMA_OUT0_ADDRESS, target, job->output_bytes[0], job->output[1], job->output_bytes[1])) {
     command |= KF_COMMAND_DMA_OUT;
+    by_dma |= DMA_WRITES;
   }
-  job->command = command;
+  job->by_dma = by_dma;
 `;
 
 const RECLAIM_BUFFERS = `\
-  if (job->command & KF_COMMAND_DMA_OUT) {
+  const unsigned by_dma = job->by_dma;
+  if (by_dma & DMA_WRITES) {
     DMA_INVALIDATE(job->output[0], job->output_bytes[0]);
     if (job->output_bytes[1]) DMA_INVALIDATE(job->output[1], job->output_bytes[1]);
+  }
+  if (by_dma & (STAGED_INPUT | STAGED_OUTPUT)) {
+    if ((by_dma & DMA_WRITES) && (by_dma & STAGED_OUTPUT)) copy_seed(job->output[0], (uint8_t *)job->stage);
+    erase_stage(job);
   }
 `;
 
@@ -150,9 +186,9 @@ function startAndFinish(peripheral: Peripheral): string {
   const recover = recovery(peripheral);
   const afterFailure = recover ? `if (result < 0 && result != KF_BAD_ARGUMENT) ${recover}(base);` : '(void)base;';
   const afterAbandonment = `  if (result == KF_ABANDONED && !(result = ${recover}(base))) result = prepare(base);\n`;
-  return `/* Leaves nothing of a failed command in ${recover ? 'the core or in ' : ''}the caller's buffers. */
+  return `${dma ? STAGING : ''}/* Leaves nothing of a failed command in ${recover ? 'the core or in ' : ''}the caller's buffers. */
 static int fail(uintptr_t base, kf_job *job, int result) {
-  ${afterFailure}
+  ${afterFailure}${dma ? '\n  erase_stage(job);' : ''}
   wipe(job->output[0], job->output_bytes[0]);
   wipe(job->output[1], job->output_bytes[1]);
   return job->result = result;
@@ -175,7 +211,7 @@ ${dma ? LEND_BUFFERS : ''}\
 int kf_finish(uintptr_t base, kf_job *job) {
   int result = job->result;
   if (result) return result;
-  if (job->output_bytes[0]${dma ? ' && !(job->command & KF_COMMAND_DMA_OUT)' : ''}) {
+  if (job->output_bytes[0]${dma ? ' && !(job->by_dma & DMA_WRITES)' : ''}) {
     result = MOVE(receive, job->output[0], job->output_bytes[0]);
     if (job->output_bytes[1] && !result) result = MOVE(receive, job->output[1], job->output_bytes[1]);
   }
@@ -199,7 +235,7 @@ int kf_abort(uintptr_t base);`,
   };
   const optional = (key: keyof Code): string[] => (canAbort(peripheral) ? [abort[key]] : []);
   return {
-    declarations: [...optional('declarations'), DECLARATIONS].join('\n\n'),
+    declarations: [...optional('declarations'), declarationsOf(peripheral)].join('\n\n'),
     definitions: [
       POLLING,
       copyCode(peripheral.fifo.depth),
