@@ -67,7 +67,7 @@ export function dmaTests(core: Core, bus: Bus) {
     const host = await startHost(core, bus, { dawdling: false });
     const outcome = await expectOutput(host.call('encaps', [0], input), output);
     expect(outcome).toMatchObject({ dmaAccesses: words, accesses: expect.stringMatching(/^-+$/) });
-    if (bus === 'wishbone') expect(outcome.longestBurst).toBe(BURST_WORDS);
+    expect(outcome.longestBurst).toBe(bus === 'wishbone' ? BURST_WORDS : 0);
   });
 
   test("amid a transfer, the data and DMA registers are refused, and the DMA's words are not the host's", async () => {
