@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
 import { generate } from '../../hw-gen/index.ts';
 import { scratchFolder } from '../support/cli.ts';
 import { skipFor } from '../support/skip.ts';
@@ -15,13 +15,13 @@ test.for([...DESIGNS, ...[1, 2, 4, 8, 16].map((butterflies) => `ntt-${butterflie
       reject: false,
     })`git ls-tree --name-only ${RELEASE} rtl/${design}/example/`;
     if (listing.failed) skipFor(context, `this copy has no git history, and so no commit ${RELEASE}`);
-    context.expect(listing.stdout).not.toEqual([]);
+    expect(listing.stdout).not.toEqual([]);
     const verilog = Object.entries(generate(design).files).filter(([name]) => /^(bus\/)?\w+\.v$/.test(name));
     for (const path of listing.stdout) {
       const files = { ...Object.fromEntries(verilog), 'old.v': (await execa`git show ${RELEASE}:${path}`).stdout };
       const run = execa({ cwd: scratchFolder(files) });
       await run`iverilog -s ${/(\w+)\.v$/.exec(path)![1]} -o old.vvp ${Object.keys(files)}`;
-      context.expect((await run`vvp old.vvp`).stdout).toContain('PASS');
+      expect((await run`vvp old.vvp`).stdout).toContain('PASS');
     }
   },
 );
