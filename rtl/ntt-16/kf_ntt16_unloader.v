@@ -19,17 +19,18 @@ module kf_ntt16_unloader (
   input  wire         out_ready,  // output stream: a beat can be taken
   output wire [2:0]   word,       // the address to read
   output wire         advance,    // the exchange may change
-  output reg          shift,      // it then shifts by a beat, and otherwise takes the next word
+  output wire         shift,      // it then shifts by a beat, and otherwise takes the next word
   output wire         finishing,  // the last beat is leaving
   output wire         out_valid,  // output stream: a beat is offered
   output wire [47:0]  out_data,   // 4 coefficients, the first one lowest
   output wire         out_last    // the beat is its polynomial's last
 );
   reg [3:0] count;
+  reg own_shift;
   reg skid_ready;
   reg [1:0] settled;
-  wire available = settled[1] & ~count[3];
-  wire capture = skid_ready & ~shift & available;
+  wire available = settled[1];
+  wire capture = skid_ready & ~own_shift & available;
   always @(posedge clk)
     if (capture | ~run)
       count <= run ? (count + 4'd1) : 4'd0;
@@ -39,25 +40,25 @@ module kf_ntt16_unloader (
     if (rst)
       settled <= 2'd0;
     else
-      settled <= (run & ~capture) ? {settled[0], 1'b1} : 2'd0;
+      settled <= (run & ~capture & ~count[3]) ? {settled[0], 1'b1} : 2'd0;
 
   reg [2:0] position;
   always @(posedge clk)
     if (skid_ready)
-      position <= shift ? (position + 3'd1) : 3'd0;
+      position <= own_shift ? (position + 3'd1) : 3'd0;
 
   always @(posedge clk)
     if (rst)
-      shift <= 1'b0;
+      own_shift <= 1'b0;
     else if (skid_ready)
-      shift <= shift ? ~(position == 3'd6) : available;
+      own_shift <= own_shift ? ~(position == 3'd6) : available;
 
   reg full;
   always @(posedge clk)
     if (rst)
       full <= 1'b0;
     else if (skid_ready)
-      full <= shift | available;
+      full <= own_shift | available;
 
   // A spare register catches the beat that is already on its way when the receiver stalls.
   reg skid_valid;
@@ -66,7 +67,7 @@ module kf_ntt16_unloader (
   reg [48:0] skid_spare;
   always @(posedge clk)
     if (skid_ready)
-      skid_spare <= {count[3] & ~shift, beat};
+      skid_spare <= {count[3] & ~own_shift, beat};
 
   always @(posedge clk)
     if (rst)
@@ -85,12 +86,26 @@ module kf_ntt16_unloader (
     if (rst)
       skid_data <= 49'd0;
     else if (skid_free)
-      skid_data <= skid_ready ? (full ? {count[3] & ~shift, beat} : 49'd0) : skid_spare;
+      skid_data <= skid_ready ? (full ? {count[3] & ~own_shift, beat} : 49'd0) : skid_spare;
 
   wire last = skid_data[48];
+  wire far_advance_copy;
+  kf_ntt16_repeater1 far_advance (
+    .clk(clk),
+    .value(skid_free | ~skid_waiting),
+    .copy(far_advance_copy)
+  );
+
+  wire far_shift_copy;
+  kf_ntt16_repeater1 far_shift (
+    .clk(clk),
+    .value(skid_ready ? (own_shift ? ~(position == 3'd6) : available) : own_shift),
+    .copy(far_shift_copy)
+  );
 
   assign word = count[2:0];
-  assign advance = skid_ready;
+  assign advance = far_advance_copy;
+  assign shift = far_shift_copy;
   assign finishing = skid_valid & out_ready & last;
   assign out_valid = skid_valid;
   assign out_data = skid_data[47:0];

@@ -226,12 +226,9 @@ static void wipe(volatile uint8_t *bytes, uint32_t count) {
   while (count > 0) bytes[--count] = 0;
 }
 
-static void set_outputs(kf_mlkem_fast_job *job, void *first, uint32_t first_bytes, void *second, uint32_t second_bytes) {
-  job->output[0] = first;
-  job->output[1] = second;
-  job->output_bytes[0] = first_bytes;
-  job->output_bytes[1] = second_bytes;
-}
+#define SET_OUTPUTS(first, first_bytes, second, second_bytes) \
+  (job->output[0] = first, job->output_bytes[0] = first_bytes, \
+   job->output[1] = second, job->output_bytes[1] = second_bytes)
 
 /* Leaves nothing of a failed command in the core or in the caller's buffers. */
 static int fail(uintptr_t base, kf_mlkem_fast_job *job, int result) {
@@ -278,7 +275,7 @@ int kf_mlkem_fast_keygen_start(uintptr_t base, kf_mlkem_fast_job *job, unsigned 
   const int valid = HAS_SET(set);
   const uint32_t command = KF_MLKEM_FAST_COMMAND_OP(KF_MLKEM_FAST_OP_KEYGEN) |
     KF_MLKEM_FAST_COMMAND_SET(set);
-  set_outputs(job, ek, KF_MLKEM_FAST_EK_BYTES(set), dk, KF_MLKEM_FAST_DK_BYTES(set));
+  SET_OUTPUTS(ek, KF_MLKEM_FAST_EK_BYTES(set), dk, KF_MLKEM_FAST_DK_BYTES(set));
   return start(base, job, valid ? command : NO_COMMAND, d, 32, z, 32);
 }
 
@@ -294,7 +291,7 @@ int kf_mlkem_fast_encaps_start(uintptr_t base, kf_mlkem_fast_job *job, unsigned 
   const int valid = HAS_SET(set);
   const uint32_t command = KF_MLKEM_FAST_COMMAND_OP(KF_MLKEM_FAST_OP_ENCAPS) |
     KF_MLKEM_FAST_COMMAND_SET(set);
-  set_outputs(job, K, 32, c, KF_MLKEM_FAST_C_BYTES(set));
+  SET_OUTPUTS(K, 32, c, KF_MLKEM_FAST_C_BYTES(set));
   return start(base, job, valid ? command : NO_COMMAND, ek, KF_MLKEM_FAST_EK_BYTES(set), m, 32);
 }
 
@@ -310,7 +307,7 @@ int kf_mlkem_fast_decaps_start(uintptr_t base, kf_mlkem_fast_job *job, unsigned 
   const int valid = HAS_SET(set);
   const uint32_t command = KF_MLKEM_FAST_COMMAND_OP(KF_MLKEM_FAST_OP_DECAPS) |
     KF_MLKEM_FAST_COMMAND_SET(set);
-  set_outputs(job, K, 32, 0, 0);
+  SET_OUTPUTS(K, 32, 0, 0);
   return start(base, job, valid ? command : NO_COMMAND, dk, KF_MLKEM_FAST_DK_BYTES(set), c, KF_MLKEM_FAST_C_BYTES(set));
 }
 

@@ -64,13 +64,21 @@ typedef uint32_t memory_word;
 /* Only the compiler must be told that memory is shared. */
 #define DMA_ADDRESS(buffer, bytes) ((uintptr_t)(buffer))
 #define DMA_FLUSH(buffer, bytes) __asm__ volatile("" : : "r"(buffer) : "memory")
-#define DMA_INVALIDATE DMA_FLUSH
+#define DMA_INVALIDATE(buffer, bytes) __asm__ volatile("" : : : "memory")
 #elif defined(KF_MLKEM_VAULT_DMA_COHERENT)
 #error "KF_MLKEM_VAULT_DMA_COHERENT needs GCC or Clang, and a little-endian CPU: define KF_MLKEM_VAULT_CUSTOM_DMA instead"
 #else
 #define DMA_ADDRESS(buffer, bytes) KF_MLKEM_VAULT_DMA_UNREACHABLE
 #define DMA_FLUSH(buffer, bytes) (void)(buffer)
 #define DMA_INVALIDATE DMA_FLUSH
+#endif
+
+/* An unaligned m or K goes through the job, so that the long string beside it can still go by DMA.
+ * Not behind a cache, where the job would share its lines with the caller's stack. */
+#if defined(KF_MLKEM_VAULT_DMA_COHERENT) && !defined(KF_MLKEM_VAULT_CUSTOM_DMA)
+#define CAN_STAGE(seed, bytes, partner) ((bytes) == sizeof job->stage && !IS_ALIGNED(seed) && IS_ALIGNED(partner))
+#else
+#define CAN_STAGE(seed, bytes, partner) 0
 #endif
 
 #define DMA_ADDRESS_LIMIT 0xfffff000u
@@ -264,12 +272,9 @@ static void wipe(volatile uint8_t *bytes, uint32_t count) {
   while (count > 0) bytes[--count] = 0;
 }
 
-static void set_outputs(kf_mlkem_vault_job *job, void *first, uint32_t first_bytes, void *second, uint32_t second_bytes) {
-  job->output[0] = first;
-  job->output[1] = second;
-  job->output_bytes[0] = first_bytes;
-  job->output_bytes[1] = second_bytes;
-}
+#define SET_OUTPUTS(first, first_bytes, second, second_bytes) \
+  (job->output[0] = first, job->output_bytes[0] = first_bytes, \
+   job->output[1] = second, job->output_bytes[1] = second_bytes)
 
 int kf_mlkem_vault_abort(uintptr_t base) {
   uint32_t status;
@@ -277,9 +282,23 @@ int kf_mlkem_vault_abort(uintptr_t base) {
   return result ? result : confirm(base, status);
 }
 
+/* The bits of a job's by_dma. */
+#define DMA_WRITES 1u
+#define STAGED_INPUT 2u
+#define STAGED_OUTPUT 4u
+
+static void copy_seed(volatile uint8_t *to, const uint8_t *from) {
+  for (int i = 0; i < 32; i++) to[i] = from[i];
+}
+
+static void erase_stage(kf_mlkem_vault_job *job) {
+  for (int i = 0; i < 8; i++) ((volatile uint32_t *)job->stage)[i] = 0;
+}
+
 /* Leaves nothing of a failed command in the core or in the caller's buffers. */
 static int fail(uintptr_t base, kf_mlkem_vault_job *job, int result) {
   if (result < 0 && result != KF_MLKEM_VAULT_BAD_ARGUMENT) kf_mlkem_vault_abort(base);
+  erase_stage(job);
   wipe(job->output[0], job->output_bytes[0]);
   wipe(job->output[1], job->output_bytes[1]);
   return job->result = result;
@@ -290,15 +309,28 @@ static int start(uintptr_t base, kf_mlkem_vault_job *job, uint32_t command,
   int result = command == NO_COMMAND ? KF_MLKEM_VAULT_BAD_ARGUMENT : prepare(base);
   if (result == KF_MLKEM_VAULT_ABANDONED && !(result = kf_mlkem_vault_abort(base))) result = prepare(base);
   if (result) return fail(base, job, result);
+  unsigned by_dma = 0;
+  void *target = job->output[0];
+  if (((uintptr_t)second | (uintptr_t)target) % 4) {
+    if (CAN_STAGE(second, second_bytes, first)) {
+      copy_seed((uint8_t *)job->stage, second);
+      second = job->stage;
+      by_dma = STAGED_INPUT;
+    }
+    if (CAN_STAGE(target, job->output_bytes[0], job->output[1])) {
+      target = job->stage;
+      by_dma |= STAGED_OUTPUT;
+    }
+  }
   if (lend(base, KF_MLKEM_VAULT_DMA_IN0_ADDRESS, first, first_bytes, second, second_bytes)) {
     command |= KF_MLKEM_VAULT_COMMAND_DMA_IN;
     first_bytes = second_bytes = 0;
   }
-  if (lend(base, KF_MLKEM_VAULT_DMA_OUT0_ADDRESS, job->output[0], job->output_bytes[0],
-      job->output[1], job->output_bytes[1])) {
+  if (lend(base, KF_MLKEM_VAULT_DMA_OUT0_ADDRESS, target, job->output_bytes[0], job->output[1], job->output_bytes[1])) {
     command |= KF_MLKEM_VAULT_COMMAND_DMA_OUT;
+    by_dma |= DMA_WRITES;
   }
-  job->command = command;
+  job->by_dma = by_dma;
   WRITE(KF_MLKEM_VAULT_COMMAND, command);
   if (!(READ(KF_MLKEM_VAULT_STATUS) & (KF_MLKEM_VAULT_STATUS_BUSY | KF_MLKEM_VAULT_STATUS_DONE))) return fail(base, job, KF_MLKEM_VAULT_BUS_FAULT);
   job->result = 0;
@@ -310,7 +342,7 @@ static int start(uintptr_t base, kf_mlkem_vault_job *job, uint32_t command,
 int kf_mlkem_vault_finish(uintptr_t base, kf_mlkem_vault_job *job) {
   int result = job->result;
   if (result) return result;
-  if (job->output_bytes[0] && !(job->command & KF_MLKEM_VAULT_COMMAND_DMA_OUT)) {
+  if (job->output_bytes[0] && !(job->by_dma & DMA_WRITES)) {
     result = MOVE(receive, job->output[0], job->output_bytes[0]);
     if (job->output_bytes[1] && !result) result = MOVE(receive, job->output[1], job->output_bytes[1]);
   }
@@ -319,9 +351,14 @@ int kf_mlkem_vault_finish(uintptr_t base, kf_mlkem_vault_job *job) {
     AWAIT(status);
     if (status != KF_MLKEM_VAULT_STATUS_DONE) result = status ? failure(status) : confirm(base, status);
   }
-  if (job->command & KF_MLKEM_VAULT_COMMAND_DMA_OUT) {
+  const unsigned by_dma = job->by_dma;
+  if (by_dma & DMA_WRITES) {
     DMA_INVALIDATE(job->output[0], job->output_bytes[0]);
     if (job->output_bytes[1]) DMA_INVALIDATE(job->output[1], job->output_bytes[1]);
+  }
+  if (by_dma & (STAGED_INPUT | STAGED_OUTPUT)) {
+    if ((by_dma & DMA_WRITES) && (by_dma & STAGED_OUTPUT)) copy_seed(job->output[0], (uint8_t *)job->stage);
+    erase_stage(job);
   }
   if (result) return fail(base, job, result);
   job->result = KF_MLKEM_VAULT_BAD_ARGUMENT; /* a job is finished only once */
@@ -349,7 +386,7 @@ int kf_mlkem_vault_keygen_start(uintptr_t base, kf_mlkem_vault_job *job, unsigne
   const int valid = HAS_SET(set);
   const uint32_t command = KF_MLKEM_VAULT_COMMAND_OP(KF_MLKEM_VAULT_OP_KEYGEN) |
     KF_MLKEM_VAULT_COMMAND_SET(set);
-  set_outputs(job, ek, KF_MLKEM_VAULT_EK_BYTES(set), dk, KF_MLKEM_VAULT_DK_BYTES(set));
+  SET_OUTPUTS(ek, KF_MLKEM_VAULT_EK_BYTES(set), dk, KF_MLKEM_VAULT_DK_BYTES(set));
   return start(base, job, valid ? command : NO_COMMAND, d, 32, z, 32);
 }
 
@@ -365,7 +402,7 @@ int kf_mlkem_vault_encaps_start(uintptr_t base, kf_mlkem_vault_job *job, unsigne
   const int valid = HAS_SET(set);
   const uint32_t command = KF_MLKEM_VAULT_COMMAND_OP(KF_MLKEM_VAULT_OP_ENCAPS) |
     KF_MLKEM_VAULT_COMMAND_SET(set);
-  set_outputs(job, K, 32, c, KF_MLKEM_VAULT_C_BYTES(set));
+  SET_OUTPUTS(K, 32, c, KF_MLKEM_VAULT_C_BYTES(set));
   return start(base, job, valid ? command : NO_COMMAND, ek, KF_MLKEM_VAULT_EK_BYTES(set), m, 32);
 }
 
@@ -382,7 +419,7 @@ int kf_mlkem_vault_encaps_sideload_start(uintptr_t base, kf_mlkem_vault_job *job
   const uint32_t command = KF_MLKEM_VAULT_COMMAND_OP(KF_MLKEM_VAULT_OP_ENCAPS) |
     KF_MLKEM_VAULT_COMMAND_SET(set) |
     KF_MLKEM_VAULT_COMMAND_SIDELOAD;
-  set_outputs(job, c, KF_MLKEM_VAULT_C_BYTES(set), 0, 0);
+  SET_OUTPUTS(c, KF_MLKEM_VAULT_C_BYTES(set), 0, 0);
   return start(base, job, valid ? command : NO_COMMAND, ek, KF_MLKEM_VAULT_EK_BYTES(set), m, 32);
 }
 
@@ -398,7 +435,7 @@ int kf_mlkem_vault_decaps_start(uintptr_t base, kf_mlkem_vault_job *job, unsigne
   const int valid = HAS_SET(set);
   const uint32_t command = KF_MLKEM_VAULT_COMMAND_OP(KF_MLKEM_VAULT_OP_DECAPS) |
     KF_MLKEM_VAULT_COMMAND_SET(set);
-  set_outputs(job, K, 32, 0, 0);
+  SET_OUTPUTS(K, 32, 0, 0);
   return start(base, job, valid ? command : NO_COMMAND, dk, KF_MLKEM_VAULT_DK_BYTES(set), c, KF_MLKEM_VAULT_C_BYTES(set));
 }
 
@@ -415,7 +452,7 @@ int kf_mlkem_vault_decaps_sideload_start(uintptr_t base, kf_mlkem_vault_job *job
   const uint32_t command = KF_MLKEM_VAULT_COMMAND_OP(KF_MLKEM_VAULT_OP_DECAPS) |
     KF_MLKEM_VAULT_COMMAND_SET(set) |
     KF_MLKEM_VAULT_COMMAND_SIDELOAD;
-  set_outputs(job, 0, 0, 0, 0);
+  SET_OUTPUTS(0, 0, 0, 0);
   return start(base, job, valid ? command : NO_COMMAND, dk, KF_MLKEM_VAULT_DK_BYTES(set), c, KF_MLKEM_VAULT_C_BYTES(set));
 }
 
@@ -435,7 +472,7 @@ int kf_mlkem_vault_slot_keygen_start(uintptr_t base, kf_mlkem_vault_job *job, un
     KF_MLKEM_VAULT_COMMAND_SET(set) |
     KF_MLKEM_VAULT_COMMAND_SLOT(slot) |
     flags;
-  set_outputs(job, ek, KF_MLKEM_VAULT_EK_BYTES(set), 0, 0);
+  SET_OUTPUTS(ek, KF_MLKEM_VAULT_EK_BYTES(set), 0, 0);
   return start(base, job, valid ? command : NO_COMMAND, 0, 0, 0, 0);
 }
 
@@ -455,7 +492,7 @@ int kf_mlkem_vault_slot_load_start(uintptr_t base, kf_mlkem_vault_job *job, unsi
     KF_MLKEM_VAULT_COMMAND_SET(set) |
     KF_MLKEM_VAULT_COMMAND_SLOT(slot) |
     flags;
-  set_outputs(job, ek, KF_MLKEM_VAULT_EK_BYTES(set), 0, 0);
+  SET_OUTPUTS(ek, KF_MLKEM_VAULT_EK_BYTES(set), 0, 0);
   return start(base, job, valid ? command : NO_COMMAND, d, 32, z, 32);
 }
 
@@ -473,7 +510,7 @@ int kf_mlkem_vault_slot_ek_start(uintptr_t base, kf_mlkem_vault_job *job, unsign
   const uint32_t command = KF_MLKEM_VAULT_COMMAND_OP(KF_MLKEM_VAULT_OP_SLOT_EK) |
     KF_MLKEM_VAULT_COMMAND_SET(set) |
     KF_MLKEM_VAULT_COMMAND_SLOT(slot);
-  set_outputs(job, ek, KF_MLKEM_VAULT_EK_BYTES(set), 0, 0);
+  SET_OUTPUTS(ek, KF_MLKEM_VAULT_EK_BYTES(set), 0, 0);
   return start(base, job, valid ? command : NO_COMMAND, 0, 0, 0, 0);
 }
 
@@ -491,7 +528,7 @@ int kf_mlkem_vault_slot_decaps_start(uintptr_t base, kf_mlkem_vault_job *job, un
   const uint32_t command = KF_MLKEM_VAULT_COMMAND_OP(KF_MLKEM_VAULT_OP_SLOT_DECAPS) |
     KF_MLKEM_VAULT_COMMAND_SET(set) |
     KF_MLKEM_VAULT_COMMAND_SLOT(slot);
-  set_outputs(job, K, 32, 0, 0);
+  SET_OUTPUTS(K, 32, 0, 0);
   return start(base, job, valid ? command : NO_COMMAND, c, KF_MLKEM_VAULT_C_BYTES(set), 0, 0);
 }
 
@@ -510,7 +547,7 @@ int kf_mlkem_vault_slot_decaps_sideload_start(uintptr_t base, kf_mlkem_vault_job
     KF_MLKEM_VAULT_COMMAND_SET(set) |
     KF_MLKEM_VAULT_COMMAND_SLOT(slot) |
     KF_MLKEM_VAULT_COMMAND_SIDELOAD;
-  set_outputs(job, 0, 0, 0, 0);
+  SET_OUTPUTS(0, 0, 0, 0);
   return start(base, job, valid ? command : NO_COMMAND, c, KF_MLKEM_VAULT_C_BYTES(set), 0, 0);
 }
 
@@ -526,7 +563,7 @@ int kf_mlkem_vault_random_encaps_start(uintptr_t base, kf_mlkem_vault_job *job, 
   const int valid = HAS_SET(set);
   const uint32_t command = KF_MLKEM_VAULT_COMMAND_OP(KF_MLKEM_VAULT_OP_RANDOM_ENCAPS) |
     KF_MLKEM_VAULT_COMMAND_SET(set);
-  set_outputs(job, K, 32, c, KF_MLKEM_VAULT_C_BYTES(set));
+  SET_OUTPUTS(K, 32, c, KF_MLKEM_VAULT_C_BYTES(set));
   return start(base, job, valid ? command : NO_COMMAND, ek, KF_MLKEM_VAULT_EK_BYTES(set), 0, 0);
 }
 
@@ -543,7 +580,7 @@ int kf_mlkem_vault_random_encaps_sideload_start(uintptr_t base, kf_mlkem_vault_j
   const uint32_t command = KF_MLKEM_VAULT_COMMAND_OP(KF_MLKEM_VAULT_OP_RANDOM_ENCAPS) |
     KF_MLKEM_VAULT_COMMAND_SET(set) |
     KF_MLKEM_VAULT_COMMAND_SIDELOAD;
-  set_outputs(job, c, KF_MLKEM_VAULT_C_BYTES(set), 0, 0);
+  SET_OUTPUTS(c, KF_MLKEM_VAULT_C_BYTES(set), 0, 0);
   return start(base, job, valid ? command : NO_COMMAND, ek, KF_MLKEM_VAULT_EK_BYTES(set), 0, 0);
 }
 
@@ -558,7 +595,7 @@ int kf_mlkem_vault_slot_lock_start(uintptr_t base, kf_mlkem_vault_job *job, unsi
   const int valid = HAS_SLOT(slot);
   const uint32_t command = KF_MLKEM_VAULT_COMMAND_OP(KF_MLKEM_VAULT_OP_SLOT_LOCK) |
     KF_MLKEM_VAULT_COMMAND_SLOT(slot);
-  set_outputs(job, 0, 0, 0, 0);
+  SET_OUTPUTS(0, 0, 0, 0);
   return start(base, job, valid ? command : NO_COMMAND, 0, 0, 0, 0);
 }
 
@@ -572,7 +609,7 @@ int kf_mlkem_vault_slot_erase_start(uintptr_t base, kf_mlkem_vault_job *job, uns
   const int valid = HAS_SLOT(slot);
   const uint32_t command = KF_MLKEM_VAULT_COMMAND_OP(KF_MLKEM_VAULT_OP_SLOT_ERASE) |
     KF_MLKEM_VAULT_COMMAND_SLOT(slot);
-  set_outputs(job, 0, 0, 0, 0);
+  SET_OUTPUTS(0, 0, 0, 0);
   return start(base, job, valid ? command : NO_COMMAND, 0, 0, 0, 0);
 }
 

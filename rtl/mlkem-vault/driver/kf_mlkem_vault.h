@@ -33,7 +33,7 @@ int kf_mlkem_vault_zeroize(uintptr_t base);
  *   KF_MLKEM_VAULT_DMA_COHERENT  a pointer is a bus address, and no cache or write buffer lies between
  *   KF_MLKEM_VAULT_CUSTOM_DMA    you supply these three functions
  *
- * A buffer must be left alone until its job is finished. */
+ * A job and its buffers must be left alone, and where they are, until it is finished. */
 #define KF_MLKEM_VAULT_DMA_UNREACHABLE UINTPTR_MAX
 /* The buffer's bus address, or KF_MLKEM_VAULT_DMA_UNREACHABLE to have the CPU copy it. */
 uintptr_t kf_mlkem_vault_dma_address(const void *buffer, uint32_t bytes);
@@ -52,9 +52,10 @@ int kf_mlkem_vault_abort(uintptr_t base);
 typedef struct {
   /* These are the driver's own. */
   int result;
-  uint32_t command;
   void *output[2];
   uint32_t output_bytes[2];
+  unsigned by_dma;
+  uint32_t stage[8];
 } kf_mlkem_vault_job;
 
 /* Waits for the job's command, takes its output, and returns its result, or that of a start that failed. */

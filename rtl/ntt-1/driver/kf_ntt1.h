@@ -32,7 +32,6 @@ int kf_ntt1_zeroize(uintptr_t base);
 typedef struct {
   /* These are the driver's own. */
   int result;
-  uint32_t command;
   void *output[2];
   uint32_t output_bytes[2];
 } kf_ntt1_job;

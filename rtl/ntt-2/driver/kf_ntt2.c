@@ -228,12 +228,9 @@ static void wipe(volatile uint8_t *bytes, uint32_t count) {
   while (count > 0) bytes[--count] = 0;
 }
 
-static void set_outputs(kf_ntt2_job *job, void *first, uint32_t first_bytes, void *second, uint32_t second_bytes) {
-  job->output[0] = first;
-  job->output[1] = second;
-  job->output_bytes[0] = first_bytes;
-  job->output_bytes[1] = second_bytes;
-}
+#define SET_OUTPUTS(first, first_bytes, second, second_bytes) \
+  (job->output[0] = first, job->output_bytes[0] = first_bytes, \
+   job->output[1] = second, job->output_bytes[1] = second_bytes)
 
 /* Leaves nothing of a failed command in the caller's buffers. */
 static int fail(uintptr_t base, kf_ntt2_job *job, int result) {
@@ -300,7 +297,7 @@ int kf_ntt2_load_start(uintptr_t base, kf_ntt2_job *job, unsigned dst,
     is_reduced(poly);
   const uint32_t command = KF_NTT2_COMMAND_OP(KF_NTT2_OP_LOAD) |
     KF_NTT2_COMMAND_DST(dst);
-  set_outputs(job, 0, 0, 0, 0);
+  SET_OUTPUTS(0, 0, 0, 0);
   return start(base, job, valid ? command : NO_COMMAND, poly, 2 * 256, 0, 0);
 }
 
@@ -316,7 +313,7 @@ int kf_ntt2_unload_start(uintptr_t base, kf_ntt2_job *job, unsigned a,
   const int valid = a < KF_NTT2_FEATURES_SLOTS_VALUE;
   const uint32_t command = KF_NTT2_COMMAND_OP(KF_NTT2_OP_UNLOAD) |
     KF_NTT2_COMMAND_A(a);
-  set_outputs(job, poly, 2 * 256, 0, 0);
+  SET_OUTPUTS(poly, 2 * 256, 0, 0);
   return start(base, job, valid ? command : NO_COMMAND, 0, 0, 0, 0);
 }
 
@@ -336,7 +333,7 @@ int kf_ntt2_compute_start(uintptr_t base, kf_ntt2_job *job, unsigned op, unsigne
     KF_NTT2_COMMAND_DST(dst) |
     KF_NTT2_COMMAND_A(a) |
     KF_NTT2_COMMAND_B(b);
-  set_outputs(job, 0, 0, 0, 0);
+  SET_OUTPUTS(0, 0, 0, 0);
   return start(base, job, valid ? command : NO_COMMAND, 0, 0, 0, 0);
 }
 
