@@ -5,6 +5,9 @@ import { widthOf } from './range.ts';
 import { HdlError } from './signal.ts';
 import { attributeText, fill, indented, vectorText } from './text.ts';
 
+/** Verilator warns of a top module's port with such a name, though it compiles it rightly. */
+const CPP_WORDS = new Set(['abort']);
+
 function portLines(module: Module): string[] {
   const isRegister = (name: string): boolean =>
     module.body.statements.some(
@@ -47,6 +50,8 @@ export function writeModule(module: Module, origin: string, appendix: readonly s
   const body = module.vendorBody
     ? ['`ifdef SYNTHESIS', ...bodyLines(module, module.vendorBody), '`else', ...behaviour, '`endif']
     : behaviour;
+  const hasCppWord = portsOf(module).some(({ name }) => CPP_WORDS.has(name));
+  const waivers = ['TIMESCALEMOD', ...(hasCppWord ? ['SYMRSVDWORD'] : [])];
   return [
     '// SPDX-License-Identifier: MIT',
     '//',
@@ -57,7 +62,7 @@ export function writeModule(module: Module, origin: string, appendix: readonly s
     '',
     '// There are no delays here, so the design around this module may have a timescale or not.',
     '/* verilator lint_save */',
-    '/* verilator lint_off TIMESCALEMOD */',
+    waivers.map((name) => `/* verilator lint_off ${name} */`).join(' '),
     ...(module.keepHierarchy ? ['(* keep_hierarchy *)'] : []),
     `module ${module.name} (`,
     ...portLines(module),
