@@ -11,7 +11,7 @@
 
 // There are no delays here, so the design around this module may have a timescale or not.
 /* verilator lint_save */
-/* verilator lint_off TIMESCALEMOD */
+/* verilator lint_off TIMESCALEMOD */ /* verilator lint_off SYMRSVDWORD */
 module kf_mlkem_vault (
   (* X_INTERFACE_INFO = "xilinx.com:signal:clock:1.0 clk CLK" *)
   (* X_INTERFACE_PARAMETER = "ASSOCIATED_RESET rst" *)

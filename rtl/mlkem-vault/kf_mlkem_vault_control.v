@@ -9,7 +9,7 @@
 
 // There are no delays here, so the design around this module may have a timescale or not.
 /* verilator lint_save */
-/* verilator lint_off TIMESCALEMOD */
+/* verilator lint_off TIMESCALEMOD */ /* verilator lint_off SYMRSVDWORD */
 module kf_mlkem_vault_control (
   input  wire         clk,                              // clock, rising edge
   input  wire         rst,                              // synchronous reset, active high
