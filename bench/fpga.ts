@@ -4,12 +4,25 @@ import { printText, progress } from '../cli/output.ts';
 import { coreFor, findDesign } from '../flow/design.ts';
 import { measureCore } from '../flow/measure.ts';
 import { findTarget } from '../fpga/targets.ts';
+import { preset } from '../hw-gen/presets.ts';
+import { writeAtomically } from '../src/files.ts';
 import { PUBLISHED, judge } from './fpga-bars.ts';
 import { PAGE, parseArguments, storeResults } from './fpga-publishing.ts';
 import { type Result, resultTables } from './fpga-tables.ts';
 import { publishSections } from './publish.ts';
 
-const DATA = 'docs/fpga-results.json';
+const [DATA, CLOCKS] = ['docs/fpga-results.json', 'fpga/routed-clocks.ts'];
+
+/** The back ends need the complete cores' clocks, and must not depend on docs/. */
+function clocksModule(results: readonly Result[]): string {
+  const rows = results
+    .filter(({ design }) => preset(design).generator === 'mlkem')
+    .map(({ design, target, fmaxMHz }) => `  { design: '${design}', target: '${target}', mhz: ${fmaxMHz} },\n`);
+  return `/** The complete cores' clocks after routing. Written by \`npm run bench:fpga -- --publish\`. */
+export const ROUTED_CLOCKS: readonly { design: string; target: string; mhz: number }[] = [
+${rows.join('')}];
+`;
+}
 
 const { chosen, publish } = parseArguments('bench:fpga', DATA, PUBLISHED);
 const results = await Promise.all(
@@ -28,4 +41,8 @@ const results = await Promise.all(
     return result;
   }),
 );
-if (publish) await publishSections(PAGE, resultTables(await storeResults(DATA, PUBLISHED, results)));
+if (publish) {
+  const stored = await storeResults(DATA, PUBLISHED, results);
+  await publishSections(PAGE, resultTables(stored));
+  await writeAtomically(CLOCKS, clocksModule(stored));
+}

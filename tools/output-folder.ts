@@ -4,7 +4,7 @@
  */
 import { createHash, randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
-import { basename, dirname, join, posix } from 'node:path';
+import { basename, dirname, join, posix, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
 import { z } from 'zod';
@@ -240,7 +240,11 @@ export async function checkOutput(destination: Destination, output: Output): Pro
 
 /** Before long work: throws if files of these names could not be written, whatever they come to hold. */
 export function prepareOutput(destination: Destination, owner: string, names: readonly string[]): Promise<void> {
+  // Only making a folder shows that it can be made. It goes again, since the work may fail.
+  const missing: string[] = [];
+  for (let path = resolve(destination.folder); !fs.existsSync(path); path = dirname(path)) missing.push(path);
   makeFolder(destination.folder);
+  for (const path of missing) attempt('remove', path, fs.rmdirSync);
   return checkOutput(destination, { owner, files: Object.fromEntries(names.map((name) => [name, randomUUID()])) });
 }
 
