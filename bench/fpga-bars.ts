@@ -26,7 +26,12 @@ export const PUBLISHED: readonly Published[] = [
   { design: 'ntt-8', target: 'ice40-up5k', atMost: { microseconds: 14 } },
   { design: 'keccak-small', target: 'ice40-up5k' },
   { design: 'keccak-fast', target: 'ecp5-45k' },
-  { design: 'mlkem-small', target: 'ice40-up5k', atMost: { cycles: 400_000, microseconds: 3800, luts: 4200 }, atLeast: { fmaxMHz: 30 } },
+  {
+    design: 'mlkem-small',
+    target: 'ice40-up5k',
+    atMost: { cycles: 400_000, microseconds: 3800, luts: 4200 },
+    atLeast: { fmaxMHz: 30 },
+  },
   { design: 'mlkem-fast', target: 'ecp5-45k', atMost: { cycles: 8900, luts: 18_500 }, atLeast: { fmaxMHz: 75 } },
   { design: 'mlkem-vault', target: 'ecp5-45k', bus: 'wishbone', atMost: { luts: 16_500 }, atLeast: { fmaxMHz: 85 } },
 ];
