@@ -142,7 +142,7 @@ export function outgoingEnds<Ports extends StreamPorts>(terminals: Terminals, po
   return Object.fromEntries(ends) as OutgoingEnds<Ports>;
 }
 
-function mismatch(sent: readonly Omit<Port, 'doc'>[], taken: readonly Port[]): string | undefined {
+export function mismatch(sent: readonly Omit<Port, 'doc'>[], taken: readonly Port[]): string | undefined {
   for (const { name, range } of taken) {
     const source = sent.find((field) => field.name === name);
     if (!source) return `the sender has no "${name}"`;

@@ -1,7 +1,7 @@
 /** A machine's description, and the units and links that follow from it. */
 import { times } from '../../src/times.ts';
-import { contains, formatRange } from '../hdl/range.ts';
 import { HdlError } from '../hdl/signal.ts';
+import { mismatch } from '../hdl/stream.ts';
 import type { PortSpec, PortSpecs, Programmable } from './unit.ts';
 
 export type Kinds = { readonly [group: string]: Programmable | undefined };
@@ -53,14 +53,9 @@ function portsOf(specs: PortSpecs, sends: boolean, unit?: Unit): Port[] {
 
 /** A sink may leave out fields of its source. */
 function checkLink(from: Port, to: Port): void {
-  for (const { name, range } of to.type.fields) {
-    const sent = from.type.fields.find((field) => field.name === name);
-    if (sent && contains(range, sent.range)) continue;
-    const reason = sent
-      ? `"${name}" holds ${formatRange(range)}, but is given ${formatRange(sent.range)}`
-      : `the sender has no "${name}"`;
-    throw new HdlError(`cannot link ${from.id} to ${to.id}: ${reason}`);
-  }
+  const sent = from.type.fields.filter(({ name }) => to.type.fields.some((field) => field.name === name));
+  const reason = mismatch(sent, to.type.fields);
+  if (reason) throw new HdlError(`cannot link ${from.id} to ${to.id}: ${reason}`);
 }
 
 export class Topology<Units extends Kinds = Kinds> {
